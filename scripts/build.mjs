@@ -1,0 +1,59 @@
+// Builds all that the wheel holds. The optional argument is the Python to pack the zipapps with.
+import { copyFileSync, existsSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { installNodePackages, main, PYTHON, ROOT, run, whenChanged } from './tools.mjs';
+
+const SHARED = [
+  'package.json',
+  'package-lock.json',
+  'scripts/build.mjs',
+  'src/contract',
+  'src/core'
+];
+const GATEWAY = 'jupyterlab_slipway/bundled/gateway';
+
+async function buildExtension(esbuild) {
+  rmSync(path.join(ROOT, 'lib'), { recursive: true, force: true });
+  await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: ['src/index.ts', 'src/ui/**/*.ts*', 'src/core/**/*.ts', 'src/contract/*.ts'],
+    outbase: 'src',
+    outdir: 'lib',
+    format: 'esm',
+    target: 'es2022'
+  });
+  run('node', [
+    'node_modules/@jupyter/builder/lib/build-labextension.js',
+    '--core-package-file',
+    'node_modules/@jupyterlab/core-meta/core.package.json',
+    '.'
+  ]);
+}
+
+async function buildGateway(esbuild) {
+  await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: ['src/gateway/main.ts'],
+    outfile: `${GATEWAY}/main.cjs`,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    minify: true,
+    external: ['bufferutil', 'utf-8-validate'],
+    logLevel: 'error'
+  });
+  copyFileSync(path.join(ROOT, 'src/gateway/start.cjs'), path.join(ROOT, GATEWAY, 'start.cjs'));
+}
+
+await main(async () => {
+  await installNodePackages();
+  const esbuild = await import('esbuild');
+  await whenChanged('gateway', [...SHARED, 'src/gateway'], GATEWAY, () => buildGateway(esbuild));
+  run(process.argv[2] ?? (existsSync(PYTHON) ? PYTHON : 'python3'), ['scripts/zipapps.py']);
+  await whenChanged(
+    'extension',
+    [...SHARED, 'src/index.ts', 'src/ui', 'style', 'schema'],
+    'jupyterlab_slipway/labextension',
+    () => buildExtension(esbuild)
+  );
+});

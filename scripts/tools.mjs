@@ -1,0 +1,81 @@
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
+export const VENV = path.join(ROOT, '.venv');
+export const PYTHON = path.join(VENV, 'bin', 'python');
+
+/** The project's own tools come first, as in an activated environment. */
+export const ENV = {
+  ...process.env,
+  PATH: [path.join(VENV, 'bin'), path.join(ROOT, 'node_modules', '.bin'), process.env.PATH].join(
+    path.delimiter
+  ),
+  PIP_DISABLE_PIP_VERSION_CHECK: '1'
+};
+
+/** Run a command in the project's root, and throw if it fails. */
+export function run(command, args, options = {}) {
+  const { status, error, stdout } = spawnSync(command, args, {
+    cwd: ROOT,
+    env: ENV,
+    stdio: 'inherit',
+    encoding: 'utf8',
+    ...options
+  });
+  if (status !== 0) {
+    throw new Error(
+      `"${[command, ...args].join(' ')}" failed: ${error?.message ?? `status ${status}`}`
+    );
+  }
+  return stdout;
+}
+
+/** End a script with its error's message rather than a stack. */
+export async function main(script) {
+  try {
+    await script();
+  } catch (error) {
+    console.error(`\n${error.message}`);
+    process.exit(1);
+  }
+}
+
+/** Do the work unless `output` exists and the inputs are as they were when it was last done. */
+export async function whenChanged(name, inputs, output, work) {
+  const hash = createHash('sha256');
+  for (const file of inputs.flatMap(input => filesUnder(path.join(ROOT, input)))) {
+    hash.update(file).update(readFileSync(file));
+  }
+  const digest = hash.digest('hex');
+  const stamp = path.join(ROOT, '.cache', `${name}.stamp`);
+  if (
+    existsSync(path.join(ROOT, output)) &&
+    existsSync(stamp) &&
+    readFileSync(stamp, 'utf8') === digest
+  ) {
+    return;
+  }
+  await work();
+  mkdirSync(path.dirname(stamp), { recursive: true });
+  writeFileSync(stamp, digest);
+}
+
+function filesUnder(top) {
+  if (!statSync(top).isDirectory()) {
+    return top.endsWith('.test.ts') ? [] : [top];
+  }
+  return readdirSync(top)
+    .filter(name => !['__pycache__', 'bundled', 'labextension'].includes(name))
+    .sort()
+    .flatMap(name => filesUnder(path.join(top, name)));
+}
+
+export function installNodePackages() {
+  return whenChanged('node-packages', ['package-lock.json'], 'node_modules', () =>
+    run('npm', ['ci', '--include=dev', '--ignore-scripts', '--loglevel=error'])
+  );
+}

@@ -1,0 +1,70 @@
+"""Packs the Python that runs in other interpreters than the server's."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = ROOT / "jupyterlab_slipway"
+BUNDLED = PACKAGE / "bundled"
+PINS = ROOT / "scripts" / "ipython-pins.txt"
+
+# Written for any Python, so that an old one says so instead of failing on newer syntax.
+ENTRY = """\
+import sys
+
+if sys.version_info < (3, 9):
+    sys.exit("slipway: it has Python %d.%d, and 3.9 or later is needed" % sys.version_info[:2])
+
+from {package}.main import main
+
+sys.exit(main())
+"""
+
+
+def write_zip(path: Path, files: dict[str, bytes], comment: bytes = b"") -> None:
+    """Equal content gives equal bytes, since the result is named by its hash."""
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.comment = comment
+        for name in sorted(files):
+            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
+
+
+def pack_app(name: str) -> None:
+    package = f"slipway_{name}"
+    files = {f"{package}/{path.name}": path.read_bytes() for path in (PACKAGE / name).glob("*.py")}
+    files["__main__.py"] = ENTRY.format(package=package).encode()
+    write_zip(BUNDLED / f"{name}.pyz", files)
+
+
+def pack_ipython() -> None:
+    target = BUNDLED / "ipython.zip"
+    pins = PINS.read_bytes()
+    if target.exists():
+        with zipfile.ZipFile(target) as existing:
+            if existing.comment == pins:
+                return
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--quiet", "--no-deps", "--no-compile", "--only-binary", ":all:"]
+        install = ["install", *options, "--target", folder, "--requirement", str(PINS)]
+        subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+        paths = (path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file())
+        files = {p.as_posix(): Path(folder, p).read_bytes() for p in paths if _is_needed(p)}
+    write_zip(target, files, pins)
+
+
+def _is_needed(path: Path) -> bool:
+    """Licences and metadata stay; RECORD names the temporary folder."""
+    unneeded = path.parts[0] in ("bin", "share") or "tests" in path.parts
+    return not unneeded and path.name not in ("RECORD", "direct_url.json")
+
+
+if __name__ == "__main__":
+    BUNDLED.mkdir(exist_ok=True)
+    pack_app("runner")
+    pack_app("analysis")
+    pack_ipython()
