@@ -1,0 +1,58 @@
+import * as z from 'zod';
+
+export const Problem = z.object({
+  code: z.enum([
+    'invalid',
+    'not-found',
+    'forbidden',
+    'conflict',
+    'unreachable',
+    'no-cluster',
+    'no-store',
+    // A claim store whose porter pod has exited. A read may not start one; `wake` does.
+    'asleep',
+    'gateway-missing',
+    'internal'
+  ]),
+  /** One sentence with the cause and the fix. */
+  message: z.string()
+});
+export type Problem = z.infer<typeof Problem>;
+
+/** A failure that the user can act on. Any other error is a fault of ours. */
+export class SlipwayError extends Error {
+  constructor(
+    readonly code: Problem['code'],
+    message: string
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toProblem(error: unknown): Problem {
+  return {
+    code: error instanceof SlipwayError ? error.code : 'internal',
+    message: messageOf(error)
+  };
+}
+
+/** Parse, or refuse with the sentence that `explain` makes of the first wrong field. */
+export function parseOrRefuse<S extends z.ZodType>(
+  schema: S,
+  value: unknown,
+  explain: (fault: string) => string
+): z.output<S> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) {
+    return parsed.data;
+  }
+  const { path, message } = parsed.error.issues[0];
+  throw new SlipwayError(
+    'invalid',
+    explain(path.length ? `${path.join('.')}: ${message}` : message)
+  );
+}

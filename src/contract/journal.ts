@@ -1,0 +1,46 @@
+import * as z from 'zod';
+
+const Timed = z.object({ time: z.int() });
+const Mime = z.record(z.string(), z.unknown());
+const Rich = Timed.extend({ data: Mime, metadata: Mime, displayId: z.string().optional() });
+
+/** One line of a step's journal. The log and the executed notebook are both made from these. */
+export const JournalEvent = z.discriminatedUnion('type', [
+  Timed.extend({
+    type: z.literal('cell'),
+    index: z.int(),
+    count: z.int(),
+    /** Present where parameters changed it. */
+    source: z.string().optional()
+  }),
+  Timed.extend({ type: z.literal('stream'), name: z.enum(['stdout', 'stderr']), text: z.string() }),
+  Rich.extend({ type: z.literal('result') }),
+  Rich.extend({ type: z.literal('display') }),
+  Rich.extend({ type: z.literal('update') }),
+  Timed.extend({ type: z.literal('clear'), wait: z.boolean() }),
+  Timed.extend({
+    type: z.literal('error'),
+    name: z.string(),
+    message: z.string(),
+    traceback: z.array(z.string())
+  }),
+  Timed.extend({ type: z.literal('note'), text: z.string() })
+]);
+export type JournalEvent = z.infer<typeof JournalEvent>;
+
+/** Text for the log. A `cell` entry marks where the cell at position `cell` begins. */
+export const LogEntry = z.object({
+  kind: z.enum(['stdout', 'stderr', 'output', 'error', 'note', 'cell']),
+  text: z.string(),
+  cell: z.int().optional()
+});
+export type LogEntry = z.infer<typeof LogEntry>;
+
+export const LogPage = z.object({
+  entries: z.array(LogEntry),
+  /** The offset to ask for next. */
+  next: z.int(),
+  /** Whether more can be read at once. */
+  more: z.boolean()
+});
+export type LogPage = z.infer<typeof LogPage>;

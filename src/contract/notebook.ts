@@ -1,0 +1,51 @@
+import * as z from 'zod';
+
+const Metadata = z.record(z.string(), z.unknown());
+
+export const Cell = z.looseObject({
+  id: z.string(),
+  cell_type: z.enum(['code', 'markdown', 'raw']),
+  source: z.string(),
+  metadata: z.looseObject({ tags: z.array(z.string()).optional() })
+});
+export type Cell = z.infer<typeof Cell>;
+
+/** A notebook as we store it: nbformat 4.5, with each source as one string. */
+export const Notebook = z.object({
+  nbformat: z.literal(4),
+  nbformat_minor: z.literal(5),
+  metadata: Metadata,
+  cells: z.array(Cell)
+});
+export type Notebook = z.infer<typeof Notebook>;
+
+const Text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const Field = Text.transform(text => text.trim()).default('');
+
+/** An empty field leaves the choice to the cluster; an empty image means the server's own. */
+export const Compute = z.object({
+  image: Field,
+  cpu: Field,
+  memory: Field,
+  gpus: Field,
+  gpuResource: Field,
+  env: z.array(z.object({ name: Field, value: Text.default('') })).default([]),
+  /** Without a `path`, every key of the Secret becomes a variable. */
+  secrets: z.array(z.object({ name: Field, path: Field })).default([]),
+  volumes: z
+    .array(z.object({ claim: Field, path: Field, readOnly: z.boolean().default(false) }))
+    .default([])
+});
+export type Compute = z.infer<typeof Compute>;
+
+export const NOTEBOOK_OPTIONS_KEY = 'slipway';
+export const NOTEBOOK_OPTIONS_VERSION = 1;
+
+/** What a notebook keeps under `metadata.slipway`. */
+export const NotebookOptions = z.object({
+  version: z.int().default(NOTEBOOK_OPTIONS_VERSION),
+  compute: Compute.prefault({}),
+  /** Files, folders or patterns to bundle whatever else would hold them back. */
+  include: z.array(z.string()).default([])
+});
+export type NotebookOptions = z.infer<typeof NotebookOptions>;

@@ -1,0 +1,105 @@
+import * as z from 'zod';
+import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
+import { LogPage } from './journal';
+import { Notebook } from './notebook';
+import { Preview } from './plan';
+import { RunId } from './records';
+import { BringOutcome, RunDetail, RunList, RunSummary, TargetName } from './runs';
+
+export const ROUTE_PREFIX = 'slipway/v1';
+
+function operation<Input extends z.ZodObject, Output extends z.ZodType>(
+  method: 'GET' | 'POST' | 'DELETE',
+  path: string,
+  input: Input,
+  output: Output
+) {
+  return { method, path, input, output };
+}
+
+const Nothing = z.object({});
+const OneRun = z.object({ id: RunId });
+/** Chosen by the caller. Repeating a request with the same one makes no second run. */
+const RequestId = z.string().min(1).max(200);
+const Count = z.coerce.number<number>().int().nonnegative();
+
+const Draft = z.object({
+  /** The notebook's path under the server's root. */
+  path: z.string().min(1),
+  /** The live document, or a file's text. Without it, the file at `path` is read. */
+  notebook: z.unknown().optional(),
+  /** Values as the user typed them. */
+  parameters: z.record(z.string(), z.string()).default({}),
+  target: TargetName.default('local')
+});
+
+/** Every route that answers with JSON. The server's routes and the browser's client derive from it. */
+export const operations = {
+  connection: operation('GET', 'connection', Nothing, Connection),
+  connect: operation('POST', 'connection', ClusterChoice, Connection),
+  disconnect: operation('DELETE', 'connection', Nothing, Connection),
+  /** Start following runs, and take up the cluster that was chosen earlier. */
+  wake: operation('POST', 'wake', z.object({ store: z.boolean().default(false) }), Connection),
+  mountables: operation(
+    'GET',
+    'mountables',
+    Nothing,
+    z.object({ secrets: z.array(z.string()), claims: z.array(z.string()) })
+  ),
+  createClaim: operation('POST', 'store/claim', ClaimRequest, Connection),
+  doctor: operation('POST', 'doctor', Nothing, z.array(Check)),
+  plan: operation('POST', 'plan', Draft, Preview),
+  submit: operation('POST', 'runs', Draft.extend({ requestId: RequestId }), RunSummary),
+  runs: operation(
+    'GET',
+    'runs',
+    z.object({ search: z.string().default(''), limit: Count.default(100) }),
+    RunList
+  ),
+  run: operation('GET', 'runs/:id', OneRun, RunDetail),
+  log: operation('GET', 'runs/:id/log', OneRun.extend({ offset: Count.default(0) }), LogPage),
+  executedNotebook: operation('GET', 'runs/:id/notebook', OneRun, Notebook),
+  saveNotebook: operation('POST', 'runs/:id/notebook', OneRun, z.object({ path: z.string() })),
+  cancel: operation('POST', 'runs/:id/cancel', OneRun, RunSummary),
+  runAgain: operation(
+    'POST',
+    'runs/:id/again',
+    OneRun.extend({ requestId: RequestId }),
+    RunSummary
+  ),
+  bringFiles: operation(
+    'POST',
+    'runs/:id/bring',
+    OneRun.extend({
+      /** All of the run's files, if absent. */
+      names: z.array(z.string()).optional(),
+      replace: z.array(z.string()).default([]),
+      skip: z.array(z.string()).default([])
+    }),
+    BringOutcome
+  ),
+  deleteRun: operation('DELETE', 'runs/:id', OneRun, Nothing)
+};
+
+/** The routes that answer with a stream. */
+export const streams = {
+  file: operation('GET', 'runs/:id/file', OneRun.extend({ name: z.string() }), z.never()),
+  /** Server-sent events, each a `LiveEvent`. */
+  events: operation('GET', 'events', Nothing, z.never())
+};
+
+export const LiveEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('run'), run: RunSummary }),
+  z.object({ type: z.literal('removed'), id: z.string() }),
+  /** The list changed in some other way; ask for it again. */
+  z.object({ type: z.literal('runs') }),
+  z.object({ type: z.literal('connection'), connection: Connection }),
+  z.object({ type: z.literal('heartbeat') })
+]);
+export type LiveEvent = z.infer<typeof LiveEvent>;
+export const HEARTBEAT_MS = 15_000;
+
+export type OperationName = keyof typeof operations;
+export type Request<N extends OperationName> = z.input<(typeof operations)[N]['input']>;
+export type Input<N extends OperationName> = z.output<(typeof operations)[N]['input']>;
+export type Output<N extends OperationName> = z.output<(typeof operations)[N]['output']>;

@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { Problem } from './errors';
+import { Compute } from './notebook';
+import { Place, RunEvent } from './records';
+
+export const TargetName = z.enum(['local', 'cluster']);
+export type TargetName = z.infer<typeof TargetName>;
+
+export const RunState = z.enum([
+  'pending',
+  'running',
+  'paused',
+  'succeeded',
+  'failed',
+  'cancelled'
+]);
+export type RunState = z.infer<typeof RunState>;
+
+export const RunSummary = z.object({
+  id: z.string(),
+  name: z.string(),
+  state: RunState,
+  /** Why it waits or failed, in one sentence. */
+  reason: z.string().nullable(),
+  place: Place,
+  /** The notebook's absolute path when it was submitted. */
+  source: z.string(),
+  parameters: z.record(z.string(), z.string()),
+  created: z.int(),
+  started: z.int().nullable(),
+  finished: z.int().nullable()
+});
+export type RunSummary = z.infer<typeof RunSummary>;
+
+export const Artifact = z.object({
+  id: z.string(),
+  name: z.string(),
+  step: z.string(),
+  uri: z.string(),
+  size: z.int(),
+  sha256: z.string()
+});
+export type Artifact = z.infer<typeof Artifact>;
+
+/** Enough to find a cell again in a notebook that was edited since. */
+export const CellPlace = z.object({
+  index: z.int(),
+  id: z.string(),
+  source: z.string(),
+  line: z.int().nullable()
+});
+export type CellPlace = z.infer<typeof CellPlace>;
+
+export const RunDetail = RunSummary.extend({
+  /** The notebook's path under the server's root, or null if it lies elsewhere. */
+  path: z.string().nullable(),
+  compute: Compute,
+  host: z.string().nullable(),
+  python: z.string().nullable(),
+  store: z.string(),
+  warnings: z.array(z.string()),
+  failedAt: CellPlace.nullable(),
+  traceback: z.string(),
+  artifacts: z.array(Artifact),
+  events: z.array(RunEvent),
+  yaml: z.string()
+});
+export type RunDetail = z.infer<typeof RunDetail>;
+
+export const RunList = z.object({
+  /** Newest first. */
+  runs: z.array(RunSummary),
+  more: z.boolean(),
+  /** Targets whose runs may be missing or out of date. */
+  problems: z.array(Problem.extend({ target: TargetName }))
+});
+export type RunList = z.infer<typeof RunList>;
+
+export const BringOutcome = z.object({
+  brought: z.array(z.string()),
+  identical: z.array(z.string()),
+  /** Files that differ from the run's. While there are any, nothing is written. */
+  conflicts: z.array(z.string()),
+  refused: z.array(z.object({ name: z.string(), reason: z.string() }))
+});
+export type BringOutcome = z.infer<typeof BringOutcome>;

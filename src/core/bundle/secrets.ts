@@ -1,0 +1,25 @@
+const SECRET_NAMES = [
+  /^\.env([.-].*)?$|\.env$|^\.envrc$/,
+  /\.(pem|key|p12|pfx|jks|keystore|ppk|kdbx|token)$/,
+  /^id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)/,
+  /^[._](netrc|pgpass|pypirc|npmrc|git-credentials|htpasswd|boto|s3cfg)$/,
+  /^(kubeconfig.*|kaggle\.json|\.?(credentials|secrets?|token)(\.(json|ya?ml|toml|ini|txt))?)$/,
+  /^(client[-_]secret|service[-_]?account).*\.json$/
+];
+const SECRET_FOLDERS = ['.ssh', '.aws', '.kube', '.gnupg', '.docker', '.azure'];
+const EXAMPLE = /\.(example|sample|template)$/;
+
+/** Whether a file's name says that it holds credentials. */
+export function hasSecretName(path: string): boolean {
+  const parts = path.toLowerCase().split('/');
+  const name = parts.pop() ?? '';
+  return (
+    parts.some(folder => SECRET_FOLDERS.includes(folder)) ||
+    (!EXAMPLE.test(name) && SECRET_NAMES.some(pattern => pattern.test(name)))
+  );
+}
+
+/** A key in PEM form, alone or as a cloud service account's JSON file has it. */
+export function holdsPrivateKey(text: string): boolean {
+  return /-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n|\\r)+[\w+/:-]{10}/.test(text);
+}

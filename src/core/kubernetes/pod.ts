@@ -1,0 +1,88 @@
+import type { V1Container, V1PodSpec, V1PodTemplateSpec, V1Volume } from '@kubernetes/client-node';
+
+export const MOUNTS = {
+  top: '/slipway',
+  runner: '/slipway/runner',
+  scratch: '/slipway/scratch',
+  store: '/slipway/store'
+} as const;
+export const RUNNER_FILE = 'runner.pyz';
+export const CONTAINER = 'main';
+
+/** What any pod of ours needs to know about the place where it runs. */
+export interface IPodSetting {
+  image: string;
+  runnerConfigMap: string;
+  /** The service account, pull secrets and security context. */
+  identity: Pick<V1PodSpec, 'serviceAccountName' | 'imagePullSecrets' | 'securityContext'>;
+  /** The node that holds a ReadWriteOnce claim that the pod mounts. */
+  node: string | null;
+}
+
+export interface IMount {
+  path: string;
+  source: Omit<V1Volume, 'name'>;
+  readOnly?: boolean;
+}
+
+/** A pod that runs the runner's zipapp with these arguments. */
+export function runnerPod(
+  setting: IPodSetting,
+  labels: Record<string, string>,
+  container: Pick<
+    V1Container,
+    'args' | 'env' | 'envFrom' | 'resources' | 'terminationMessagePolicy'
+  >,
+  extraMounts: IMount[]
+): Required<V1PodTemplateSpec> {
+  const runner = { path: MOUNTS.runner, source: { configMap: { name: setting.runnerConfigMap } } };
+  const mounts: IMount[] = [runner, ...extraMounts];
+  // A pod that names one claim in two volumes never starts, so equal sources share a volume.
+  const sources = [...new Set(mounts.map(mount => JSON.stringify(mount.source)))];
+  // Istio's sidecar never exits, so a pod with one never ends.
+  const noSidecar = { 'sidecar.istio.io/inject': 'false' };
+  return {
+    metadata: { labels: { ...labels, ...noSidecar }, annotations: noSidecar },
+    spec: {
+      restartPolicy: 'Never',
+      enableServiceLinks: false,
+      ...setting.identity,
+      ...(setting.node && { affinity: onNode(setting.node) }),
+      containers: [
+        {
+          name: CONTAINER,
+          image: setting.image,
+          command: ['python3', `${MOUNTS.runner}/${RUNNER_FILE}`],
+          ...container,
+          volumeMounts: mounts.map(({ path, source, readOnly }) => ({
+            name: `volume-${sources.indexOf(JSON.stringify(source))}`,
+            mountPath: path,
+            ...(readOnly && { readOnly })
+          }))
+        }
+      ],
+      volumes: sources.map((source, index) => ({
+        name: `volume-${index}`,
+        ...(JSON.parse(source) as IMount['source'])
+      }))
+    }
+  };
+}
+
+export function claimMount(claimName: string, path: string, readOnly = false): IMount {
+  return { path, readOnly, source: { persistentVolumeClaim: { claimName } } };
+}
+
+/** Kubernetes expands `$(NAME)` in arguments and variables, and reads `$$` as one dollar sign. */
+export function literally(text: string): string {
+  return text.replaceAll('$', '$$$$');
+}
+
+function onNode(name: string): V1PodSpec['affinity'] {
+  const matchFields = [{ key: 'metadata.name', operator: 'In', values: [name] }];
+  return {
+    nodeAffinity: {
+      requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchFields }] }
+    }
+  };
+}

@@ -1,0 +1,26 @@
+import type { JournalEvent, LogEntry } from '../../contract/journal';
+
+const LONGEST_OUTPUT = 10_000;
+
+/** The log's share of a journal event. Images and HTML are left to the executed notebook. */
+export function toLogEntries(event: JournalEvent): LogEntry[] {
+  switch (event.type) {
+    case 'cell':
+      return [{ kind: 'cell', text: '', cell: event.index }];
+    case 'stream':
+      return [{ kind: event.name, text: event.text }];
+    case 'error':
+      return [{ kind: 'error', text: `${event.traceback.join('\n')}\n` }];
+    case 'note':
+      return [{ kind: 'note', text: `${event.text}\n` }];
+    case 'result':
+    case 'display': {
+      const text = event.data['text/plain'];
+      return typeof text === 'string' && text
+        ? [{ kind: 'output', text: `${text.slice(0, LONGEST_OUTPUT).replace(/\n$/, '')}\n` }]
+        : [];
+    }
+    default:
+      return [];
+  }
+}

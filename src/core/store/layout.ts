@@ -1,0 +1,58 @@
+/** Keys in the store. docs/store.md describes them; runner/layout.py is their twin. */
+
+export interface IAttempt {
+  run: string;
+  step: string;
+  attempt: number;
+}
+
+const END_OF_TIME_MS = 10 ** 13 - 1;
+/** A step that is not distributed has this one rank. */
+const RANK = 0;
+
+/** S3 lists only in ascending order, so index keys begin with time counted backwards. */
+function inverted(time: number): string {
+  return String(END_OF_TIME_MS - time).padStart(13, '0');
+}
+
+const folder = ({ run, step, attempt }: IAttempt) => `v1/runs/${run}/steps/${step}/${attempt}/`;
+const replica = ({ run, step, attempt }: IAttempt) => `${run}.${step}.${attempt}.${RANK}`;
+
+export const keys = {
+  blob: (sha256: string) => `v1/blobs/${sha256.slice(0, 2)}/${sha256}`,
+  probe: (name: string) => `v1/probes/${name}`,
+
+  runFolder: (run: string) => `v1/runs/${run}/`,
+  run: (run: string) => `v1/runs/${run}/run.json`,
+  cancel: (run: string) => `v1/runs/${run}/cancel.json`,
+  launch: (attempt: IAttempt) => `${folder(attempt)}launch.json`,
+  end: (attempt: IAttempt) => `${folder(attempt)}end.json`,
+  start: (attempt: IAttempt) => `${folder(attempt)}${RANK}/start.json`,
+  result: (attempt: IAttempt) => `${folder(attempt)}${RANK}/result.json`,
+
+  journals: (run: string) => `v1/journals/${run}/`,
+  journalChunks: ({ run, step, attempt }: IAttempt) =>
+    `v1/journals/${run}/${step}/${attempt}/${RANK}/`,
+
+  runIndex: 'v1/index/runs/',
+  runIndexEntry: (run: string, time: number) => `v1/index/runs/${inverted(time)}.${run}`,
+  resultIndexEntry: (attempt: IAttempt, time: number) =>
+    `v1/index/results/${inverted(time)}.${replica(attempt)}`,
+  madeIndexEntry: (attempt: IAttempt, sha256: string) =>
+    `v1/index/uses/${sha256}/made.${replica(attempt)}`
+};
+
+export function parseRunIndexEntry(key: string): { id: string; time: number } | null {
+  const match = /\/(\d{13})\.([a-z0-9-]+)$/.exec(key);
+  return match && { id: match[2], time: END_OF_TIME_MS - Number(match[1]) };
+}
+
+/** A chunk is named by the offset in the journal at which it begins. */
+export function chunkOffset(key: string): number {
+  return Number(key.slice(key.lastIndexOf('/') + 1));
+}
+
+/** Names one file of one result for good. */
+export function artifactId(attempt: IAttempt, position: number): string {
+  return `${replica(attempt)}.${position}`;
+}
