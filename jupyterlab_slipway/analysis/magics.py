@@ -1,0 +1,74 @@
+"""Parses a cell, and the Python and shell text that its magics hold."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import re
+from typing import NamedTuple
+
+_HOLD_PYTHON = {"time", "timeit", "capture", "prun", "debug", "python", "python3"}
+_WRITE_FILES = {"writefile", "file"}
+_SHELL_CALLS = {"system", "getoutput"}
+_MAGIC_CALLS = {"run_line_magic", "run_cell_magic"}
+_LEADING_OPTIONS = re.compile(r"^(\s*-\w+(\s+\d+)?)+\s+")
+_VARIABLE = re.compile(r"\$?\{[^}]*\}|\$\w+")
+
+
+class Code(NamedTuple):
+    trees: list[ast.Module]
+    """The cell itself first, then the bodies of its magics."""
+    words: list[str]
+    """The words of its shell lines and magics, with `*` where a variable is filled in."""
+    skipped_lines: int
+
+
+def parse(source: str) -> Code:
+    try:
+        return Code([ast.parse(source)], [], 0)
+    except SyntaxError:
+        pass
+    # IPython takes longer to import than most notebooks take to parse.
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    skipped = source.count("\n", 0, len(source) - len(source.lstrip()))
+    try:
+        code = Code([ast.parse(TransformerManager().transform_cell(source))], [], skipped)
+    except SyntaxError as error:
+        error.lineno = (error.lineno or 1) + skipped
+        raise
+    for node in ast.walk(code.trees[0]):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            texts = [a.value for a in node.args if isinstance(a, ast.Constant)]
+            if node.func.attr in _SHELL_CALLS | _MAGIC_CALLS and _is_get_ipython(node.func.value):
+                _open_magic(code, node.func.attr, [str(text) for text in texts])
+                node.args = []  # already read, and not paths as they stand
+    return code
+
+
+def _is_get_ipython(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", None) == "get_ipython"
+
+
+def _open_magic(code: Code, method: str, texts: list[str]) -> None:
+    name, *parts = texts if method in _MAGIC_CALLS and texts else ["", *texts]
+    if name in _WRITE_FILES:
+        # The body may be a script that a later cell runs, with imports of its own.
+        _add_python(code, parts[-1:])
+        parts = parts[:1]
+    elif name in _HOLD_PYTHON:
+        _add_python(code, [_LEADING_OPTIONS.sub("", part) for part in parts])
+        return
+    for part in parts:
+        for quoted, plain in re.findall(
+            r"""["']([^"'\n]+)["']|([^\s"'=;|&<>()]+)""", _VARIABLE.sub("*", part)
+        ):
+            code.words.append(quoted or plain)
+
+
+def _add_python(code: Code, sources: list[str]) -> None:
+    for source in sources:
+        with contextlib.suppress(SyntaxError):
+            inner = parse(source)
+            code.trees.extend(inner.trees)
+            code.words.extend(inner.words)

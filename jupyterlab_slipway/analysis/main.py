@@ -1,0 +1,38 @@
+"""Answers each line of JSON on standard input, a list of sources, with a list of facts."""
+
+from __future__ import annotations
+
+import json
+import sys
+import warnings
+from typing import Any
+
+from .imports import find_imports
+from .magics import parse
+from .parameters import find_assignments
+from .paths import find_paths
+
+
+def facts(source: str) -> dict[str, Any]:
+    try:
+        code = parse(source)
+        paths = [path for tree in code.trees for path in find_paths(tree)]
+        return {
+            "imports": [found for tree in code.trees for found in find_imports(tree)],
+            "paths": paths + [{"text": word, "use": "named"} for word in code.words],
+            "assignments": find_assignments(code.trees[0], source, code.skipped_lines),
+            "syntaxError": None,
+        }
+    except SyntaxError as error:
+        problem = {"line": error.lineno, "message": error.msg}
+    except (ValueError, RecursionError, MemoryError) as error:
+        problem = {"line": None, "message": str(error) or type(error).__name__}
+    return {"imports": [], "paths": [], "assignments": [], "syntaxError": problem}
+
+
+def main() -> int:
+    warnings.simplefilter("ignore")
+    for line in sys.stdin.buffer:
+        # The mark tells the answer from anything that start-up scripts print.
+        print("\nfacts", json.dumps([facts(source) for source in json.loads(line)]), flush=True)
+    return 0

@@ -1,0 +1,125 @@
+"""Text in code that may name a file. A `*` stands for a part that is computed."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+_UNKNOWN = "*"
+_LONGEST = 1000
+_JOINERS = {"join", "joinpath", "Path", "PurePath", "PosixPath"}
+_KEEP_THE_PATH = {"abspath", "realpath", "normpath", "expanduser", "resolve", "absolute", "str"}
+_LISTERS = {"listdir", "scandir", "walk", "iterdir"}
+_GLOBBERS = {"glob", "iglob", "rglob"}
+_WRITERS = re.compile(r"to_\w+|save\w*|imsave|imwrite|write_(csv|parquet|json|table|image|html)")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-#0-9. +]*[sdifr]")
+
+
+def find_paths(tree: ast.AST) -> Iterator[dict[str, str]]:
+    """`use` is `written` for a plain output, `listed` for a folder or pattern, else `named`."""
+    for text, use in dict.fromkeys(_visit(tree, "named")):
+        if 0 < len(text) <= _LONGEST and (use == "listed" or text.strip("*")):
+            yield {"text": text, "use": use}
+
+
+def _visit(node: ast.AST, use: str) -> Iterator[tuple[str, str]]:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return  # a docstring
+    if isinstance(node, ast.Call) and (listed := _listed(node)):
+        yield listed, "listed"
+    unknown: list[ast.AST] = []
+    text = _text(node, unknown) if isinstance(node, ast.expr) else None
+    if text is not None:
+        yield text, use
+        for part in unknown:
+            yield from _visit(part, "named")
+        return
+    output = _output_argument(node) if isinstance(node, ast.Call) else None
+    for child in ast.iter_child_nodes(node):
+        yield from _visit(child, "written" if child is output else "named")
+
+
+def _text(node: ast.expr, unknown: list[ast.AST]) -> str | None:
+    """Return what the expression spells, and add its computed parts to `unknown`."""
+
+    def part(child: ast.expr) -> str:
+        text = _text(child, unknown)
+        if text is None:
+            unknown.append(child)
+        return _UNKNOWN if text is None else text
+
+    if isinstance(node, ast.Constant):
+        return node.value if isinstance(node.value, str) else None
+    if isinstance(node, ast.Name):
+        return "./__file__" if node.id == "__file__" else None
+    if isinstance(node, ast.JoinedStr):
+        return "".join(
+            part(v.value if isinstance(v, ast.FormattedValue) else v) for v in node.values
+        )
+    if isinstance(node, ast.Attribute) and node.attr == "parent":
+        return f"{part(node.value)}/.."
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Add, ast.Div)):
+        return ("/" if isinstance(node.op, ast.Div) else "").join(
+            map(part, (node.left, node.right))
+        )
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod):
+        unknown.append(node.right)
+        return _PLACEHOLDER.sub(_UNKNOWN, part(node.left))
+    if not isinstance(node, ast.Call):
+        return None
+
+    name, owner = _callee(node)
+    if name in ("cwd", "getcwd") or (name == "Path" and not node.args):
+        return "."
+    if name == "home":
+        return "~"
+    if name == "format" and owner:
+        unknown.extend([*node.args, *node.keywords])
+        return _PLACEHOLDER.sub(_UNKNOWN, part(owner))
+    if name == "dirname" and node.args:
+        return f"{part(node.args[0])}/.."
+    if name in _KEEP_THE_PATH and (subject := node.args[0] if node.args else owner):
+        return part(subject)
+    if name in _JOINERS and not isinstance(owner, ast.Constant):
+        first = [owner] if owner and name == "joinpath" else []
+        return "/".join(map(part, [*first, *node.args]))
+    return None
+
+
+def _callee(call: ast.Call) -> tuple[str, ast.expr | None]:
+    if isinstance(call.func, ast.Attribute):
+        return call.func.attr, call.func.value
+    return getattr(call.func, "id", ""), None
+
+
+def _listed(call: ast.Call) -> str | None:
+    """Return the folder or pattern whose entries the call reads, where the code spells it."""
+    name, owner = _callee(call)
+    if name not in _LISTERS | _GLOBBERS:
+        return None
+    argument = _text(call.args[0], []) if call.args else None
+    folder = _text(owner, []) if owner else None
+    if name in _GLOBBERS:
+        if folder and argument:
+            return f"{folder}/{'**/' if name == 'rglob' else ''}{argument}"
+        return argument if getattr(owner, "id", "glob") == "glob" else None
+    if call.args:
+        return argument
+    return folder or ("." if name in ("listdir", "scandir") else None)
+
+
+def _output_argument(call: ast.Call) -> ast.expr | None:
+    name, owner = _callee(call)
+    if name in ("write_text", "write_bytes"):
+        return owner
+    if not call.args:
+        return None
+    if name == "open":
+        modes = [*call.args[1:2], *(k.value for k in call.keywords if k.arg == "mode")]
+        replaces = any(re.match("[wx]", _text(mode, []) or "") for mode in modes)
+        return call.args[0] if replaces else None
+    appends = any(keyword.arg == "mode" for keyword in call.keywords)
+    if appends or name in ("to_hdf", "to_sql") or not (name == "dump" or _WRITERS.fullmatch(name)):
+        return None
+    return next((argument for argument in call.args[:2] if _text(argument, [])), None)

@@ -1,0 +1,63 @@
+"""The cell process's line to its supervisor."""
+
+from __future__ import annotations
+
+import base64
+import json
+import numbers
+import os
+import signal
+import socket
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+
+class Channel:
+    def __init__(self, descriptor: int, lifeline: int) -> None:
+        os.set_inheritable(descriptor, False)
+        os.set_inheritable(lifeline, False)
+        self._socket = socket.socket(fileno=descriptor)
+        self._reader = self._socket.makefile("rb")
+        self._lock = threading.RLock()
+        self._owner = os.getpid()
+        threading.Thread(target=_end_with_supervisor, args=(lifeline,), daemon=True).start()
+
+    def receive(self) -> Any:
+        return json.loads(self._reader.readline())
+
+    def send(self, event: dict[str, Any]) -> None:
+        """Return once the supervisor has it, which keeps events in order with printed text."""
+        if os.getpid() != self._owner:
+            # A forked worker shares the socket but not the lock.
+            if text := event.get("data", {}).get("text/plain"):
+                print(text)
+            return
+        with self._lock:
+            self._socket.sendall(b"\n" + _to_json(event).encode() + b"\n")
+            self._reader.readline()
+
+
+def _end_with_supervisor(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _to_json(event: dict[str, Any]) -> str:
+    text = json.dumps(event, default=_plain, skipkeys=True)
+    if "NaN" in text or "Infinity" in text:
+        # Python writes these as bare words, which is not JSON.
+        return json.dumps(json.loads(text, parse_constant=lambda _: None))
+    return text
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    return list(value) if isinstance(value, Iterable) else repr(value)

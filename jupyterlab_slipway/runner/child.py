@@ -1,0 +1,141 @@
+"""The process that runs the cells, as seen by its supervisor.
+
+The cells get a process of their own so that a crash in them cannot lose the log or the files.
+"""
+
+from __future__ import annotations
+
+import codecs
+import contextlib
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+_SECONDS_TO_OBEY_INTERRUPT = 5
+_SECONDS_TO_EXIT = 30
+_READ_BYTES = 1 << 20
+
+Listener = Callable[[dict[str, Any]], None]
+
+
+class Child:
+    def __init__(self, library: str) -> None:
+        self.stop_requested = False
+        self._deadline: float | None = None
+        self._status: int | None = None
+        self._wake, wake_writer = os.pipe()
+        os.set_blocking(wake_writer, False)
+        signal.set_wakeup_fd(wake_writer, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+
+        self._channel, theirs = socket.socketpair()
+        lifeline, self._lifeline = os.pipe()
+        shared = (theirs.fileno(), lifeline)
+        self._process = subprocess.Popen(
+            [sys.executable, "-u", sys.argv[0], "cells", *map(str, shared), library],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=shared,
+            start_new_session=True,
+        )
+        theirs.close()
+        os.close(lifeline)
+        assert self._process.stdout and self._process.stderr
+        self._streams = {
+            pipe.fileno(): (name, codecs.getincrementaldecoder("utf-8")("replace"))
+            for name, pipe in (("stdout", self._process.stdout), ("stderr", self._process.stderr))
+        }
+        for descriptor in self._streams:
+            os.set_blocking(descriptor, False)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self._interrupt())
+
+    def run(self, task: dict[str, Any], listener: Listener) -> int:
+        """Hand over the task and relay events until the process ends. Return its exit status."""
+        self._reply(json.dumps(task).encode() + b"\n")
+        channel = [self._channel.fileno()]
+        unread = bytearray()
+        while not self._has_ended():
+            ready, _, _ = select.select([self._wake, *channel, *self._streams], [], [], 1)
+            if self._wake in ready:
+                os.read(self._wake, 512)
+            # The child waits after each event, so what is in the pipes now was printed before it.
+            self._relay_output(listener)
+            if channel and channel[0] in ready:
+                data = self._receive()
+                unread += data
+                if not data:
+                    channel.clear()
+                elif b"\n" in data:
+                    *lines, unread = unread.split(b"\n")
+                    self._relay_events(lines, listener)
+            if self._deadline and time.monotonic() > self._deadline:
+                self.kill()
+        self.kill()
+        self._relay_output(listener)
+        assert self._status is not None
+        return self._status
+
+    def kill(self) -> None:
+        """End the process and whatever it left running."""
+        self._signal(signal.SIGKILL)
+
+    def _interrupt(self) -> None:
+        if not self.stop_requested:
+            self.stop_requested = True
+            self._deadline = time.monotonic() + _SECONDS_TO_OBEY_INTERRUPT
+            self._signal(signal.SIGINT)
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, number)
+
+    def _has_ended(self) -> bool:
+        # Waits for any process: in a pod, this one inherits every orphan.
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self._process.pid:
+                    self._status = os.waitstatus_to_exitcode(ended[1])
+        return self._status is not None
+
+    def _relay_output(self, listener: Listener) -> None:
+        for descriptor, (name, decoder) in list(self._streams.items()):
+            try:
+                data = os.read(descriptor, _READ_BYTES)
+            except BlockingIOError:
+                continue
+            if not data:
+                del self._streams[descriptor]
+            if text := decoder.decode(data, final=not data):
+                listener({"type": "stream", "name": name, "text": text})
+
+    def _relay_events(self, lines: list[bytearray], listener: Listener) -> None:
+        for line in filter(None, lines):
+            try:
+                event = json.loads(line)
+            except ValueError:
+                continue  # cut short by an interrupt
+            self._relay_output(listener)
+            if event["type"] == "done":
+                # Exit handlers may still write files, but a stray thread must not hold the run.
+                self._deadline = self._deadline or time.monotonic() + _SECONDS_TO_EXIT
+            listener(event)
+            self._reply(b"\n")
+
+    def _receive(self) -> bytes:
+        try:
+            return self._channel.recv(_READ_BYTES)
+        except ConnectionError:
+            return b""
+
+    def _reply(self, data: bytes) -> None:
+        with contextlib.suppress(ConnectionError):
+            self._channel.sendall(data)

@@ -1,0 +1,37 @@
+"""Keys in the store. docs/store.md describes them; src/core/store/layout.ts is their twin."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+FORMAT_VERSION = 1
+_END_OF_TIME_MS = 10**13 - 1
+
+
+def blob(sha256: str) -> str:
+    return f"v1/blobs/{sha256[:2]}/{sha256}"
+
+
+def run(run_id: str) -> str:
+    return f"v1/runs/{run_id}/run.json"
+
+
+class Replica(NamedTuple):
+    """One process's share of a run: a rank of an attempt at a step."""
+
+    run: str
+    step: str
+    attempt: str
+    rank: str
+
+    def record(self, name: str) -> str:
+        return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/{self.rank}/{name}.json"
+
+    def journal_chunk(self, offset: int) -> str:
+        return f"v1/journals/{self.run}/{self.step}/{self.attempt}/{self.rank}/{offset:015d}"
+
+    def result_index(self, finished_ms: int) -> str:
+        return f"v1/index/results/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
+
+    def made_index(self, sha256: str) -> str:
+        return f"v1/index/uses/{sha256}/made.{'.'.join(self)}"

@@ -1,0 +1,124 @@
+"""An IPython shell that behaves like a Jupyter kernel's, and reports outputs as events."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets import Type
+from traitlets.config import Config
+
+from .channel import Channel
+
+_KERNEL_ENVIRONMENT = {
+    "TERM": "xterm-color",
+    "CLICOLOR": "1",
+    "FORCE_COLOR": "1",
+    "CLICOLOR_FORCE": "1",
+    "PAGER": "cat",
+    "GIT_PAGER": "cat",
+}
+_MAGICS_THAT_NEED_A_SCREEN = ("autosave", "clear", "less", "man", "more")
+
+
+class _ResultHook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.channel.send({"type": "result", "data": format_dict, "metadata": md_dict or {}})
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class _Publisher(DisplayPublisher):
+    def publish(
+        self,
+        data: Any,
+        metadata: Any = None,
+        *_: Any,
+        transient: Any = None,
+        update: bool = False,
+        **__: Any,
+    ) -> None:
+        event = {"type": "update" if update else "display", "data": data}
+        display_id = (transient or {}).get("display_id")
+        if display_id is not None:
+            event["displayId"] = str(display_id)
+        self.shell.channel.send({**event, "metadata": metadata or {}})
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.channel.send({"type": "clear", "wait": bool(wait)})
+
+
+class _Compiler(CachingCompiler):
+    """Remembers the file names it gives to code, to find a cell's lines in a traceback."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[str] = []
+
+    def cache(self, *args: Any, **kwargs: Any) -> str:
+        name: str = super().cache(*args, **kwargs)
+        self.names.append(name)
+        return name
+
+
+class ZMQInteractiveShell(InteractiveShell):
+    """pandas, rich and others choose notebook output by this class name and by `kernel`."""
+
+    displayhook_class = Type(_ResultHook)
+    display_pub_class = Type(_Publisher)
+    compiler_class = Type(_Compiler)
+    kernel = SimpleNamespace()
+    channel: Channel
+    shown_traceback: list[str]
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def ask_exit(self) -> None:
+        raise SystemExit(0)
+
+    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+        if not is_clean_exit(sys.exc_info()[1]):
+            super().showtraceback(*args, **kwargs)
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
+        self.shown_traceback = stb
+        self.channel.send(
+            {"type": "error", "name": etype.__name__, "message": str(evalue), "traceback": stb}
+        )
+
+    def system(self, command: str) -> None:
+        self.system_piped(command)
+        # Run All goes on after a failed shell line, so this does too, but not in silence.
+        if status := self.user_ns.get("_exit_code"):
+            self.channel.send({"type": "note", "text": f"A shell line ended with status {status}."})
+
+
+def is_clean_exit(error: BaseException | None) -> bool:
+    return isinstance(error, SystemExit) and not error.code
+
+
+def create_shell(channel: Channel, ipython_folder: str) -> ZMQInteractiveShell:
+    os.environ.update(_KERNEL_ENVIRONMENT)
+    os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
+    os.makedirs(ipython_folder, exist_ok=True)
+    ZMQInteractiveShell.channel = channel
+    shell: ZMQInteractiveShell = ZMQInteractiveShell.instance(
+        config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=ipython_folder
+    )
+    # Help such as `len?` goes to a pager in JupyterLab and is not an output.
+    shell.set_hook("show_in_pager", lambda *_, **__: None, 99)
+    for name in _MAGICS_THAT_NEED_A_SCREEN:
+        shell.register_magic_function(lambda _: None, "line", name)
+    shell.extension_manager.load_extension("IPython.extensions.storemagic")
+    return shell

@@ -1,0 +1,145 @@
+"""The store as the runner sees it: objects by key, and blobs by content."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import json
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import IO, Any, TypedDict
+
+from . import layout
+
+BLOCK_BYTES = 1 << 20
+
+
+class StoreError(Exception):
+    """The store refused a request or did not answer. The message is for the user."""
+
+
+class BlobRef(TypedDict):
+    sha256: str
+    size: int
+
+
+class Store(ABC):
+    @abstractmethod
+    def open(self, key: str) -> IO[bytes]:
+        """Return the object's bytes as a stream."""
+
+    @abstractmethod
+    def exists(self, key: str) -> bool: ...
+
+    @abstractmethod
+    def write(self, key: str, source: IO[bytes], size: int, once: bool = False) -> bool:
+        """Store `size` bytes atomically. With `once`, leave an existing object and return False."""
+
+    @abstractmethod
+    def delete(self, key: str) -> None: ...
+
+    def write_bytes(self, key: str, data: bytes, once: bool = False) -> bool:
+        return self.write(key, io.BytesIO(data), len(data), once)
+
+    def read_json(self, key: str) -> Any:
+        with self.open(key) as stream:
+            return json.load(stream)
+
+    def write_record(self, key: str, fields: dict[str, Any]) -> bool:
+        record = {"version": layout.FORMAT_VERSION, **fields}
+        return self.write_bytes(key, json.dumps(record).encode(), once=True)
+
+    def read_blob_json(self, blob: BlobRef) -> Any:
+        buffer = io.BytesIO()
+        self._copy_verified(blob, buffer)
+        return json.loads(buffer.getvalue())
+
+    def download(self, blob: BlobRef, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as target:
+            self._copy_verified(blob, target)
+
+    def upload(self, path: Path) -> BlobRef:
+        digest = hashlib.sha256()
+        with path.open("rb") as source:
+            while block := source.read(BLOCK_BYTES):
+                digest.update(block)
+            blob = BlobRef(sha256=digest.hexdigest(), size=source.tell())
+            key = layout.blob(blob["sha256"])
+            if not self.exists(key):
+                source.seek(0)
+                self.write(key, source, blob["size"])
+        return blob
+
+    def _copy_verified(self, blob: BlobRef, target: IO[bytes]) -> None:
+        digest = hashlib.sha256()
+        key = layout.blob(blob["sha256"])
+        with self.open(key) as source:
+            while block := source.read(BLOCK_BYTES):
+                digest.update(block)
+                target.write(block)
+        if digest.hexdigest() != blob["sha256"]:
+            raise StoreError(f"the object {key} is damaged; delete it and run again")
+
+
+def read_exactly(source: IO[bytes], size: int) -> bytes:
+    data = source.read(size)
+    if len(data) != size:
+        raise StoreError("the data ended early while it was being stored")
+    return data
+
+
+class FolderStore(Store):
+    """A folder on this machine, or a mounted claim."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def path(self, key: str) -> Path:
+        if key.startswith("/") or ".." in key.split("/"):
+            raise StoreError(f"{key} is not a key of the store")
+        return self.root / key
+
+    def open(self, key: str) -> IO[bytes]:
+        return self.path(key).open("rb")
+
+    def exists(self, key: str) -> bool:
+        return self.path(key).is_file()
+
+    def write(self, key: str, source: IO[bytes], size: int, once: bool = False) -> bool:
+        path = self.path(key)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{os.urandom(8).hex()}")
+        try:
+            with draft.open("wb") as target:
+                for offset in range(0, size, BLOCK_BYTES):
+                    target.write(read_exactly(source, min(BLOCK_BYTES, size - offset)))
+            return _publish(draft, path, once)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def delete(self, key: str) -> None:
+        self.path(key).unlink(missing_ok=True)
+
+    def keys(self, prefix: str) -> list[str]:
+        """Return the keys under a prefix that ends in a slash, in ascending order."""
+        return sorted(
+            Path(folder, name).relative_to(self.root).as_posix()
+            for folder, _, names in os.walk(self.path(prefix))
+            for name in names
+            if not name.startswith(".")
+        )
+
+
+def _publish(draft: Path, path: Path, once: bool) -> bool:
+    if once:
+        try:
+            os.link(draft, path)
+            return True
+        except OSError:
+            # Some network file systems have no hard links; there a check has to do.
+            if path.exists():
+                return False
+    os.replace(draft, path)
+    return True
