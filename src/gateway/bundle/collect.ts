@@ -1,0 +1,269 @@
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Facts } from '../../contract/facts';
+import type { Bundle, HeldFile } from '../../contract/plan';
+import { candidatePaths, type Mention, wordsIn } from '../../core/bundle/mentions';
+import { readNotebook } from '../../core/notebook/read';
+import { runnableCells } from '../../core/plan/steps';
+import { decodeText, isInside } from '../io/files';
+import { expand } from './patterns';
+import { type IPickedFile, Selection, statOrNull } from './selection';
+
+const LARGEST_READ_BYTES = 1 << 20;
+const NAMES_OTHER_FILES = /\.(ya?ml|json|toml|ini|cfg|conf|sh|txt)$/;
+const SYSTEM_FOLDERS = /^\/(dev|proc|sys|etc|usr|bin|sbin|lib|var\/run|run)(\/|$)/;
+const SHAPEFILE_PARTS = ['.shx', '.dbf', '.prj', '.cpg'];
+
+export interface ICollectRequest {
+  notebook: string;
+  root: string;
+  facts: Facts[];
+  /** Other text that the code will see, such as parameter values. */
+  texts: string[];
+  include: string[];
+  exclude: string[];
+  analyse(sources: string[]): Promise<Facts[]>;
+}
+
+export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
+  files: IPickedFile[];
+  held: HeldFile[];
+  /** Absolute paths in the code. `isInput`: one exists here and is not plainly an output. */
+  outside: { name: string; isInput: boolean }[];
+}
+
+/** Find the local modules and data files that a notebook uses, and those that they use. */
+export function collectFiles(request: ICollectRequest): Promise<ICollected> {
+  return new Collector(request).collect();
+}
+
+class Collector {
+  private readonly folder: string;
+  private readonly selection: Selection;
+  /** Folders that a relative path or an import may start from, as after `sys.path.append`. */
+  private readonly bases: Set<string>;
+  private readonly mentions: Mention[] = [];
+  private readonly imports: Facts['imports'] = [];
+  private readonly tried = new Set<string>();
+  private readonly opened = new Set<string>();
+  private readonly outside = new Map<string, boolean>();
+  private top: string;
+
+  constructor(private readonly request: ICollectRequest) {
+    this.top = this.folder = path.dirname(request.notebook);
+    this.bases = new Set([this.folder]);
+    const chosen = request.include.map(name => path.resolve(this.folder, name));
+    this.selection = new Selection(this.folder, request.root, chosen, request.exclude);
+  }
+
+  async collect(): Promise<ICollected> {
+    const { facts, texts, include } = this.request;
+    for (const name of include) {
+      await this.take(this.folder, {
+        text: path.relative(this.folder, path.resolve(this.folder, name)) || '.',
+        use: 'listed'
+      });
+    }
+    await this.note(
+      texts.map(text => ({ text, use: 'named' })),
+      this.folder
+    );
+    for (const cell of facts) {
+      await this.learn(cell, this.folder);
+    }
+    // A file that is taken can name more files, and more folders to look in.
+    for (let before = -1; before !== this.tried.size;) {
+      before = this.tried.size;
+      for (const base of this.bases) {
+        for (const found of this.imports) {
+          await this.takeModule(base, found);
+        }
+        for (const mention of this.mentions) {
+          await this.take(base, mention);
+        }
+      }
+    }
+    return this.result();
+  }
+
+  /** `from` is the folder of the file that the facts are about. */
+  private async learn({ imports, paths }: Facts, from: string): Promise<void> {
+    for (const found of imports) {
+      if (found.level === 0) {
+        this.imports.push(found);
+      } else {
+        await this.takeModule(path.join(from, '../'.repeat(found.level - 1)), found);
+      }
+    }
+    // python-dotenv reads .env without naming it.
+    const implied: Mention[] = imports.some(found => found.module === 'dotenv')
+      ? [{ text: '.env', use: 'named' }]
+      : [];
+    await this.note([...paths, ...implied], from);
+  }
+
+  private async note(mentions: Mention[], from: string): Promise<void> {
+    for (const mention of mentions.flatMap(candidatePaths)) {
+      if (/^(\/|~\/)/.test(mention.text)) {
+        await this.noteOutside(mention);
+      } else {
+        this.mentions.push(mention);
+        await this.take(from, mention);
+      }
+    }
+  }
+
+  private async noteOutside({ text, use }: Mention): Promise<void> {
+    const name = path
+      .normalize(text.includes('*') ? text.replace(/[^/]*\*.*/s, '') : text)
+      .replace(/\/$/, '');
+    if (name.length > 1 && name !== '/tmp' && !SYSTEM_FOLDERS.test(name)) {
+      const exists = Boolean(await statOrNull(name.replace(/^~/, homedir())));
+      this.outside.set(name, this.outside.get(name) || (exists && use !== 'written'));
+    }
+  }
+
+  private isNew(...attempt: string[]): boolean {
+    return this.tried.size !== this.tried.add(attempt.join('\0')).size;
+  }
+
+  private async take(base: string, { text, use }: Mention): Promise<void> {
+    if (!this.isNew(base, text, use)) {
+      return;
+    }
+    const literal = path.resolve(base, text);
+    if (base === this.folder) {
+      this.reach(literal);
+    }
+    await this.selection.addEmpty(path.dirname(literal.replace(/\*.*/s, '*')));
+    if (use === 'written') {
+      return;
+    }
+    const isPattern = text.includes('*') || (use === 'listed' && !(await statOrNull(literal)));
+    for (const file of isPattern ? await expand(this.selection, base, text) : [literal]) {
+      const status = await statOrNull(file);
+      if (status?.isFile()) {
+        await this.takeFile(file, !isPattern);
+      } else if (status?.isDirectory()) {
+        await this.takeFolder(file, base, use, isPattern);
+      }
+    }
+    // As in `%load_ext name`, `python -m name` and `importlib.import_module("name")`.
+    if (/^[A-Za-z_]\w*(\.\w+)*$/.test(text)) {
+      await this.takeModule(base, { module: text, level: 0, names: [] });
+    }
+  }
+
+  private async takeFolder(folder: string, base: string, use: Mention['use'], matched: boolean) {
+    const isAbove = isInside(folder, this.folder) || isInside(folder, base);
+    // "." and ".." are places to start from; they go whole only if the code lists them.
+    if (!isAbove || (use === 'listed' && base === this.folder)) {
+      await this.selection.add(folder);
+    }
+    const climbsAgain = isAbove && this.bases.has(base) && base !== this.folder;
+    if (!matched && !climbsAgain && isInside(this.request.root, folder)) {
+      this.bases.add(folder);
+    }
+  }
+
+  private async takeFile(file: string, lookInside: boolean): Promise<void> {
+    await this.selection.add(file);
+    for (const part of file.endsWith('.shp') ? SHAPEFILE_PARTS : []) {
+      await this.selection.add(file.slice(0, -4) + part);
+    }
+    if (lookInside) {
+      await this.lookInside(file);
+    }
+  }
+
+  private async takeModule(
+    base: string,
+    { module, names }: Facts['imports'][number]
+  ): Promise<void> {
+    if (!this.isNew(base, 'import', module, ...names)) {
+      return;
+    }
+    let stem = base;
+    for (const part of module.split('.').filter(Boolean)) {
+      stem = path.join(stem, part);
+      await this.takeModuleAt(stem);
+    }
+    for (const name of names) {
+      await this.takeModuleAt(path.join(stem, name));
+    }
+  }
+
+  private async takeModuleAt(stem: string): Promise<void> {
+    await this.takeFile(`${stem}.py`, true);
+    const init = path.join(stem, '__init__.py');
+    if (await statOrNull(init)) {
+      // A package goes whole, since it may load its own modules and data by computed names.
+      await this.selection.add(stem);
+      await this.lookInside(init);
+    }
+  }
+
+  private async lookInside(file: string): Promise<void> {
+    const picked = this.selection.files.get(file);
+    const isCode = /\.(i?py|ipynb)$/.test(file);
+    const worthReading = isCode || (NAMES_OTHER_FILES.test(file) && picked && picked.size < 65_536);
+    if (!picked || !worthReading || this.opened.has(file) || file === this.request.notebook) {
+      return;
+    }
+    this.opened.add(file);
+    if (file.endsWith('.py') && picked.size > LARGEST_READ_BYTES) {
+      return;
+    }
+    const text = decodeText(await readFile(file));
+    const from = path.dirname(file);
+    if (!isCode) {
+      await this.note(wordsIn(text), from);
+      return;
+    }
+    // A script's own folder is on its import path.
+    if (!(await statOrNull(path.join(from, '__init__.py')))) {
+      this.bases.add(from);
+    }
+    for (const facts of await this.request.analyse(
+      file.endsWith('.ipynb') ? cellsOf(text) : [text]
+    )) {
+      await this.learn(facts, from);
+    }
+  }
+
+  /** Make the workspace deep enough to hold this path. */
+  private reach(file: string): void {
+    while (!isInside(this.top, file)) {
+      this.top = path.dirname(this.top);
+    }
+  }
+
+  private result(): ICollected {
+    const { files, folders, links, held } = this.selection;
+    [...files.keys(), ...folders, ...links.keys()].forEach(file => this.reach(file));
+    const filled = new Set([...files.keys()].map(file => path.dirname(file)));
+    const name = (file: string) => this.selection.nameOf(file);
+    const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
+    return {
+      folder: path.relative(path.dirname(this.top), this.folder),
+      files: [...files.values()].sort(byName),
+      emptyFolders: [...folders]
+        .filter(folder => !filled.has(folder) && !isInside(folder, this.folder))
+        .map(name)
+        .sort(),
+      links: [...links].map(([file, target]) => ({ name: name(file), target })).sort(byName),
+      held: [...held.values()].sort(byName),
+      outside: [...this.outside].map(([name, isInput]) => ({ name, isInput }))
+    };
+  }
+}
+
+function cellsOf(text: string): string[] {
+  try {
+    const notebook = readNotebook(text, '');
+    return runnableCells(notebook).map(index => notebook.cells[index].source);
+  } catch {
+    return []; // `%run` will say what is wrong with it
+  }
+}

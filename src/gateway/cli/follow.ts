@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SlipwayError } from '../../contract/errors';
+import { isActive } from '../../core/runs/state';
+import { readLogPage } from '../runs/journal';
+import type { IRunStatus, StoredRun } from '../runs/stored-run';
+import { printLog, say } from './terminal';
+
+const SHORTEST_PAUSE_MS = 30;
+const LONGEST_PAUSE_MS = 500;
+const OBSERVE_MS = 1000;
+const RETRY_MS = 2000;
+
+/** Print the log up to its present end. The cursor moves with each page, so a retry repeats nothing. */
+export async function printNewLog(run: StoredRun, cursor = { offset: 0 }): Promise<void> {
+  for (let more = true; more;) {
+    const page = await readLogPage(run, cursor.offset);
+    await printLog(page.entries);
+    ({ next: cursor.offset, more } = page);
+  }
+}
+
+/** Wait for the run's end, through outages, saying why it waits. */
+export async function follow(run: StoredRun, { withLog = true } = {}): Promise<IRunStatus> {
+  const began = Date.now();
+  const cursor = { offset: 0 };
+  let said: string | null = null;
+  let observedAt = began;
+  const sayOnce = (text: string | null) => {
+    if (text && text !== said) {
+      say(text);
+    }
+    said = text;
+  };
+  for (;;) {
+    try {
+      // The store is cheap to ask; the target is asked less often.
+      const isDue = Date.now() - observedAt > OBSERVE_MS || (await run.records()).result;
+      const status = isDue ? await run.settle() : null;
+      if (withLog) {
+        await printNewLog(run, cursor);
+      }
+      if (status && !isActive(status.summary.state)) {
+        return status;
+      }
+      if (status) {
+        observedAt = Date.now();
+        sayOnce(status.summary.reason);
+      }
+      await sleep(Math.min(SHORTEST_PAUSE_MS + (Date.now() - began) / 50, LONGEST_PAUSE_MS));
+    } catch (error) {
+      if (
+        !(error instanceof SlipwayError) ||
+        !['unreachable', 'forbidden', 'asleep'].includes(error.code)
+      ) {
+        throw error;
+      }
+      sayOnce(`${error.message} The run goes on; still trying.`);
+      await sleep(RETRY_MS);
+      await run.target.wake().catch(() => undefined);
+    }
+  }
+}

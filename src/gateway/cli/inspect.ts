@@ -1,0 +1,119 @@
+import type { Check } from '../../contract/connection';
+import { SlipwayError } from '../../contract/errors';
+import { RunId } from '../../contract/records';
+import { formatBytes, formatDuration } from '../../core/format';
+import { isActive } from '../../core/runs/state';
+import { causeAndFix, checkNode } from '../doctor/checks';
+import type { IHost } from '../host/host';
+import { findRuns, readIndex, summaryOf } from '../runs/catalogue';
+import { StoredRun } from '../runs/stored-run';
+import { LocalTarget } from '../targets/local';
+import { follow, printNewLog } from './follow';
+import { type ITargetOptions, openTarget } from './options';
+import { reportEnd } from './run';
+import { EXIT, print, printJson, printTable, say } from './terminal';
+
+async function openRun(host: IHost, id: string, options: ITargetOptions): Promise<StoredRun> {
+  const target = await openTarget(host, options);
+  await target.wake();
+  const run = RunId.safeParse(id).success && (await StoredRun.open(target, id));
+  if (!run) {
+    throw new SlipwayError(
+      'not-found',
+      `There is no run "${id}" on ${target.description}; list them with "jupyter slipway runs", and check --target.`
+    );
+  }
+  return run;
+}
+
+export async function runs(host: IHost, options: ITargetOptions): Promise<number> {
+  const target = await openTarget(host, options);
+  await target.wake();
+  const found = await findRuns(await readIndex(target), entry =>
+    summaryOf(target, entry, run => run.settle())
+  );
+  if (options.json) {
+    printJson(found);
+  } else if (found.length) {
+    const rows = found.map(({ id, state, created, finished, name, reason }) => [
+      id,
+      state,
+      new Date(created).toLocaleString('sv'),
+      finished || isActive(state) ? formatDuration((finished ?? Date.now()) - created) : '',
+      name,
+      reason ?? ''
+    ]);
+    printTable([['ID', 'STATE', 'CREATED', 'TIME', 'NOTEBOOK', 'REASON'], ...rows]);
+  } else {
+    say(`There are no runs on ${target.description}.`);
+  }
+  return EXIT.done;
+}
+
+export async function logs(
+  host: IHost,
+  id: string,
+  options: ITargetOptions & { follow?: boolean }
+): Promise<number> {
+  const run = await openRun(host, id, options);
+  if (options.follow) {
+    reportEnd(run, await follow(run));
+    return EXIT.done;
+  }
+  const status = await run.settle();
+  await printNewLog(run);
+  if (!isActive(status.summary.state)) {
+    reportEnd(run, status);
+  }
+  return EXIT.done;
+}
+
+export async function cancel(host: IHost, id: string, options: ITargetOptions): Promise<number> {
+  const run = await openRun(host, id, options);
+  await run.cancel();
+  reportEnd(run, await follow(run, { withLog: false }));
+  return EXIT.done;
+}
+
+export async function artifacts(host: IHost, id: string, options: ITargetOptions): Promise<number> {
+  const run = await openRun(host, id, options);
+  const found = run.artifacts(await run.records());
+  if (options.json) {
+    printJson(found);
+  } else if (found.length) {
+    printTable([
+      ['NAME', 'SIZE', 'URI'],
+      ...found.map(({ name, size, uri }) => [name, formatBytes(size), uri])
+    ]);
+  } else {
+    say(`The run ${id} has stored no files.`);
+  }
+  return EXIT.done;
+}
+
+export async function doctor(host: IHost, options: ITargetOptions): Promise<number> {
+  const checks = [
+    checkNode(),
+    ...(await new LocalTarget(host).checks()),
+    ...(await remoteChecks(host, options))
+  ];
+  if (options.json) {
+    printJson(checks);
+  } else {
+    for (const { name, status, detail, fix } of checks) {
+      print(`${status.padEnd(8)}${name}: ${detail}${fix ? `\n${' '.repeat(8)}${fix}` : ''}`);
+    }
+  }
+  return checks.some(check => check.status === 'failed') ? EXIT.failed : EXIT.done;
+}
+
+async function remoteChecks(host: IHost, options: ITargetOptions): Promise<Check[]> {
+  if (options.target === 'local') {
+    const fix = 'Add --target cluster to check its credentials, rights, store and Kubeflow APIs.';
+    return [{ name: 'Cluster', status: 'skipped', detail: 'Not contacted.', fix }];
+  }
+  return openTarget(host, options).then(
+    target => target.checks(),
+    (error: unknown) => [{ name: 'Credentials', status: 'failed', ...causeAndFix(error) }]
+  );
+}

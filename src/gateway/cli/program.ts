@@ -1,0 +1,72 @@
+import { Command, CommanderError, Option } from 'commander';
+import { SlipwayError } from '../../contract/errors';
+import type { IHost } from '../host/host';
+import { errorCode } from '../io/files';
+import { artifacts, cancel, doctor, logs, runs } from './inspect';
+import { plan, run } from './run';
+import { EXIT, say } from './terminal';
+
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** Run one `jupyter slipway` command, and return its exit status. */
+export async function runCommand(host: IHost, args: string[]): Promise<number> {
+  let status: number = EXIT.done;
+  const program = new Command('jupyter slipway')
+    .description('Run notebooks on this machine or on Kubernetes.')
+    .exitOverride();
+
+  const command = <Args extends unknown[]>(
+    usage: string,
+    description: string,
+    action: (host: IHost, ...args: Args) => Promise<number>
+  ) =>
+    program
+      .command(usage)
+      .description(description)
+      .option('--target <target>', 'local or cluster', 'local')
+      .option('--context <name>', "the kubeconfig context (default: kubectl's, or the pod's own)")
+      .option('--namespace <name>', "the namespace (default: the context's)")
+      .action(async (...given) => void (status = await action(host, ...(given as Args))));
+  const withJson = (listing: Command) => listing.option('--json', 'print JSON');
+  const withNotebook = (planning: Command) =>
+    planning
+      .option('--param <name=value>', 'set a parameter; JSON for lists and dicts', repeated)
+      .option('--include <path>', 'bundle this too (relative to the notebook)', repeated)
+      .option('--image <image>', "the image (default: the notebook server's own)")
+      .option('--cpu <cores>', 'such as 2 or 500m')
+      .option('--memory <bytes>', 'such as 4Gi')
+      .option('--gpus <count>', 'the number of GPUs')
+      .addOption(
+        new Option('--split <how>', 'either way the notebook is one step')
+          .choices(['tags', 'none'])
+          .default('tags')
+      );
+
+  withNotebook(command('run <notebook>', 'run a notebook and follow it', run))
+    .option('--output <file>', 'write the executed notebook')
+    .addOption(new Option('--detach', "print the run's id and return").conflicts('output'));
+  withJson(withNotebook(command('plan <notebook>', 'show what a run would do', plan)));
+  withJson(command('runs', 'list runs, newest first', runs));
+  command('logs <run>', "print a run's log", logs).option(
+    '-f, --follow',
+    'go on until the run ends'
+  );
+  command('cancel <run>', 'stop a run, keeping its log and files', cancel);
+  withJson(command('artifacts <run>', 'list the files that a run wrote', artifacts));
+  withJson(command('doctor', 'check what runs need, and say how to fix what is missing', doctor));
+
+  // A reader such as `head` has seen enough. A run that was being followed goes on.
+  process.stdout.on('error', error =>
+    process.exit(errorCode(error) === 'EPIPE' ? EXIT.done : EXIT.failed)
+  );
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return status;
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      return error.exitCode === 0 ? EXIT.done : EXIT.refused;
+    }
+    say(error instanceof SlipwayError ? error.message : String((error as Error).stack));
+    return error instanceof SlipwayError ? EXIT.refused : EXIT.failed;
+  }
+}

@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { SlipwayError } from '../../contract/errors';
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | null)?.code;
+}
+
+/** Null where the file does not exist; any other failure is passed on. */
+export async function unlessMissing<T>(work: Promise<T>): Promise<T | null> {
+  try {
+    return await work;
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(errorCode(error) ?? '')) {
+      return null;
+    }
+    throw error;
+  }
+}
+
+export function isInside(folder: string, candidate: string): boolean {
+  const relative = path.relative(folder, candidate);
+  return relative !== '..' && !relative.startsWith('../') && !path.isAbsolute(relative);
+}
+
+/** Where a path leads once links are followed, even if its last parts do not exist yet. */
+export async function realLocation(file: string): Promise<string> {
+  return (
+    (await unlessMissing(realpath(file))) ??
+    path.join(await realLocation(path.dirname(file)), path.basename(file))
+  );
+}
+
+/** Resolve a Jupyter path, refusing any that leaves the root, through a link too. */
+export async function resolveUnderRoot(root: string, relative: string): Promise<string> {
+  const file = path.join(root, relative);
+  if (
+    relative.includes('\0') ||
+    !isInside(root, file) ||
+    !isInside(root, await realLocation(file))
+  ) {
+    throw new SlipwayError(
+      'forbidden',
+      `${relative} is outside the Jupyter server's root folder; move it inside, or run it with "jupyter slipway run".`
+    );
+  }
+  return file;
+}
+
+export function sha256(data: Buffer | string): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+export async function sha256OfFile(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) {
+    hash.update(chunk as Buffer);
+  }
+  return hash.digest('hex');
+}
+
+/** Text as editors save it: UTF-8 or, with a byte-order mark, UTF-16. */
+export function decodeText(bytes: Buffer): string {
+  const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
+  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
+  return new TextDecoder(encoding).decode(bytes);
+}

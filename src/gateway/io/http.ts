@@ -1,0 +1,114 @@
+import http from 'node:http';
+import https from 'node:https';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { errorCode } from './files';
+
+export type Chunks = AsyncIterable<Buffer>;
+
+export interface IReply {
+  status: number;
+  headers: http.IncomingHttpHeaders;
+  /** Must be read, or the connection stays taken. */
+  body: Chunks;
+}
+
+export interface IRequest extends https.RequestOptions {
+  body?: Buffer | Chunks;
+  /** How long the other side may stay silent, before the reply and within it. */
+  silenceMs: number;
+}
+
+/** An HTTP request with a deadline on silence, which Node's own clients lack. */
+export function send(origin: URL, { body, silenceMs, ...options }: IRequest): Promise<IReply> {
+  return new Promise((resolve, reject) => {
+    const request = (origin.protocol === 'https:' ? https : http).request(origin, options);
+    const timer = setTimeout(() => {
+      reject(silence(silenceMs));
+      request.destroy();
+    }, silenceMs);
+    let answered = false;
+    request.on('response', response => {
+      answered = true;
+      clearTimeout(timer);
+      const { statusCode = 0, headers } = response;
+      resolve({ status: statusCode, headers, body: watchful(response, silenceMs) });
+    });
+    request.on('error', error => {
+      clearTimeout(timer);
+      // The server may close an idle connection just as it is used again.
+      const stale = request.reusedSocket && errorCode(error) === 'ECONNRESET' && !answered;
+      if (stale && (!body || Buffer.isBuffer(body))) {
+        resolve(send(origin, { body, silenceMs, ...options }));
+      } else {
+        reject(error);
+      }
+    });
+    if (!body || (Buffer.isBuffer(body) && body.length <= SLICE_BYTES)) {
+      request.end(body);
+    } else {
+      const source = Readable.from(Buffer.isBuffer(body) ? slices(body) : body);
+      source.on('error', error => request.destroy(error));
+      source.pipe(request);
+      source.on('data', () => answered || timer.refresh());
+    }
+  });
+}
+
+/** A large body goes out in pieces, so that a slow link is not taken for a silent one. */
+const SLICE_BYTES = 1 << 18;
+
+function* slices(body: Buffer): Iterable<Buffer> {
+  for (let start = 0; start < body.length; start += SLICE_BYTES) {
+    yield body.subarray(start, start + SLICE_BYTES);
+  }
+}
+
+async function* watchful(response: http.IncomingMessage, silenceMs: number): Chunks {
+  const arm = () => setTimeout(() => response.destroy(silence(silenceMs)), silenceMs);
+  let timer = arm();
+  try {
+    for await (const chunk of response) {
+      clearTimeout(timer);
+      yield chunk as Buffer;
+      timer = arm();
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function silence(milliseconds: number): Error {
+  return new Error(`no answer within ${milliseconds / 1000} s`);
+}
+
+export async function textOf(chunks: Chunks): Promise<string> {
+  return (await buffer(chunks)).toString();
+}
+
+/** Split bytes at line feeds. Each line comes with its own; a last one without is dropped. */
+export async function* linesOf(chunks: Chunks): Chunks {
+  let pieces: Buffer[] = [];
+  for await (const chunk of chunks) {
+    let start = 0;
+    for (let end = chunk.indexOf(10); end !== -1; end = chunk.indexOf(10, start)) {
+      yield Buffer.concat([...pieces, chunk.subarray(start, end + 1)]);
+      pieces = [];
+      start = end + 1;
+    }
+    pieces.push(chunk.subarray(start));
+  }
+}
+
+const NETWORK_FAULTS: Record<string, string> = {
+  ECONNREFUSED: 'connection refused',
+  ECONNRESET: 'connection reset',
+  ENOTFOUND: 'unknown host',
+  EAI_AGAIN: 'unknown host',
+  ENETUNREACH: 'no route to it',
+  EHOSTUNREACH: 'no route to it'
+};
+
+export function networkFault(error: unknown): string {
+  return NETWORK_FAULTS[errorCode(error) ?? ''] ?? (error as Error).message.trim();
+}

@@ -1,0 +1,13 @@
+/** Share one call's result among all callers, but try again after a failure. */
+export function memoize<T>(work: () => Promise<T>): (() => Promise<T>) & { forget(): void } {
+  let result: Promise<T> | null = null;
+  const forget = () => {
+    result = null;
+  };
+  const call = () =>
+    (result ??= work().catch((error: unknown) => {
+      forget();
+      throw error;
+    }));
+  return Object.assign(call, { forget });
+}

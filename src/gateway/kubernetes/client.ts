@@ -1,0 +1,208 @@
+import type { KubernetesObject } from '@kubernetes/client-node';
+import { type Problem, SlipwayError } from '../../contract/errors';
+import { type Chunks, networkFault, send, textOf } from '../io/http';
+import type { IContext } from './contexts';
+import { Credentials } from './credentials';
+
+const SILENCE_MS = 10_000;
+const GROUPS = {
+  configmaps: 'api/v1',
+  events: 'api/v1',
+  persistentvolumeclaims: 'api/v1',
+  pods: 'api/v1',
+  secrets: 'api/v1',
+  jobs: 'apis/batch/v1'
+};
+export type Resource = keyof typeof GROUPS;
+
+export interface ICall {
+  query?: Record<string, string>;
+  body?: object;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+  silenceMs?: number;
+}
+
+/** The API server's own refusal. `detail` is its text, for callers that can say it better. */
+export class KubernetesError extends SlipwayError {
+  constructor(
+    readonly status: number,
+    readonly detail: string,
+    code: Problem['code'],
+    message: string
+  ) {
+    super(code, message);
+  }
+}
+
+/** Null where the API server answers with one of these statuses. */
+export async function tolerating<T>(statuses: number[], work: Promise<T>): Promise<T | null> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof KubernetesError && statuses.includes(error.status)) {
+      return null;
+    }
+    throw error;
+  }
+}
+
+/** Calls on one namespace. Objects pass as plain JSON, so no field is dropped. */
+export class KubernetesClient {
+  readonly credentials: Credentials;
+  readonly server: URL;
+
+  constructor(
+    env: NodeJS.ProcessEnv,
+    readonly context: IContext,
+    readonly namespace: string
+  ) {
+    const address = /^https?:\/\//.test(context.server)
+      ? context.server
+      : `https://${context.server}`;
+    if (!URL.canParse(address)) {
+      throw new SlipwayError(
+        'invalid',
+        `The server of context "${context.name}" is not an address; repair the kubeconfig.`
+      );
+    }
+    this.credentials = new Credentials(env, context.name);
+    this.server = new URL(address);
+  }
+
+  path(resource: Resource, name?: string): string {
+    const collection = `/${GROUPS[resource]}/namespaces/${this.namespace}/${resource}`;
+    return name ? `${collection}/${encodeURIComponent(name)}` : collection;
+  }
+
+  get<T>(resource: Resource, name: string): Promise<T | null> {
+    return tolerating([404], this.json<T>('GET', this.path(resource, name)));
+  }
+
+  async list<T>(resource: Resource, query: Record<string, string> = {}): Promise<T[]> {
+    return (await this.json<{ items: T[] }>('GET', this.path(resource), { query })).items;
+  }
+
+  /** Names only, so that no Secret's content is fetched. */
+  async names(resource: Resource): Promise<string[]> {
+    const headers = { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
+    const list = await this.json<{ items: KubernetesObject[] | null }>('GET', this.path(resource), {
+      headers
+    });
+    return (list.items ?? []).flatMap(item => item.metadata?.name ?? []);
+  }
+
+  create<T extends object>(resource: Resource, body: T, { dryRun = false } = {}): Promise<T> {
+    const query = { fieldValidation: 'Strict', ...(dryRun && { dryRun: 'All' }) };
+    return this.json<T>('POST', this.path(resource), { body, query });
+  }
+
+  async patch(resource: Resource, name: string, body: object): Promise<void> {
+    const headers = { 'content-type': 'application/merge-patch+json' };
+    await this.json('PATCH', this.path(resource, name), { body, headers });
+  }
+
+  async delete(resource: Resource, name: string): Promise<void> {
+    // Without a policy, deleting a Job leaves its pods running.
+    const query = { propagationPolicy: 'Background' };
+    await tolerating([404], this.json('DELETE', this.path(resource, name), { query }));
+  }
+
+  async json<T>(method: string, path: string, call: ICall = {}): Promise<T> {
+    const text = await textOf(await this.stream(method, path, call));
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw this.unreachable('what answers there is not Kubernetes');
+    }
+  }
+
+  async stream(method: string, path: string, call: ICall = {}, mayRetry = true): Promise<Chunks> {
+    const { query = {}, body, signal, silenceMs = SILENCE_MS } = call;
+    const options = await this.credentials.options();
+    const reply = await send(this.server, {
+      ...options,
+      method,
+      path: `${this.server.pathname.replace(/\/$/, '')}${path}?${new URLSearchParams(query)}`,
+      headers: {
+        ...(body && { 'content-type': 'application/json' }),
+        ...call.headers,
+        ...options.headers
+      },
+      body: body && Buffer.from(JSON.stringify(body)),
+      signal,
+      silenceMs
+    }).catch((error: unknown) => {
+      throw this.unreachable(networkFault(error));
+    });
+    if (reply.status < 300) {
+      return this.explained(reply.body);
+    }
+    const detail = messageIn(await textOf(this.explained(reply.body))) ?? `HTTP ${reply.status}`;
+    if (reply.status === 401 && mayRetry) {
+      this.credentials.forget();
+      return this.stream(method, path, call, false);
+    }
+    throw this.refusal(reply.status, detail);
+  }
+
+  refusal(status: number, detail: string): KubernetesError {
+    const say = (code: Problem['code'], message: string) =>
+      new KubernetesError(status, detail, code, message);
+    const denied = /User "(.*?)" cannot (\w+) resource "(.*?)"/.exec(detail);
+    if (status === 401) {
+      return say(
+        'forbidden',
+        `The cluster does not accept the credentials of context "${this.context.name}"; they may have expired, so sign in again or renew the token.`
+      );
+    }
+    if (status === 403 && denied) {
+      return say(
+        'forbidden',
+        `${denied[1]} may not ${denied[2]} ${denied[3]} in namespace "${this.namespace}"; choose your own namespace, or ask an admin for that right.`
+      );
+    }
+    if (status === 404 && detail.startsWith('namespaces ')) {
+      return say(
+        'invalid',
+        `The cluster has no namespace "${this.namespace}"; choose one that exists.`
+      );
+    }
+    if (status >= 500 || status === 429 || status < 400) {
+      return say(
+        'unreachable',
+        `The cluster at ${this.server.origin} is not serving (${detail}); check its address, or try again later.`
+      );
+    }
+    return say(
+      status === 409 ? 'conflict' : 'invalid',
+      `The cluster refused the request: ${detail.replace(/\.$/, '')}.`
+    );
+  }
+
+  private async *explained(body: Chunks): Chunks {
+    try {
+      yield* body;
+    } catch (error) {
+      throw this.unreachable(networkFault(error));
+    }
+  }
+
+  private unreachable(cause: string): SlipwayError {
+    const fix = /certificate/i.test(cause)
+      ? 'give its CA as certificate-authority in the kubeconfig'
+      : 'check the network or VPN, or choose another context';
+    return new SlipwayError(
+      'unreachable',
+      `The cluster at ${this.server.origin} cannot be reached (${cause}); ${fix}.`
+    );
+  }
+}
+
+function messageIn(text: string): string | undefined {
+  try {
+    return (JSON.parse(text) as { message?: string }).message;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import { Duplex } from 'node:stream';
+import WebSocket from 'ws';
+import { SlipwayError } from '../../contract/errors';
+import type { KubernetesClient } from './client';
+
+const DATA_CHANNEL = 0;
+const HANDSHAKE_MS = 10_000;
+
+/** An HTTP agent whose connections lead to a port on a pod's own loopback address. */
+export class PortForwardAgent extends http.Agent {
+  constructor(
+    private readonly client: KubernetesClient,
+    private readonly pod: string,
+    private readonly port: number
+  ) {
+    super({ keepAlive: true, maxSockets: 16 });
+  }
+
+  createConnection(_: unknown, done?: (error: Error | null, stream: Duplex) => void): undefined {
+    this.open().then(
+      stream => done?.(null, stream),
+      (error: Error) => done?.(error, undefined as never)
+    );
+  }
+
+  private async open(): Promise<Duplex> {
+    const { client } = this;
+    const base = client.server.href.replace(/^http/, 'ws').replace(/\/$/, '');
+    const socket = new WebSocket(
+      `${base}${client.path('pods', this.pod)}/portforward?ports=${this.port}`,
+      'v4.channel.k8s.io',
+      { ...(await client.credentials.options()), handshakeTimeout: HANDSHAKE_MS }
+    );
+    const stream = toStream(socket);
+    await once(socket, 'open').catch((error: Error) => {
+      throw error.message.endsWith('403')
+        ? new SlipwayError(
+            'forbidden',
+            `This account may not port-forward to pods in "${client.namespace}", which a store on a claim needs; ask for that right, or use S3.`
+          )
+        : error;
+    });
+    return stream;
+  }
+}
+
+function toStream(socket: WebSocket): Duplex {
+  const stream = new Duplex({
+    read: () => socket.resume(),
+    write: (chunk: Buffer, _, done) =>
+      socket.send(Buffer.concat([Buffer.of(DATA_CHANNEL), chunk]), done),
+    destroy: (error, done) => {
+      socket.terminate();
+      done(error);
+    },
+    allowHalfOpen: false
+  });
+  // Each channel's first message only repeats the port.
+  const greeted = new Set<number>();
+  socket.on('message', (message: Buffer) => {
+    const [channel] = message;
+    const data = message.subarray(greeted.has(channel) ? 1 : 3);
+    greeted.add(channel);
+    if (data.length && channel !== DATA_CHANNEL) {
+      stream.destroy(new Error(data.toString()));
+    } else if (data.length && !stream.push(data)) {
+      socket.pause();
+    }
+  });
+  socket.on('close', () => stream.push(null));
+  socket.on('error', () => stream.destroy());
+  // An agent calls these on the sockets that it keeps.
+  const itself = () => stream;
+  return Object.assign(stream, {
+    setKeepAlive: itself,
+    setTimeout: itself,
+    ref: itself,
+    unref: itself
+  });
+}

@@ -1,0 +1,19 @@
+import { readHost } from './host/host';
+
+async function main([role, ...rest]: string[]): Promise<void> {
+  const host = readHost();
+  if (role === 'serve') {
+    const { serve } = await import('./server/serve');
+    await serve(host, rest[0], rest[1]);
+    return;
+  }
+  const { runCommand } = await import('./cli/program');
+  const status = await runCommand(host, process.argv.slice(2));
+  // Pipes are written asynchronously, and open connections would keep the process alive.
+  await Promise.all(
+    [process.stdout, process.stderr].map(stream => new Promise(done => stream.write('', done)))
+  );
+  process.exit(status);
+}
+
+void main(process.argv.slice(2));

@@ -1,0 +1,93 @@
+import { lstat } from 'node:fs/promises';
+import path from 'node:path';
+import { messageOf, SlipwayError } from '../../contract/errors';
+import type { Input } from '../../contract/operations';
+import type { StoredFile } from '../../contract/plan';
+import type { BringOutcome } from '../../contract/runs';
+import { isInside, realLocation, resolveUnderRoot, sha256OfFile, unlessMissing } from '../io/files';
+import { openBlob } from '../stores/blobs';
+import { writeAtomically } from '../stores/folder';
+import { notebookText, readExecutedNotebook } from './journal';
+import type { StoredRun } from './stored-run';
+
+/** The notebook's folder; for a notebook from elsewhere, a folder named after the run. */
+function homeOf({ record }: StoredRun, root: string): string {
+  return isInside(root, record.source)
+    ? path.relative(root, path.dirname(record.source))
+    : record.id;
+}
+
+export async function findFile(run: StoredRun, name: string): Promise<StoredFile> {
+  const file = (await run.records()).result?.files.find(candidate => candidate.name === name);
+  if (!file) {
+    throw new SlipwayError(
+      'not-found',
+      `The run ${run.record.id} wrote no file "${name}"; see its Files tab.`
+    );
+  }
+  return file;
+}
+
+/** Put a run's files beside its notebook. No file is replaced unless `replace` names it. */
+export async function bringFiles(
+  run: StoredRun,
+  root: string,
+  { names, replace, skip }: Input<'bringFiles'>
+): Promise<BringOutcome> {
+  const all = (await run.records()).result?.files ?? [];
+  const files = names ? await Promise.all(names.map(name => findFile(run, name))) : all;
+  const [replaced, skipped] = [new Set(replace), new Set(skip)];
+  const outcome: BringOutcome = { brought: [], identical: [], conflicts: [], refused: [] };
+  const ready: { file: StoredFile; destination: string }[] = [];
+  const guarded = (name: string, work: () => Promise<void>) =>
+    work().catch((error: unknown) => void outcome.refused.push({ name, reason: messageOf(error) }));
+
+  for (const file of files.filter(({ name }) => !skipped.has(name))) {
+    await guarded(file.name, async () => {
+      // Joining puts a file that was written to an absolute path under the folder too.
+      const destination = await realLocation(path.join(root, homeOf(run, root), file.name));
+      if (!isInside(root, destination)) {
+        throw new Error("It would land outside the server's root folder; download it instead.");
+      }
+      const existing = await unlessMissing(lstat(destination));
+      if (existing && !existing.isFile()) {
+        throw new Error('A folder or a broken link has that name; rename it.');
+      } else if (
+        existing?.size === file.size &&
+        (await sha256OfFile(destination)) === file.sha256
+      ) {
+        outcome.identical.push(file.name);
+      } else if (existing && !replaced.has(file.name)) {
+        outcome.conflicts.push(file.name);
+      } else {
+        ready.push({ file, destination });
+      }
+    });
+  }
+  for (const { file, destination } of outcome.conflicts.length ? [] : ready) {
+    await guarded(file.name, async () => {
+      const options = { once: !replaced.has(file.name), mode: file.executable ? 0o777 : 0o666 };
+      const written = await writeAtomically(destination, await openBlob(run.store, file), options);
+      (written ? outcome.brought : outcome.conflicts).push(file.name);
+    });
+  }
+  return outcome;
+}
+
+/** Save the executed notebook under a name that is free, and return its Jupyter path. */
+export async function saveExecutedNotebook(run: StoredRun, root: string): Promise<string> {
+  const text = notebookText(await readExecutedNotebook(run));
+  for (let copy = 1; ; copy += 1) {
+    const name = path.join(
+      homeOf(run, root),
+      `${run.record.id}${copy > 1 ? `-${copy}` : ''}.ipynb`
+    );
+    const file = await resolveUnderRoot(root, name);
+    if (
+      !(await unlessMissing(lstat(file))) &&
+      (await writeAtomically(file, text, { once: true }))
+    ) {
+      return name;
+    }
+  }
+}

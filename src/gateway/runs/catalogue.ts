@@ -1,0 +1,104 @@
+import { SlipwayError } from '../../contract/errors';
+import type { RunSummary } from '../../contract/runs';
+import { isActive, matchesSearch } from '../../core/runs/state';
+import { keys, parseRunIndexEntry } from '../../core/store/layout';
+import type { ITarget } from '../targets/target';
+import { StoredRun } from './stored-run';
+
+const BATCH = 32;
+
+export interface IIndexEntry {
+  id: string;
+  time: number;
+}
+
+/** A target's runs, newest first. */
+export async function readIndex(target: ITarget): Promise<IIndexEntry[]> {
+  const found = await (await target.store()).list(keys.runIndex);
+  return found.flatMap(key => parseRunIndexEntry(key) ?? []);
+}
+
+/** A fault of one run's records, as opposed to a store or cluster that is away. */
+export function isDamage(error: unknown): error is SlipwayError {
+  return error instanceof SlipwayError && ['invalid', 'not-found'].includes(error.code);
+}
+
+/** Null for a run that is gone or another target's. A damaged one spoils only its own row. */
+export async function summaryOf(
+  target: ITarget,
+  { id, time }: IIndexEntry,
+  read: (run: StoredRun) => Promise<{ summary: RunSummary }> = run => run.status()
+): Promise<RunSummary | null> {
+  try {
+    const run = await StoredRun.open(target, id);
+    return run?.isOwn ? (await read(run)).summary : null;
+  } catch (error) {
+    if (!isDamage(error)) {
+      throw error;
+    }
+    if (!(await (await target.store()).exists(keys.run(id)))) {
+      return null;
+    }
+    const unknown = { source: '', parameters: {}, started: null, finished: null };
+    return {
+      id,
+      name: id,
+      state: 'failed',
+      reason: error.message,
+      place: await target.place(),
+      created: time,
+      ...unknown
+    };
+  }
+}
+
+/** Reads only as many runs as it takes to fill the page. */
+export async function findRuns(
+  entries: IIndexEntry[],
+  summarise: (entry: IIndexEntry) => Promise<RunSummary | null>,
+  search = '',
+  limit = Infinity
+): Promise<RunSummary[]> {
+  const found: RunSummary[] = [];
+  for (let start = 0; start < entries.length && found.length < limit; start += BATCH) {
+    const batch = await Promise.all(entries.slice(start, start + BATCH).map(summarise));
+    found.push(...batch.flatMap(run => (run && matchesSearch(run, search) ? run : [])));
+  }
+  return found.slice(0, limit);
+}
+
+/** Remove a run's records, log and cluster objects. Blobs stay: other runs may share them. */
+export async function deleteRun(target: ITarget, id: string): Promise<void> {
+  const store = await target.store();
+  const readable = async () => {
+    const run = await StoredRun.open(target, id);
+    return run && { run, ...(await run.status()) };
+  };
+  const found = await readable().catch((error: unknown) => {
+    if (isDamage(error)) {
+      return null;
+    }
+    throw error;
+  });
+  if (found) {
+    const { run, summary, observed, records } = found;
+    if (isActive(summary.state) && observed?.phase !== 'unknown') {
+      throw new SlipwayError(
+        'conflict',
+        `The run ${id} is still ${summary.state}; cancel it first.`
+      );
+    }
+    await target.remove(run.attempt);
+    if (records.result) {
+      await store.remove(keys.resultIndexEntry(run.attempt, records.result.time));
+      for (const { sha256 } of records.result.files) {
+        await store.remove(keys.madeIndexEntry(run.attempt, sha256));
+      }
+    }
+  }
+  await store.remove(keys.journals(id));
+  await store.remove(keys.runFolder(id));
+  for (const entry of (await readIndex(target)).filter(candidate => candidate.id === id)) {
+    await store.remove(keys.runIndexEntry(id, entry.time));
+  }
+}

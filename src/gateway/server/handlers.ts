@@ -1,0 +1,117 @@
+import type { Check } from '../../contract/connection';
+import type { Input, OperationName, Output } from '../../contract/operations';
+import { checkNode } from '../doctor/checks';
+import { resolveUnderRoot } from '../io/files';
+import { toPreview } from '../planning/planner';
+import { bringFiles, saveExecutedNotebook } from '../runs/bring';
+import { deleteRun } from '../runs/catalogue';
+import { describeRun } from '../runs/detail';
+import { readExecutedNotebook, readLogPage } from '../runs/journal';
+import { submitAgain, submitDraft } from '../runs/submit';
+import type { Session } from './session';
+
+export type Handlers = { [N in OperationName]: (input: Input<N>) => Promise<Output<N>> };
+
+const NO_CLUSTER: Check = {
+  name: 'Cluster',
+  status: 'skipped',
+  detail: 'None is connected.',
+  fix: 'Choose "Connect a cluster" in the Slipway panel.'
+};
+
+export function createHandlers(session: Session): Handlers {
+  const { cluster, root } = session;
+  const draft = async ({ path, notebook, parameters, target }: Input<'plan'>) =>
+    session.planner.draft({
+      file: await resolveUnderRoot(root, path),
+      root,
+      notebook,
+      parameters,
+      remote: target !== 'local'
+    });
+
+  return {
+    connection: async () => cluster.describe(),
+    async connect(choice) {
+      await cluster.connect(choice);
+      session.follow();
+      return cluster.describe();
+    },
+    async disconnect() {
+      await cluster.disconnect();
+      session.follow();
+      return cluster.describe();
+    },
+    async wake({ store }) {
+      await cluster.restore();
+      session.follow();
+      void cluster.explore();
+      if (store) {
+        await cluster.current?.target.wake();
+      }
+      return cluster.describe();
+    },
+    async mountables() {
+      const { client } = cluster.require();
+      const [secrets, claims] = await Promise.all([
+        client.names('secrets'),
+        client.names('persistentvolumeclaims')
+      ]);
+      return { secrets, claims };
+    },
+    async createClaim(request) {
+      await cluster.require().createClaim(request);
+      await cluster.explore();
+      return cluster.describe();
+    },
+    async doctor() {
+      const checks = await Promise.all(session.trackers().map(([, { target }]) => target.checks()));
+      void cluster.explore();
+      return [checkNode(), ...checks.flat(), ...(cluster.current ? [] : [NO_CLUSTER])];
+    },
+
+    plan: async input => toPreview(await draft(input)),
+    submit: input =>
+      session.submitOnce(input.requestId, async () =>
+        submitDraft(session.host, session.target(input.target), await draft(input), input.requestId)
+      ),
+    runAgain: ({ id, requestId }) =>
+      session.submitOnce(requestId, async () => submitAgain(await session.run(id), requestId)),
+
+    async runs({ search, limit }) {
+      const lists = await Promise.all(
+        session
+          .trackers()
+          .map(async ([target, tracker]) => ({
+            target,
+            ...(await tracker.list(search, limit + 1))
+          }))
+      );
+      const runs = lists.flatMap(list => list.runs).sort((a, b) => b.created - a.created);
+      return {
+        runs: runs.slice(0, limit),
+        more: runs.length > limit,
+        problems: lists.flatMap(({ target, problem }) => (problem ? { target, ...problem } : []))
+      };
+    },
+    run: async ({ id }) => describeRun(await session.run(id), root),
+    log: async ({ id, offset }) => readLogPage(await session.run(id), offset),
+    executedNotebook: async ({ id }) => readExecutedNotebook(await session.run(id)),
+    saveNotebook: async ({ id }) => ({
+      path: await saveExecutedNotebook(await session.run(id), root)
+    }),
+    bringFiles: async input => bringFiles(await session.run(input.id), root, input),
+    async cancel({ id }) {
+      const run = await session.run(id);
+      const { summary } = await run.cancel();
+      session.changed(run.target, id);
+      return summary;
+    },
+    async deleteRun({ id }) {
+      const { target } = await session.locate(id);
+      await deleteRun(target, id);
+      session.changed(target, id);
+      return {};
+    }
+  };
+}

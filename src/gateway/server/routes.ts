@@ -1,0 +1,123 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type * as z from 'zod';
+import { parseOrRefuse, type Problem, SlipwayError, toProblem } from '../../contract/errors';
+import {
+  HEARTBEAT_MS,
+  type LiveEvent,
+  type OperationName,
+  operations,
+  streams
+} from '../../contract/operations';
+import { textOf } from '../io/http';
+import { findFile } from '../runs/bring';
+import { openBlob } from '../stores/blobs';
+import { createHandlers } from './handlers';
+import type { Session } from './session';
+
+const STATUS: Record<Problem['code'], number> = {
+  invalid: 400,
+  forbidden: 403,
+  'not-found': 404,
+  conflict: 409,
+  'no-cluster': 409,
+  'no-store': 409,
+  internal: 500,
+  unreachable: 502,
+  asleep: 503,
+  'gateway-missing': 503
+};
+
+interface IRoute {
+  method: string;
+  pattern: RegExp;
+  answer(input: unknown, response: ServerResponse): Promise<void>;
+}
+
+function route<S extends z.ZodType>(
+  declared: { method: string; path: string; input: S },
+  answer: (input: z.output<S>, response: ServerResponse) => Promise<void>
+): IRoute {
+  const explain = (fault: string) => `The request is not valid (${fault}).`;
+  return {
+    method: declared.method,
+    pattern: new RegExp(`^/${declared.path.replace(/:(\w+)/g, '(?<$1>[^/]+)')}/?$`),
+    answer: (input, response) => answer(parseOrRefuse(declared.input, input, explain), response)
+  };
+}
+
+export function createListener(session: Session): RequestListener {
+  const handlers = createHandlers(session);
+  const routes = [
+    ...(Object.keys(operations) as OperationName[]).map(name =>
+      route<z.ZodType>(operations[name], async (input, response) =>
+        sendJson(response, 200, await handlers[name](input as never))
+      )
+    ),
+    route(streams.events, async (_, response) => sendEvents(session, response)),
+    route(streams.file, async ({ id, name }, response) => {
+      const run = await session.run(id);
+      const file = await findFile(run, name);
+      const chunks = await openBlob(run.store, file);
+      // Always a download: a run's HTML must not be shown with the server's origin.
+      response.writeHead(200, {
+        'content-type': 'application/octet-stream',
+        'content-length': file.size,
+        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(path.basename(name)).replaceAll("'", '%27')}`
+      });
+      await pipeline(chunks, response);
+    })
+  ];
+  return (request, response) =>
+    void dispatch(routes, request, response).catch((error: unknown) => {
+      const problem = toProblem(error);
+      if (response.headersSent) {
+        response.destroy();
+        return;
+      }
+      if (problem.code === 'internal') {
+        console.error(error);
+      }
+      sendJson(response, STATUS[problem.code], problem);
+    });
+}
+
+async function dispatch(routes: IRoute[], request: IncomingMessage, response: ServerResponse) {
+  const body = await textOf(request);
+  const url = new URL(`http://gateway${request.url}`);
+  const found = routes.find(
+    ({ method, pattern }) => method === request.method && pattern.test(url.pathname)
+  );
+  if (!found) {
+    throw new SlipwayError('not-found', `There is no operation ${request.method} ${url.pathname}.`);
+  }
+  const fields = request.method === 'POST' ? parseBody(body) : Object.fromEntries(url.searchParams);
+  await found.answer({ ...fields, ...found.pattern.exec(url.pathname)?.groups }, response);
+}
+
+function parseBody(text: string): object {
+  try {
+    return JSON.parse(text || '{}');
+  } catch {
+    throw new SlipwayError('invalid', 'The request is not valid (its body is not JSON).');
+  }
+}
+
+function sendJson(response: ServerResponse, status: number, value: unknown): void {
+  const body = Buffer.from(JSON.stringify(value));
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': body.length });
+  response.end(body);
+}
+
+function sendEvents(session: Session, response: ServerResponse): void {
+  const send = (event: LiveEvent) => response.write(`data: ${JSON.stringify(event)}\n\n`);
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  send({ type: 'connection', connection: session.cluster.describe() });
+  const heartbeat = setInterval(() => send({ type: 'heartbeat' }), HEARTBEAT_MS);
+  const stopListening = session.listen(send);
+  response.on('close', () => {
+    clearInterval(heartbeat);
+    stopListening();
+  });
+}

@@ -1,0 +1,133 @@
+import { SlipwayError } from '../../contract/errors';
+import type { LiveEvent } from '../../contract/operations';
+import type { RunSummary, TargetName } from '../../contract/runs';
+import type { IHost } from '../host/host';
+import { Planner } from '../planning/planner';
+import { isDamage } from '../runs/catalogue';
+import { StoredRun } from '../runs/stored-run';
+import { Tracker } from '../runs/tracker';
+import { LocalTarget } from '../targets/local';
+import type { ITarget } from '../targets/target';
+import { ClusterLink } from './cluster-link';
+
+/** With no tab listening for this long, nothing is watched or polled. */
+const REST_AFTER_MS = 60_000;
+const MOST_OPEN_RUNS = 50;
+
+/** What one Jupyter server's gateway holds between requests. */
+export class Session {
+  readonly planner: Planner;
+  readonly cluster: ClusterLink;
+  private readonly local: Tracker;
+  private readonly listeners = new Set<(event: LiveEvent) => void>();
+  private readonly submitting = new Map<string, Promise<RunSummary>>();
+  private readonly opened = new Map<string, StoredRun>();
+  private resting: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly host: IHost,
+    readonly root: string
+  ) {
+    const emit = (event: LiveEvent) => this.listeners.forEach(listener => listener(event));
+    this.planner = new Planner(host);
+    this.local = new Tracker(new LocalTarget(host), emit);
+    this.cluster = new ClusterLink(host, emit);
+  }
+
+  trackers(): [TargetName, Tracker][] {
+    const cluster = this.cluster.current?.tracker;
+    return cluster
+      ? [
+          ['local', this.local],
+          ['cluster', cluster]
+        ]
+      : [['local', this.local]];
+  }
+
+  target(name: TargetName): ITarget {
+    return name === 'local' ? this.local.target : this.cluster.require();
+  }
+
+  follow(): void {
+    this.trackers().forEach(([, tracker]) => tracker.follow());
+    this.restWhenUnheard();
+  }
+
+  listen(listener: (event: LiveEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => {
+      this.listeners.delete(listener);
+      this.restWhenUnheard();
+    };
+  }
+
+  /** Have the run's tracker look at it now. */
+  changed(target: ITarget, id: string): void {
+    this.opened.delete(id);
+    this.trackers().forEach(([, tracker]) => tracker.target === target && tracker.refresh(id));
+  }
+
+  /** Requests with one id that overlap share one submit. Later ones find its run in the store. */
+  submitOnce(requestId: string, submit: () => Promise<StoredRun>): Promise<RunSummary> {
+    const summary =
+      this.submitting.get(requestId) ??
+      submit()
+        .then(async run => {
+          this.changed(run.target, run.record.id);
+          return (await run.status()).summary;
+        })
+        .finally(() => this.submitting.delete(requestId));
+    this.submitting.set(requestId, summary);
+    return summary;
+  }
+
+  /** The target that has the run, and the run itself unless its records are damaged. */
+  async locate(id: string): Promise<{ target: ITarget; run: StoredRun | SlipwayError }> {
+    const targets = this.trackers().map(([, tracker]) => tracker.target);
+    const known = this.opened.get(id);
+    if (known && targets.includes(known.target)) {
+      return { target: known.target, run: known };
+    }
+    let trouble: unknown = new SlipwayError(
+      'not-found',
+      `There is no run ${id}; it was deleted, or belongs to another cluster.`
+    );
+    for (const target of targets) {
+      try {
+        await target.store();
+        const run = await StoredRun.open(target, id).catch((error: unknown) =>
+          isDamage(error) ? error : Promise.reject(error)
+        );
+        if (run instanceof StoredRun && run.isOwn) {
+          if (this.opened.size >= MOST_OPEN_RUNS) {
+            this.opened.clear();
+          }
+          this.opened.set(id, run);
+        }
+        if (run instanceof SlipwayError || run?.isOwn) {
+          return { target, run };
+        }
+      } catch (error) {
+        trouble = (error as SlipwayError).code === 'no-store' ? trouble : error;
+      }
+    }
+    throw trouble;
+  }
+
+  async run(id: string): Promise<StoredRun> {
+    const { run } = await this.locate(id);
+    if (run instanceof SlipwayError) {
+      throw run;
+    }
+    return run;
+  }
+
+  private restWhenUnheard(): void {
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => {
+      if (this.listeners.size === 0) {
+        this.trackers().forEach(([, tracker]) => tracker.rest());
+      }
+    }, REST_AFTER_MS);
+  }
+}

@@ -1,0 +1,83 @@
+import type http from 'node:http';
+import { SlipwayError } from '../../contract/errors';
+import { type Chunks, type IReply, networkFault, send, textOf } from '../io/http';
+import type { Content, IStore } from './store';
+
+const ORIGIN = new URL('http://porter');
+const SILENCE_MS = 30_000;
+
+/** A claim that this machine does not mount, reached through runner/porter.py in a pod. */
+export class PorterStore implements IStore {
+  readonly uri: string;
+
+  /** `agent` connects to the porter. */
+  constructor(
+    claim: string,
+    private readonly agent: http.Agent
+  ) {
+    this.uri = `pvc://${claim}`;
+  }
+
+  async read(key: string, start = 0): Promise<Chunks | null> {
+    const reply = await this.call('GET', `${key}?start=${start}`);
+    return reply.status === 404 ? null : reply.body;
+  }
+
+  async exists(key: string): Promise<boolean> {
+    return (await this.statusOf('HEAD', key)) === 200;
+  }
+
+  async write(key: string, content: Content, once = false): Promise<boolean> {
+    return (await this.statusOf('PUT', once ? `${key}?once=1` : key, content)) === 200;
+  }
+
+  async list(prefix: string): Promise<string[]> {
+    return JSON.parse(await textOf((await this.call('GET', prefix)).body));
+  }
+
+  async remove(keyOrPrefix: string): Promise<void> {
+    await this.statusOf('DELETE', keyOrPrefix);
+  }
+
+  private async statusOf(method: string, target: string, content?: Content): Promise<number> {
+    const reply = await this.call(method, target, content);
+    await textOf(reply.body);
+    return reply.status;
+  }
+
+  private async call(
+    method: string,
+    target: string,
+    content: Content = Buffer.alloc(0)
+  ): Promise<IReply> {
+    const [body, size] = Buffer.isBuffer(content)
+      ? [content, content.length]
+      : [content.chunks, content.size];
+    const reply = await send(ORIGIN, {
+      method,
+      path: `/${target}`,
+      headers: { 'content-length': size },
+      body,
+      agent: this.agent,
+      silenceMs: SILENCE_MS
+    }).catch((error: unknown) => {
+      throw error instanceof SlipwayError
+        ? error
+        : new SlipwayError(
+            'asleep',
+            `The pod that serves ${this.uri} did not answer (${networkFault(error)}); try again.`
+          );
+    });
+    if (reply.status < 300) {
+      return reply;
+    }
+    const complaint = await textOf(reply.body);
+    if (reply.status >= 500) {
+      throw new SlipwayError(
+        'unreachable',
+        `The store on ${this.uri} cannot be used (${complaint}); check the claim's free space and permissions.`
+      );
+    }
+    return reply;
+  }
+}

@@ -1,0 +1,57 @@
+import { buffer } from 'node:stream/consumers';
+import type * as z from 'zod';
+import { parseOrRefuse, SlipwayError } from '../../contract/errors';
+import { FORMAT_VERSION } from '../../contract/plan';
+import type { Chunks } from '../io/http';
+
+export type Content = Buffer | { size: number; chunks: Chunks };
+
+/** Objects by key. A prefix ends in a slash. */
+export interface IStore {
+  /** For people: a path, `s3://bucket/prefix` or `pvc://claim`. */
+  readonly uri: string;
+  /** Null if there is no such object. */
+  read(key: string, start?: number): Promise<Chunks | null>;
+  exists(key: string): Promise<boolean>;
+  /** Atomic. With `once`, an existing object is left as it is and the answer is false. */
+  write(key: string, content: Content, once?: boolean): Promise<boolean>;
+  /** All keys under the prefix, ascending. */
+  list(prefix: string): Promise<string[]>;
+  /** One key, or all under a prefix. */
+  remove(keyOrPrefix: string): Promise<void>;
+}
+
+export function writeRecord(store: IStore, key: string, fields: object): Promise<boolean> {
+  const record = { version: FORMAT_VERSION, time: Date.now(), ...fields };
+  return store.write(key, Buffer.from(JSON.stringify(record)), true);
+}
+
+export async function readRecord<S extends z.ZodType>(
+  store: IStore,
+  key: string,
+  schema: S
+): Promise<z.output<S> | null> {
+  const chunks = await store.read(key);
+  return chunks && parseStored(await buffer(chunks), schema, `${store.uri}/${key}`);
+}
+
+export function parseStored<S extends z.ZodType>(
+  bytes: Buffer,
+  schema: S,
+  uri: string
+): z.output<S> {
+  const damaged = (fault: string) => `The record ${uri} is damaged (${fault}); delete its run.`;
+  let value: { version?: number } | null;
+  try {
+    value = JSON.parse(bytes.toString());
+  } catch {
+    throw new SlipwayError('invalid', damaged('not JSON'));
+  }
+  if ((value?.version ?? 0) > FORMAT_VERSION) {
+    throw new SlipwayError(
+      'invalid',
+      `The record ${uri} is from a newer version; upgrade jupyterlab-slipway.`
+    );
+  }
+  return parseOrRefuse(schema, value, damaged);
+}

@@ -1,0 +1,192 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { mkdir, open, readFile, rm } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { Check } from '../../contract/connection';
+import { messageOf, SlipwayError } from '../../contract/errors';
+import type { Compute } from '../../contract/notebook';
+import type { Place, RunEvent } from '../../contract/records';
+import type { IObservation, IRunRecords } from '../../core/runs/state';
+import { type IAttempt, keys } from '../../core/store/layout';
+import { checked, checkStore } from '../doctor/checks';
+import { bundledFile, type IHost } from '../host/host';
+import { findInterpreter } from '../host/kernels';
+import { unlessMissing } from '../io/files';
+import { memoize } from '../io/memo';
+import { FolderStore } from '../stores/folder';
+import { keysFromEnvironment, parseStoreAddress, s3Location } from '../stores/location';
+import { s3Settings } from '../stores/runner-settings';
+import type { IStore } from '../stores/store';
+import type { ILaunch, ITarget, ITargetListener } from './target';
+
+const LOOK_FOR_NEW_RUNS_MS = 1500;
+const LAST_OUTPUT_CHARACTERS = 4000;
+
+/** Runs each step as a detached process, which outlives whatever started it. */
+export class LocalTarget implements ITarget {
+  readonly description = 'this machine';
+  readonly remote = false;
+  readonly pollMs = 250;
+
+  constructor(private readonly host: IHost) {}
+
+  private readonly located = memoize(async (): Promise<[IStore, Record<string, string>]> => {
+    const { env, home } = this.host;
+    const named = env.SLIPWAY_STORE ? parseStoreAddress(env.SLIPWAY_STORE) : null;
+    if (named?.kind === 's3') {
+      const location = s3Location(named.uri, keysFromEnvironment(env), env);
+      const { S3Store } = await import('../stores/s3');
+      const { plain, secret } = s3Settings(location);
+      return [new S3Store(location), { ...plain, ...secret }];
+    }
+    const folder = named?.kind === 'folder' ? named.path : path.join(home, 'store');
+    return [new FolderStore(folder), { STORE: folder }];
+  });
+
+  async place(): Promise<Place> {
+    return { kind: 'local' };
+  }
+
+  async store(): Promise<IStore> {
+    return (await this.located())[0];
+  }
+
+  async wake(): Promise<void> {}
+
+  async complete(compute: Compute): Promise<Compute> {
+    return compute;
+  }
+
+  async check({ kernel }: ILaunch): Promise<void> {
+    await findInterpreter(this.host, kernel);
+  }
+
+  async launch({ attempt, step, kernel }: ILaunch) {
+    const { command, env } = await findInterpreter(this.host, kernel);
+    const scratch = this.scratch(attempt);
+    const settings = { ...(await this.located())[1], SCRATCH: scratch };
+    const [program, ...options] = command;
+    const role = ['step', attempt.run, attempt.step, String(attempt.attempt)];
+    try {
+      await mkdir(scratch, { recursive: true, mode: 0o700 });
+      const output = await open(path.join(scratch, 'runner.log'), 'a');
+      const child = spawn(program, [...options, bundledFile(this.host, 'runner.pyz'), ...role], {
+        cwd: scratch,
+        env: {
+          ...env,
+          ...Object.fromEntries(step.compute.env.map(({ name, value }) => [name, value])),
+          ...Object.fromEntries(
+            Object.entries(settings).map(([name, value]) => [`SLIPWAY_RUNNER_${name}`, value])
+          )
+        },
+        stdio: ['ignore', output.fd, output.fd],
+        detached: true
+      });
+      child.unref();
+      await once(child, 'spawn').finally(() => output.close());
+      return { host: hostname(), pid: child.pid };
+    } catch (error) {
+      throw new SlipwayError(
+        'invalid',
+        `The run cannot be started (${messageOf(error)}); check the kernel, and that SLIPWAY_HOME is a folder you may write to.`
+      );
+    }
+  }
+
+  async observe(attempt: IAttempt, { start, launch }: IRunRecords): Promise<IObservation> {
+    const runner = start ?? launch;
+    if (runner && runner.host !== hostname()) {
+      return { phase: 'unknown', reason: `It was started on another machine, ${runner.host}.` };
+    }
+    if (runner?.pid && (await isRunnerOf(attempt.run, runner.pid))) {
+      return { phase: start ? 'running' : 'waiting', reason: null };
+    }
+    const work = path.join(this.scratch(attempt), 'work');
+    const left = existsSync(work) ? `, and its files are still in ${work}` : '';
+    return {
+      phase: 'ended',
+      reason: `Its process ended before it recorded a result, perhaps with the machine${left}; run it again.`
+    };
+  }
+
+  async events(): Promise<RunEvent[]> {
+    return [];
+  }
+
+  async lastOutput(attempt: IAttempt): Promise<string> {
+    const text = await unlessMissing(
+      readFile(path.join(this.scratch(attempt), 'runner.log'), 'utf8')
+    );
+    return text?.slice(-LAST_OUTPUT_CHARACTERS) ?? '';
+  }
+
+  async stop(attempt: IAttempt, { start, launch }: IRunRecords): Promise<void> {
+    const runner = start ?? launch;
+    if (runner?.pid && runner.host === hostname() && (await isRunnerOf(attempt.run, runner.pid))) {
+      process.kill(runner.pid, 'SIGTERM');
+    }
+  }
+
+  async remove(attempt: IAttempt): Promise<void> {
+    await rm(this.scratch(attempt), { recursive: true, force: true });
+  }
+
+  /** Runs that the command line starts or deletes show only in the index. */
+  watch(listener: ITargetListener, signal: AbortSignal): void {
+    void (async () => {
+      let before: string | null = null;
+      while (!signal.aborted) {
+        try {
+          const now = (await (await this.store()).list(keys.runIndex)).join();
+          listener.trouble(null);
+          if (now !== before) {
+            before = now;
+            listener.resync();
+          }
+        } catch (error) {
+          listener.trouble(error);
+        }
+        await sleep(LOOK_FOR_NEW_RUNS_MS, undefined, { signal }).catch(() => undefined);
+      }
+    })();
+  }
+
+  checks(): Promise<Check[]> {
+    return Promise.all([
+      checked('Default kernel', async () => {
+        const { command, env } = await findInterpreter(this.host, 'python3');
+        const report =
+          'import platform, IPython; print(platform.python_version(), IPython.__version__)';
+        const { stdout } = await promisify(execFile)(
+          command[0],
+          [...command.slice(1), '-c', report],
+          { env }
+        ).catch(() => {
+          throw new SlipwayError(
+            'invalid',
+            `${command[0]} cannot import IPython; install ipykernel in that environment.`
+          );
+        });
+        const [python, ipython] = stdout.trim().split(/\s+/).slice(-2);
+        return `Python ${python} with IPython ${ipython}`;
+      }),
+      checkStore('Local store', () => this.store())
+    ]);
+  }
+
+  private scratch({ run, step, attempt }: IAttempt): string {
+    return path.join(this.host.home, 'scratch', `${run}.${step}.${attempt}`);
+  }
+}
+
+/** Process ids are used again, so the command line must name the run too. */
+async function isRunnerOf(run: string, pid: number): Promise<boolean> {
+  const line = existsSync('/proc/self/cmdline')
+    ? readFile(`/proc/${pid}/cmdline`, 'utf8')
+    : promisify(execFile)('ps', ['-ww', '-o', 'args=', '-p', String(pid)]).then(ps => ps.stdout);
+  return (await line.catch(() => '')).includes(run);
+}
