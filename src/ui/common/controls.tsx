@@ -1,0 +1,170 @@
+import { caretRightIcon, type LabIcon } from '@jupyterlab/ui-components';
+import React, { type ReactNode, useEffect, useId, useState } from 'react';
+
+type ButtonProps = React.ButtonHTMLAttributes<HTMLButtonElement>;
+
+export function Button({ primary, ...props }: ButtonProps & { primary?: boolean }) {
+  return (
+    <button
+      type="button"
+      className={`jp-slipway-Button${primary ? ' jp-mod-primary' : ''}`}
+      {...props}
+    />
+  );
+}
+
+export function LinkButton(props: ButtonProps) {
+  return <button type="button" className="jp-slipway-Link" {...props} />;
+}
+
+export function IconButton({
+  icon,
+  label,
+  ...props
+}: ButtonProps & { icon: LabIcon; label: string }) {
+  return (
+    <button
+      type="button"
+      className="jp-slipway-IconButton"
+      title={label}
+      aria-label={label}
+      {...props}
+    >
+      <icon.react tag="span" />
+    </button>
+  );
+}
+
+export function Notice({
+  kind,
+  children
+}: {
+  kind: 'error' | 'warning' | 'info';
+  children: ReactNode;
+}) {
+  return (
+    <div
+      className="jp-slipway-Notice"
+      data-kind={kind}
+      role={kind === 'error' ? 'alert' : 'status'}
+    >
+      {children}
+    </div>
+  );
+}
+
+export function Empty({ children }: { children: ReactNode }) {
+  return <p className="jp-slipway-Empty">{children}</p>;
+}
+
+interface ISectionProps {
+  title: string;
+  /** Shown beside the title, so that a folded section still says what it holds. */
+  summary?: string;
+  open?: boolean;
+  onToggle?(open: boolean): void;
+  children: ReactNode;
+}
+
+export function Section({ title, summary, open, onToggle, children }: ISectionProps) {
+  return (
+    <details
+      className="jp-slipway-Section"
+      open={open}
+      onToggle={event =>
+        event.target === event.currentTarget && onToggle?.(event.currentTarget.open)
+      }
+    >
+      <summary>
+        <caretRightIcon.react tag="span" className="jp-slipway-Section-caret" />
+        <h3>{title}</h3>
+        <span className="jp-slipway-Section-summary">{summary}</span>
+      </summary>
+      <div className="jp-slipway-Section-body">{children}</div>
+    </details>
+  );
+}
+
+interface ITextInputProps extends Omit<React.InputHTMLAttributes<HTMLInputElement>, 'onChange'> {
+  value: string;
+  onChange(value: string): void;
+  suggestions?: string[];
+}
+
+/** Reports each keystroke, and keeps the text as typed even if its owner tidies the value. */
+export function TextInput({ value, onChange, suggestions, ...props }: ITextInputProps) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const list = useId();
+  return (
+    <>
+      <input
+        className="jp-slipway-Input"
+        spellCheck={false}
+        autoComplete="off"
+        list={suggestions && list}
+        value={typed?.trim() === value.trim() ? typed : value}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          onChange(target.value);
+        }}
+        onBlur={() => setTyped(null)}
+        {...props}
+      />
+      {suggestions && (
+        <datalist id={list}>
+          {suggestions.map(suggestion => (
+            <option key={suggestion} value={suggestion} />
+          ))}
+        </datalist>
+      )}
+    </>
+  );
+}
+
+interface IFieldProps {
+  label: string;
+  hint?: string;
+  help?: string;
+  problem?: string;
+  children(props: { id: string; 'aria-invalid': boolean; 'aria-describedby': string }): ReactNode;
+}
+
+export function Field({ label, hint, help, problem, children }: IFieldProps) {
+  const id = useId();
+  return (
+    <div className="jp-slipway-Field">
+      <div className="jp-slipway-Field-label">
+        <label htmlFor={id}>{label}</label>
+        {hint && <span>{hint}</span>}
+      </div>
+      {children({ id, 'aria-invalid': Boolean(problem), 'aria-describedby': `${id}-note` })}
+      <div id={`${id}-note`} className={problem ? 'jp-slipway-Problem' : 'jp-slipway-Muted'}>
+        {problem ?? help}
+      </div>
+    </div>
+  );
+}
+
+export function TextField({
+  label,
+  hint,
+  help,
+  problem,
+  ...input
+}: Omit<IFieldProps, 'children'> & ITextInputProps) {
+  return (
+    <Field {...{ label, hint, help, problem }}>
+      {props => <TextInput {...props} {...input} />}
+    </Field>
+  );
+}
+
+/** The time, renewed each second while `ticking`. */
+export function useNow(ticking: boolean): number {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = ticking ? setInterval(() => tick(count => count + 1), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return Date.now();
+}

@@ -1,0 +1,56 @@
+import { Dialog, showDialog } from '@jupyterlab/apputils';
+import React from 'react';
+import type { Workbench } from '../shell/workbench';
+import { Model, useModel } from './model';
+import { Notice } from './controls';
+import { View } from './view';
+import { messageOf } from '../../contract/errors';
+
+/** Ask before something that cannot be undone. Enter keeps things as they are. */
+export async function confirm(
+  title: string,
+  body: string,
+  accept: string,
+  decline: string
+): Promise<boolean> {
+  const buttons = [Dialog.cancelButton({ label: decline }), Dialog.warnButton({ label: accept })];
+  return (await showDialog({ title, body, buttons, defaultButton: 0 })).button.accept;
+}
+
+interface IForm<Values> {
+  title: string;
+  accept: string;
+  initial: Values;
+  fields(values: Values, change: (changes: Partial<Values>) => void): React.ReactNode;
+  submit(values: Values): Promise<void>;
+}
+
+/** A dialog that comes back, with what was typed and the reason, until it succeeds or is dismissed. */
+export async function showForm<Values>(
+  workbench: Workbench,
+  form: IForm<Values>
+): Promise<boolean> {
+  const model = new Model(form.initial);
+  const Body = ({ problem }: { problem: string | null }) => (
+    <div className="jp-slipway-Form">
+      {problem && <Notice kind="error">{problem}</Notice>}
+      {form.fields(useModel(model), changes => model.update(changes))}
+    </div>
+  );
+  for (let problem: string | null = null; ;) {
+    const { button } = await showDialog({
+      title: form.title,
+      body: new View(workbench, <Body problem={problem} />),
+      buttons: [Dialog.cancelButton(), Dialog.okButton({ label: form.accept })]
+    });
+    if (!button.accept) {
+      return false;
+    }
+    try {
+      await form.submit(model.state);
+      return true;
+    } catch (error) {
+      problem = messageOf(error);
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import { useSyncExternalStore } from 'react';
+
+/** State that views follow. Each update makes a new object, as React expects. */
+export class Model<State> {
+  private readonly listeners = new Set<() => void>();
+
+  constructor(public state: State) {}
+
+  update(changes: Partial<State>): void {
+    this.state = { ...this.state, ...changes };
+    this.listeners.forEach(listener => listener());
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+}
+
+export function useModel<State>(model: Model<State>): State {
+  return useSyncExternalStore(model.subscribe, () => model.state);
+}

@@ -1,0 +1,51 @@
+import type { TranslationBundle } from '@jupyterlab/translation';
+import { ReactWidget } from '@jupyterlab/ui-components';
+import type { Message } from '@lumino/messaging';
+import React, { createContext, useContext } from 'react';
+import type { Workbench } from '../shell/workbench';
+
+const WorkbenchContext = createContext<Workbench | null>(null);
+
+export function useWorkbench(): Workbench {
+  return useContext(WorkbenchContext)!;
+}
+
+export function useTrans(): TranslationBundle {
+  return useWorkbench().lab.trans;
+}
+
+/** A model that works only while its view can be seen. */
+export interface IViewModel {
+  setVisible(visible: boolean): void;
+  dispose(): void;
+}
+
+/** A React view as a widget. It owns its model. */
+export class View extends ReactWidget {
+  constructor(
+    private readonly workbench: Workbench,
+    private readonly content: React.ReactNode,
+    private readonly model?: IViewModel
+  ) {
+    super();
+    this.addClass('jp-slipway-View');
+  }
+
+  dispose(): void {
+    this.model?.dispose();
+    super.dispose();
+  }
+
+  processMessage(message: Message): void {
+    super.processMessage(message);
+    if (['after-attach', 'after-show', 'after-hide'].includes(message.type)) {
+      this.model?.setVisible(this.isVisible);
+    }
+  }
+
+  protected render(): React.ReactElement {
+    return (
+      <WorkbenchContext.Provider value={this.workbench}>{this.content}</WorkbenchContext.Provider>
+    );
+  }
+}

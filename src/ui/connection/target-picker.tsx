@@ -1,0 +1,106 @@
+import React from 'react';
+import { type Connection, IN_CLUSTER } from '../../contract/connection';
+import type { TargetName } from '../../contract/runs';
+import { Button, Field, LinkButton, Notice } from '../common/controls';
+import { useModel } from '../common/model';
+import { useTrans, useWorkbench } from '../common/view';
+import { CommandIDs } from '../shell/ids';
+
+/** The target, and whatever stands between the user and it. `full` shows the cluster even while local is chosen. */
+export function TargetPicker({ full }: { full?: boolean }) {
+  const { connection: model, lab } = useWorkbench();
+  const { connection, lost } = useModel(model);
+  const { trans, app } = lab;
+  return (
+    <div className="jp-slipway-Target">
+      <Field label={trans.__('Target')}>
+        {props => (
+          <select
+            {...props}
+            className="jp-slipway-Input"
+            value={model.target}
+            onChange={({ target }) => model.choose(target.value as TargetName)}
+          >
+            <option value="local">{trans.__('This machine')}</option>
+            {connection?.state !== 'none' && (
+              <option value="cluster">
+                {trans.__('Cluster: %1', connection?.chosen?.namespace ?? '…')}
+              </option>
+            )}
+          </select>
+        )}
+      </Field>
+      {lost && (
+        <Notice kind={lost.code === 'unreachable' ? 'warning' : 'error'}>
+          {lost.code === 'unreachable' && <strong>{trans.__('Stale.')} </strong>}
+          {lost.message}
+        </Notice>
+      )}
+      {connection?.state === 'none' && full && (
+        <div className="jp-slipway-Prompt">
+          <p>{trans.__('Run on Kubernetes, with more memory or GPUs.')}</p>
+          <Button onClick={() => app.commands.execute(CommandIDs.connectCluster)}>
+            {trans.__('Connect a cluster')}
+          </Button>
+        </div>
+      )}
+      {connection?.state === 'none' && !full && (
+        <LinkButton onClick={() => app.commands.execute(CommandIDs.connectCluster)}>
+          {trans.__('Use a cluster…')}
+        </LinkButton>
+      )}
+      {connection?.chosen && !lost && (full || model.target === 'cluster') && (
+        <ClusterStatus connection={connection} />
+      )}
+    </div>
+  );
+}
+
+function ClusterStatus({ connection }: { connection: Connection }) {
+  const { commands } = useWorkbench().lab.app;
+  const trans = useTrans();
+  const { chosen, state, problem, staleSince, storeProblem } = connection;
+  const context =
+    chosen?.context === IN_CLUSTER ? trans.__("this server's cluster") : chosen?.context;
+  const labels = {
+    none: '',
+    connecting: trans.__('Connecting to %1', context),
+    live: trans.__('Connected to %1', context),
+    stale: trans.__('Not connected to %1', context)
+  };
+  return (
+    <>
+      <div className="jp-slipway-Connection" data-state={state}>
+        <span title={labels[state]}>{labels[state]}</span>
+        <LinkButton onClick={() => commands.execute(CommandIDs.connectCluster)}>
+          {trans.__('Change')}
+        </LinkButton>
+      </div>
+      {problem && (
+        <Notice kind="warning">
+          {staleSince && (
+            <strong>
+              {trans.__('Stale since %1.', new Date(staleSince).toLocaleTimeString())}{' '}
+            </strong>
+          )}
+          {problem.message}
+        </Notice>
+      )}
+      {storeProblem && !problem && (
+        <Notice kind="warning">
+          {storeProblem.message}
+          <div className="jp-slipway-Actions">
+            {storeProblem.code === 'no-store' && (
+              <Button onClick={() => commands.execute(CommandIDs.createStore)}>
+                {trans.__('Create a claim')}
+              </Button>
+            )}
+            <Button onClick={() => commands.execute(CommandIDs.openSettings)}>
+              {trans.__('Settings')}
+            </Button>
+          </div>
+        </Notice>
+      )}
+    </>
+  );
+}

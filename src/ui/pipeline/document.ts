@@ -1,0 +1,87 @@
+import type { INotebookModel, NotebookPanel } from '@jupyterlab/notebook';
+import type { Preview } from '../../contract/plan';
+import type { Request } from '../../contract/operations';
+import type { CellPlace, TargetName } from '../../contract/runs';
+import { parameterProblem } from '../../core/plan/parameters';
+import type { ILab } from '../shell/lab';
+import type { Workbench } from '../shell/workbench';
+
+/** The document as it is on the screen, saved or not, without its outputs. */
+export function liveDocument(model: INotebookModel): object {
+  const cells = Array.from(model.cells, cell =>
+    cell.type === 'code'
+      ? {
+          id: cell.id,
+          cell_type: 'code',
+          source: cell.sharedModel.getSource(),
+          metadata: cell.metadata
+        }
+      : cell.toJSON()
+  );
+  return { nbformat: 4, metadata: { ...model.metadata, widgets: undefined }, cells };
+}
+
+export async function readDocument({ notebooks, app }: ILab, path: string): Promise<unknown> {
+  const open = notebooks.find(panel => panel.context.path === path);
+  if (open) {
+    await open.context.ready;
+    return liveDocument(open.context.model);
+  }
+  // As text, because Jupyter's own reader refuses files that run well, such as one with a BOM.
+  const { content } = await app.serviceManager.contents.get(path, {
+    type: 'file',
+    format: 'text',
+    content: true
+  });
+  return content;
+}
+
+/** Plan a notebook with the parameter values typed for it, forgetting those that it no longer has. */
+export async function planDocument(
+  { client, typedParameters, lab }: Workbench,
+  path: string,
+  notebook: unknown,
+  target: TargetName
+): Promise<{ preview: Preview; request: Request<'plan'> }> {
+  const bare = { path: lab.app.serviceManager.contents.localPath(path), notebook, target };
+  const plain = await client.call('plan', bare);
+  const typed = typedParameters.get(path) ?? {};
+  const set = plain.parameters.filter(({ name }) => Object.hasOwn(typed, name));
+  const request = {
+    ...bare,
+    parameters: Object.fromEntries(set.map(({ name }) => [name, typed[name]]))
+  };
+  // A value may name a file, which changes the bundle.
+  const matters =
+    set.length && !set.some(parameter => parameterProblem(parameter, typed[parameter.name]));
+  return { preview: matters ? await client.call('plan', request) : plain, request };
+}
+
+/** Put the cursor in a cell, finding it by id, then by text, then by position. */
+export async function goToCell(
+  panel: NotebookPanel,
+  place: Pick<CellPlace, 'index'> & Partial<CellPlace>
+): Promise<void> {
+  await panel.context.ready;
+  await panel.revealed;
+  const notebook = panel.content;
+  const cells = notebook.widgets;
+  const hasText = (index: number) => cells[index]?.model.sharedModel.getSource() === place.source;
+  const [index = Math.min(place.index, cells.length - 1)] = [
+    cells.findIndex(cell => cell.model.id === place.id),
+    hasText(place.index) ? place.index : cells.findIndex((_, at) => hasText(at))
+  ].filter(found => found >= 0);
+  notebook.deselectAll();
+  notebook.activeCellIndex = index;
+  await notebook.scrollToItem(index, 'center').catch(() => undefined);
+  const cell = cells[index];
+  await cell.ready;
+  cell.inputHidden = false;
+  notebook.mode = 'edit';
+  const { editor } = cell;
+  if (editor && place.line) {
+    const line = Math.min(place.line, editor.lineCount) - 1;
+    editor.setCursorPosition({ line, column: editor.getLine(line)?.search(/\S|$/) ?? 0 });
+  }
+  editor?.focus();
+}

@@ -1,0 +1,89 @@
+import React, { useState } from 'react';
+import type { Preview } from '../../contract/plan';
+import { formatBytes } from '../../core/format';
+import { Button, Empty, Section, TextInput } from '../common/controls';
+import { useTrans } from '../common/view';
+
+const MOST_HELD_SHOWN = 100;
+
+interface IFilesProps {
+  files: Preview['files'];
+  include: string[];
+  onChange(include: string[]): void;
+}
+
+export function FilesSection({ files, include, onChange }: IFilesProps) {
+  const trans = useTrans();
+  const [extra, setExtra] = useState('');
+  const reasons = { secret: trans.__('credentials'), ignored: trans.__('ignored') };
+  const notes = new Map([
+    ...files.held
+      .slice(0, MOST_HELD_SHOWN)
+      .map(({ name, reason }) => [name, reasons[reason]] as const),
+    ...include.map(name => [name, trans.__('chosen')] as const)
+  ]);
+  const choose = (name: string, chosen: boolean) =>
+    onChange([...include.filter(other => other !== name), ...(chosen ? [name] : [])]);
+  const unlisted = files.count - files.largest.length;
+  return (
+    <Section
+      title={trans.__('Files')}
+      summary={
+        files.count
+          ? trans._n('%1 file, %2', '%1 files, %2', files.count, formatBytes(files.bytes))
+          : trans.__('None')
+      }
+      open
+    >
+      {files.count === 0 && notes.size === 0 && (
+        <Empty>{trans.__('The notebook names no local module or data file.')}</Empty>
+      )}
+      <ul className="jp-slipway-Files">
+        {[...notes.keys()].sort().map(name => (
+          <li key={`choice ${name}`}>
+            <label className="jp-slipway-Check" title={name}>
+              <input
+                type="checkbox"
+                checked={include.includes(name)}
+                onChange={({ target }) => choose(name, target.checked)}
+              />
+              <span>{name}</span>
+            </label>
+            <span className="jp-slipway-Muted">{notes.get(name)}</span>
+          </li>
+        ))}
+        {files.largest
+          .filter(({ name }) => !notes.has(name))
+          .map(({ name, size }) => (
+            <li key={name}>
+              <span title={name}>{name}</span>
+              <span className="jp-slipway-Muted">{formatBytes(size)}</span>
+            </li>
+          ))}
+        {unlisted > 0 && (
+          <li className="jp-slipway-Muted">
+            {trans._n('and %1 smaller file', 'and %1 smaller files', unlisted)}
+          </li>
+        )}
+      </ul>
+      <form
+        className="jp-slipway-Row"
+        onSubmit={event => {
+          event.preventDefault();
+          choose(extra.trim(), true);
+          setExtra('');
+        }}
+      >
+        <TextInput
+          aria-label={trans.__('Another file or folder')}
+          placeholder={trans.__('Another file or folder')}
+          value={extra}
+          onChange={setExtra}
+        />
+        <Button type="submit" disabled={!extra.trim()}>
+          {trans.__('Add')}
+        </Button>
+      </form>
+    </Section>
+  );
+}

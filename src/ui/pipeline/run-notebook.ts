@@ -1,0 +1,65 @@
+import { Dialog, showDialog } from '@jupyterlab/apputils';
+import type { Preview } from '../../contract/plan';
+import type { TargetName } from '../../contract/runs';
+import { formatBytes, listed } from '../../core/format';
+import { startOnce } from '../common/once';
+import { withProgress } from '../common/progress';
+import { connectCluster } from '../connection/connect-dialog';
+import { showStarted } from '../runs/actions';
+import type { Workbench } from '../shell/workbench';
+import { planDocument, readDocument } from './document';
+
+const ASK_ABOVE_BYTES = 100e6;
+
+/** Run a notebook, and return the run's id unless the user thinks better of it. */
+export function runNotebook(
+  workbench: Workbench,
+  path: string,
+  chosen?: TargetName
+): Promise<string | undefined> {
+  const { client, connection, lab } = workbench;
+  const { trans } = lab;
+  const target = chosen ?? connection.target;
+  return startOnce(`${target}:${path}`, async requestId => {
+    if (
+      target === 'cluster' &&
+      connection.state.connection?.state === 'none' &&
+      !(await connectCluster(workbench))
+    ) {
+      return undefined;
+    }
+    const planning = planDocument(workbench, path, await readDocument(lab, path), target);
+    const { preview, request } = await withProgress(trans.__('Reading the notebook…'), planning);
+    const { count, bytes } = preview.files;
+    if (bytes > ASK_ABOVE_BYTES && !(await acceptsSize(workbench, preview))) {
+      return undefined;
+    }
+    const message = count
+      ? trans._n(
+          'Starting the run with %1 file (%2)…',
+          'Starting the run with %1 files (%2)…',
+          count,
+          formatBytes(bytes)
+        )
+      : trans.__('Starting the run…');
+    return showStarted(
+      workbench,
+      await withProgress(message, client.call('submit', { ...request, requestId }))
+    );
+  });
+}
+
+async function acceptsSize({ lab: { trans } }: Workbench, { files }: Preview): Promise<boolean> {
+  const largest = files.largest
+    .slice(0, 3)
+    .map(({ name, size }) => `${name} (${formatBytes(size)})`);
+  const { button } = await showDialog({
+    title: trans.__('Bundle %1 of files?', formatBytes(files.bytes)),
+    body: trans.__(
+      'The largest: %1. Files that the store already has are not sent again.',
+      listed(largest)
+    ),
+    buttons: [Dialog.cancelButton(), Dialog.okButton({ label: trans.__('Run') })]
+  });
+  return button.accept;
+}

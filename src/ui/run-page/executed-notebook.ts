@@ -1,0 +1,70 @@
+import { MainAreaWidget } from '@jupyterlab/apputils';
+import type { INotebookContent } from '@jupyterlab/nbformat';
+import { NotebookModel, StaticNotebook } from '@jupyterlab/notebook';
+import { notebookIcon, refreshIcon, saveIcon, ToolbarButton } from '@jupyterlab/ui-components';
+import type { Widget } from '@lumino/widgets';
+import type { Workbench } from '../shell/workbench';
+
+/** JupyterLab's own notebook view, read-only and with no file or kernel behind it. */
+export async function createExecutedNotebook(
+  workbench: Workbench,
+  id: string,
+  host: Widget
+): Promise<Widget> {
+  const { client, lab, runs } = workbench;
+  const { trans, editors, rendermime, documents } = lab;
+  const model = new NotebookModel();
+  const notebook = new StaticNotebook({
+    rendermime,
+    contentFactory: new StaticNotebook.ContentFactory({
+      editorFactory: editors.factoryService.newInlineEditor
+    }),
+    mimeTypeService: editors.mimeTypeService,
+    notebookConfig: {
+      ...StaticNotebook.defaultNotebookConfig,
+      windowingMode: 'none',
+      scrollPastEnd: false
+    }
+  });
+  const load = async () => {
+    const executed = await client.call('executedNotebook', { id });
+    const cells = executed.cells.map(cell => ({
+      ...cell,
+      metadata: { ...cell.metadata, editable: false }
+    }));
+    if (!model.isDisposed) {
+      model.fromJSON({ ...executed, cells } as INotebookContent);
+    }
+  };
+  await load();
+  notebook.model = model;
+
+  const page = new MainAreaWidget({ content: notebook });
+  page.addClass('jp-slipway-Executed');
+  const save = async () => documents.openOrReveal((await client.call('saveNotebook', { id })).path);
+  for (const [name, icon, label, action] of [
+    ['save', saveIcon, trans.__('Save a copy beside the notebook'), save],
+    ['refresh', refreshIcon, trans.__('Refresh'), load]
+  ] as const) {
+    page.toolbar.addItem(
+      name,
+      new ToolbarButton({ icon, label, onClick: () => void workbench.reporting<unknown>(action) })
+    );
+  }
+  let state = runs.state.runs?.get(id)?.state;
+  const unsubscribe = runs.subscribe(() => {
+    const now = runs.state.runs?.get(id)?.state;
+    if (now && now !== state) {
+      state = now;
+      void workbench.reporting(load);
+    }
+  });
+  page.disposed.connect(() => {
+    unsubscribe();
+    model.dispose();
+  });
+  host.title.icon = notebookIcon;
+  host.title.label = trans.__('Executed: %1', runs.state.runs?.get(id)?.name ?? id);
+  host.title.caption = id;
+  return page;
+}

@@ -1,0 +1,5 @@
+/** What commands do, gathered so that it loads as one piece when the first is used. */
+export { connectCluster } from '../connection/connect-dialog';
+export { createStore } from '../connection/store-dialog';
+export { runNotebook } from '../pipeline/run-notebook';
+export { bringFiles, cancelRun, deleteRun, runAgain } from '../runs/actions';

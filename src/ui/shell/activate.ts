@@ -1,0 +1,45 @@
+import { WidgetTracker } from '@jupyterlab/apputils';
+import { addCommands } from './commands';
+import { logoIcon, pipelineIcon } from './icons';
+import { CommandIDs, WidgetIDs } from './ids';
+import type { ILab } from './lab';
+import { LazyPanel } from './lazy-panel';
+import type { Workbench } from './workbench';
+
+/** JupyterLab's own start-up comes first; then runs are followed even with no panel open. */
+const FOLLOW_AFTER_MS = 2000;
+
+/** All that happens while JupyterLab loads. Whatever else there is loads on demand. */
+export function activate(lab: ILab): void {
+  const { app, trans, restorer } = lab;
+  let loaded: Promise<Workbench> | undefined;
+  const workbench = () =>
+    (loaded ??= import('./workbench').then(({ Workbench }) => new Workbench(lab)));
+
+  const sidebar = new LazyPanel(WidgetIDs.sidebar, async () =>
+    (await import('../sidebar/sidebar')).createSidebar(await workbench())
+  );
+  const pipeline = new LazyPanel(WidgetIDs.pipeline, async () =>
+    (await import('../pipeline/panel')).createPipelinePanel(await workbench())
+  );
+  for (const [panel, icon, name, side] of [
+    [sidebar, logoIcon, trans.__('Slipway'), 'left'],
+    [pipeline, pipelineIcon, trans.__('Pipeline'), 'right']
+  ] as const) {
+    panel.title.icon = icon;
+    panel.title.caption = name;
+    panel.node.setAttribute('role', 'region');
+    panel.node.setAttribute('aria-label', name);
+    app.shell.add(panel, side, { rank: 450 });
+    restorer?.add(panel, panel.id);
+  }
+
+  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-runs' });
+  addCommands(lab, workbench, pages);
+  void restorer?.restore(pages, {
+    command: CommandIDs.openRun,
+    args: page => ({ id: page.node.dataset.run }),
+    name: page => page.id
+  });
+  void app.restored.then(() => setTimeout(workbench, FOLLOW_AFTER_MS));
+}

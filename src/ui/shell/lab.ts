@@ -1,0 +1,23 @@
+import type { ILayoutRestorer, JupyterFrontEnd } from '@jupyterlab/application';
+import type { ICommandPalette } from '@jupyterlab/apputils';
+import type { IEditorServices } from '@jupyterlab/codeeditor';
+import type { IDocumentManager } from '@jupyterlab/docmanager';
+import type { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import type { INotebookTracker } from '@jupyterlab/notebook';
+import type { IRenderMimeRegistry } from '@jupyterlab/rendermime';
+import type { IStatusBar } from '@jupyterlab/statusbar';
+import type { TranslationBundle } from '@jupyterlab/translation';
+
+/** The parts of JupyterLab that the extension uses. */
+export interface ILab {
+  app: JupyterFrontEnd;
+  notebooks: INotebookTracker;
+  documents: IDocumentManager;
+  rendermime: IRenderMimeRegistry;
+  editors: IEditorServices;
+  trans: TranslationBundle;
+  browsers: IFileBrowserFactory | null;
+  palette: ICommandPalette | null;
+  restorer: ILayoutRestorer | null;
+  statusBar: IStatusBar | null;
+}

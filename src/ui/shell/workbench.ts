@@ -1,0 +1,45 @@
+import { showErrorMessage } from '@jupyterlab/apputils';
+import { messageOf } from '../../contract/errors';
+import { Client } from '../client/client';
+import { followEvents } from '../client/events';
+import { ConnectionModel } from '../connection/model';
+import { DoctorModel } from '../doctor/model';
+import { RunsModel } from '../runs/model';
+import { announceEnd, showRunsInStatusBar } from '../runs/status';
+import type { ILab } from './lab';
+
+/** The models that all panels and commands share, kept current by one stream of events. */
+export class Workbench {
+  readonly client: Client;
+  readonly connection: ConnectionModel;
+  readonly runs: RunsModel;
+  readonly doctor: DoctorModel;
+  /** Parameter values as typed, by notebook path. They belong to a run, not to the file. */
+  readonly typedParameters = new Map<string, Record<string, string>>();
+
+  constructor(readonly lab: ILab) {
+    this.client = new Client(lab.app.serviceManager.serverSettings, lab.trans);
+    this.connection = new ConnectionModel();
+    this.runs = new RunsModel(this.client, run => announceEnd(lab, run));
+    this.doctor = new DoctorModel(this.client);
+    showRunsInStatusBar(lab, this.runs);
+    followEvents(this.client, {
+      opened: () => void this.runs.refresh(),
+      lost: problem => this.connection.update({ lost: problem }),
+      event: event =>
+        event.type === 'connection'
+          ? this.connection.update({ connection: event.connection, lost: null })
+          : this.runs.apply(event)
+    });
+  }
+
+  /** Do something that the user asked for, and show its failure. */
+  async reporting<T>(action: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await action();
+    } catch (error) {
+      void showErrorMessage(this.lab.trans.__('Slipway could not do that'), messageOf(error));
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,19 @@
+import type { Widget } from '@lumino/widgets';
+import React from 'react';
+import { View } from '../common/view';
+import { TargetPicker } from '../connection/target-picker';
+import { DoctorSection } from '../doctor/section';
+import { RunsSection } from '../runs/section';
+import type { Workbench } from '../shell/workbench';
+
+export function createSidebar(workbench: Workbench): Widget {
+  return new View(
+    workbench,
+    <div className="jp-slipway-Panel jp-slipway-Sidebar">
+      <h2>{workbench.lab.trans.__('Slipway')}</h2>
+      <TargetPicker full />
+      <RunsSection />
+      <DoctorSection />
+    </div>
+  );
+}
