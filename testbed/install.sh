@@ -1,0 +1,36 @@
+#!/bin/bash
+# Installs what the testbed needs, on Debian, as root. Whatever is already there is skipped.
+set -euo pipefail
+source "$(dirname "$0")/paths.sh"
+
+if [ "$(uname -s) $(id -u)" != "Linux 0" ]; then
+  echo "The testbed needs Linux and root: it makes network namespaces and runs containerd." >&2
+  exit 1
+fi
+if ! command -v micromamba >/dev/null; then
+  echo "The testbed gets Kubernetes from conda-forge; put micromamba on PATH." >&2
+  exit 1
+fi
+
+packages=(containerd runc containernetworking-plugins etcd-server iproute2 iptables busybox-static
+  openssl procps curl)
+installed=$(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed || true)
+if [ "$installed" != "${#packages[@]}" ]; then
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
+fi
+
+# conda_env PREFIX PACKAGE…
+conda_env() {
+  if [ "$(cat "$1/.packages" 2>/dev/null)" != "${*:2}" ]; then
+    rm -rf "$1"
+    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+    echo "${*:2}" >"$1/.packages"
+  fi
+}
+
+conda_env "$TOOLS" kubernetes-server kubernetes-node kubernetes-client coredns minio-server
+# It has no IPython on purpose: the runner must bring its own.
+conda_env "$POD_ENV" python=3.12 pip scikit-learn pandas matplotlib-base
+conda_env "$TESTBED/python3.9/opt" python=3.9
+conda_env "$TESTBED/node22" nodejs=22
