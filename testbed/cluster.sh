@@ -39,7 +39,8 @@ isolate() {
   done
   # No default route: nothing in the cluster can address anything outside it.
   ip link set lo up
-  ip link add cni0 type bridge
+  # Without an address of its own a bridge borrows a port's, and pods stall when that port goes.
+  ip link add cni0 address "02:00:00:00:00:1$n" type bridge
   ip addr add "$node_ip/16" dev cni0
   ip link set cni0 up
   ip route add "$service_cidr" dev cni0

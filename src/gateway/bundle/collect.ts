@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { SlipwayError } from '../../contract/errors';
 import type { Facts } from '../../contract/facts';
 import type { Bundle, HeldFile } from '../../contract/plan';
 import { candidatePaths, type Mention, wordsIn } from '../../core/bundle/mentions';
@@ -60,8 +61,15 @@ class Collector {
   async collect(): Promise<ICollected> {
     const { facts, texts, include } = this.request;
     for (const name of include) {
+      const file = path.resolve(this.folder, name);
+      if (!name.includes('*') && !(await statOrNull(file))) {
+        throw new SlipwayError(
+          'invalid',
+          `${name} is chosen for the bundle but does not exist beside the notebook; correct its name, or stop including it.`
+        );
+      }
       await this.take(this.folder, {
-        text: path.relative(this.folder, path.resolve(this.folder, name)) || '.',
+        text: path.relative(this.folder, file) || '.',
         use: 'listed'
       });
     }

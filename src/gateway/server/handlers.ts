@@ -80,12 +80,10 @@ export function createHandlers(session: Session): Handlers {
 
     async runs({ search, limit }) {
       const lists = await Promise.all(
-        session
-          .trackers()
-          .map(async ([target, tracker]) => ({
-            target,
-            ...(await tracker.list(search, limit + 1))
-          }))
+        session.trackers().map(async ([target, tracker]) => ({
+          target,
+          ...(await tracker.list(search, limit + 1))
+        }))
       );
       const runs = lists.flatMap(list => list.runs).sort((a, b) => b.created - a.created);
       return {

@@ -17,6 +17,8 @@ import { FilesSection } from './files';
 import { PipelineModel } from './model';
 import { ParametersSection } from './parameters';
 
+const NO_FILES = { count: 0, bytes: 0, largest: [], held: [] };
+
 export function createPipelinePanel(workbench: Workbench): Widget {
   const model = new PipelineModel(workbench);
   return new View(workbench, <PipelinePanel model={model} />, model);
@@ -87,9 +89,9 @@ function NotebookPlan({ model, panel }: { model: PipelineModel; panel: NotebookP
             onChange={compute => model.setOptions({ compute })}
           />
         )}
-        {options && preview && (
+        {options && (preview || problem) && (
           <FilesSection
-            files={preview.files}
+            files={preview?.files ?? NO_FILES}
             include={options.include}
             onChange={include => model.setOptions({ include })}
           />

@@ -1,0 +1,168 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { IMAGES, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
+import { BASE_URL, Jupyter, LAB_OPTIONS, Routes, writeSettings } from '../support/jupyter';
+import { notebook } from '../support/notebooks';
+
+let profile: Profile;
+beforeEach(async () => void (profile = await Profile.create()));
+afterEach(() => profile.remove());
+
+const PLUGIN = 'jupyterlab-slipway:plugin';
+const NO_STORE = {
+  SLIPWAY_STORE: '',
+  AWS_ENDPOINT_URL: '',
+  AWS_ACCESS_KEY_ID: '',
+  AWS_SECRET_ACCESS_KEY: ''
+};
+const WRITES = notebook(['open("out.txt", "w").write("made")\nprint("done")']);
+
+async function finished(routes: Routes, id: string) {
+  await expect.poll(async () => (await routes.call('GET', `runs/${id}`)).finished).not.toBeNull();
+  return routes.call('GET', `runs/${id}`);
+}
+
+/** JupyterLab in a pod, as Kubeflow's notebook controller would start it. */
+async function notebookServer(env: object[] = []): Promise<{ routes: Routes; home: string }> {
+  const home = profile.createClaim('workspace');
+  profile.apply({
+    kind: 'Pod',
+    metadata: { name: 'lab-0', labels: { 'notebook-name': 'lab' } },
+    spec: {
+      serviceAccountName: 'default-editor',
+      terminationGracePeriodSeconds: 1,
+      volumes: [{ name: 'home', persistentVolumeClaim: { claimName: 'workspace' } }],
+      containers: [
+        {
+          name: 'lab',
+          image: IMAGES.notebook,
+          command: ['python3', '-m', 'jupyterlab', '--ip=0.0.0.0', '--port=8888', ...LAB_OPTIONS],
+          workingDir: '/home/jovyan',
+          env: [{ name: 'HOME', value: '/home/jovyan' }, ...env],
+          volumeMounts: [{ name: 'home', mountPath: '/home/jovyan' }]
+        }
+      ]
+    }
+  });
+  await expect.poll(() => profile.get('pod', 'lab-0').status.podIP).toBeDefined();
+  const routes = new Routes(`http://${profile.get('pod', 'lab-0').status.podIP}:8888${BASE_URL}`);
+  await expect.poll(() => routes.isUp()).toBe(true);
+  return { routes, home };
+}
+
+test("in a notebook pod, the account, the image and Kubeflow's store are found with no setting", async () => {
+  const stringData = {
+    accesskey: S3.AWS_ACCESS_KEY_ID,
+    secretkey: `${S3.AWS_SECRET_ACCESS_KEY}\n`
+  };
+  profile.apply({ kind: 'Secret', metadata: { name: 'mlpipeline-minio-artifact' }, stringData });
+  const { routes, home } = await notebookServer();
+  const { id } = await routes.call('POST', 'runs', {
+    requestId: 'a',
+    path: 'n.ipynb',
+    notebook: WRITES,
+    target: 'cluster'
+  });
+  expect(await finished(routes, id)).toMatchObject({
+    state: 'succeeded',
+    compute: { image: IMAGES.notebook },
+    store: `s3://mlpipeline/private-artifacts/${profile.name}/slipway`
+  });
+  expect(profile.get('job', id).spec.template.spec.serviceAccountName).toBe('default-editor');
+  expect(profile.names('secrets')).toEqual(['mlpipeline-minio-artifact']);
+
+  await routes.call('POST', `runs/${id}/bring`);
+  expect(readFileSync(path.join(home, 'out.txt'), 'utf8')).toBe('made');
+  await routes.call('DELETE', `runs/${id}`);
+  expect(await routes.call('GET', 'runs')).toMatchObject({ runs: [] });
+  await expect.poll(() => profile.names('jobs,pods')).toEqual(['lab-0']);
+});
+
+test("a store on the server's own volume is read directly, and the job runs on its node", async () => {
+  const { routes, home } = await notebookServer([
+    { name: 'SLIPWAY_STORE', value: '/home/jovyan/.runs' }
+  ]);
+  const { id } = await routes.call('POST', 'runs', {
+    requestId: 'a',
+    path: 'n.ipynb',
+    notebook: WRITES,
+    target: 'cluster'
+  });
+  expect(await finished(routes, id)).toMatchObject({
+    state: 'succeeded',
+    artifacts: [{ name: 'out.txt' }]
+  });
+  expect(existsSync(path.join(home, '.runs/v1/runs', id, 'run.json'))).toBe(true);
+  expect(JSON.stringify(profile.get('job', id).spec.template.spec.affinity)).toContain(
+    '"values":["node"]'
+  );
+  expect(profile.names('pods').filter(name => name.includes('porter'))).toEqual([]);
+});
+
+test('with no store, a claim is created and serves as one, also after its porter has gone', async () => {
+  const data = randomBytes(20 << 20);
+  const copies = notebook(['import shutil\nshutil.copy("in.bin", "out.bin")\nprint("copied")'], {
+    slipway: { compute: { image: IMAGES.plain } }
+  });
+  const project = profile.project({ 'n.ipynb': copies, 'in.bin': data }, NO_STORE);
+  const jupyter = await Jupyter.start(project);
+  onTestFinished(() => jupyter.stop());
+  const choice = { context: 'testbed', namespace: profile.name };
+  expect(await jupyter.call('POST', 'connection', choice)).toMatchObject({
+    store: null,
+    storeProblem: { code: 'no-store' }
+  });
+
+  profile.provideVolume('slipway-store');
+  expect(
+    await jupyter.call('POST', 'store/claim', { size: '5Gi', accessMode: 'ReadWriteOnce' })
+  ).toMatchObject({ store: 'pvc://slipway-store' });
+  const { id } = await jupyter.call('POST', 'runs', {
+    requestId: 'a',
+    path: 'n.ipynb',
+    target: 'cluster'
+  });
+  expect(await finished(jupyter, id)).toMatchObject({ state: 'succeeded' });
+  const download = await jupyter.fetch('GET', `runs/${id}/file?name=out.bin`);
+  expect(Buffer.from(await download.arrayBuffer()).equals(data)).toBe(true);
+
+  await jupyter.stop();
+  profile.kubectl('delete', 'pod', '--selector', 'app.kubernetes.io/component=porter');
+  await jupyter.launch();
+  expect(await (await jupyter.fetch('GET', `runs/${id}/log`)).json()).toMatchObject({
+    code: 'asleep'
+  });
+  expect(profile.names('pods').filter(name => name.includes('porter'))).toEqual([]);
+  expect(await project.output('logs', id, '--target', 'cluster')).toBe('copied\n');
+  await jupyter.call('DELETE', `runs/${id}`);
+  expect(await project.json('runs', '--target', 'cluster')).toEqual([]);
+});
+
+test('the settings name an S3 store, its Secret and the default image', async () => {
+  profile.apply({ kind: 'Secret', metadata: { name: 'my-keys' }, stringData: S3 });
+  const project = profile.project({ 'n.ipynb': WRITES }, NO_STORE);
+  writeSettings(project, PLUGIN, {
+    defaultImage: IMAGES.plain,
+    store: `s3://runs/${profile.name}/größe +1/`,
+    s3Endpoint: S3.AWS_ENDPOINT_URL,
+    s3PodEndpoint: 'http://seaweedfs.kubeflow:9000',
+    s3Secret: 'my-keys'
+  });
+  expect(await project.output('run', 'n.ipynb', '--target', 'cluster')).toBe('done\n');
+  expect(await project.json('runs', '--target', 'cluster')).toMatchObject([{ state: 'succeeded' }]);
+});
+
+test('a store that only the pod cannot reach is named as the cause', async () => {
+  const project = profile.project({ 'n.ipynb': WRITES });
+  writeSettings(project, PLUGIN, {
+    defaultImage: IMAGES.plain,
+    s3PodEndpoint: `http://${NODE_ADDRESS}:9`
+  });
+  const { status, stderr } = await project.slipway('run', 'n.ipynb', '--target', 'cluster');
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/failed after .*the store at http:\S+:9 did not answer/)
+  ]);
+});

@@ -1,0 +1,141 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parse } from 'yaml';
+import { type Files, temporaryFolder } from './notebooks';
+import { Project } from './project';
+
+/** What testbed/kubeflow.sh provides. */
+export const IMAGES = {
+  plain: 'testbed.invalid/python:1',
+  oldest: 'testbed.invalid/python:3.9',
+  notebook: 'testbed.invalid/notebook:1'
+};
+const admin = parse(readFileSync(process.env.KUBECONFIG!, 'utf8')).clusters[0].cluster;
+export const API_SERVER: string = admin.server;
+export const NODE_ADDRESS = new URL(API_SERVER).hostname;
+export const S3 = {
+  AWS_ENDPOINT_URL: `http://${NODE_ADDRESS}:9000`,
+  AWS_ACCESS_KEY_ID: 'testbed',
+  AWS_SECRET_ACCESS_KEY: 'testbed-secret'
+};
+
+/** A namespace as Kubeflow makes it. The product acts as its default-editor; only set-up is done as admin. */
+export class Profile {
+  readonly name = `team-${randomBytes(3).toString('hex')}`;
+
+  static async create(): Promise<Profile> {
+    const profile = new Profile();
+    const subjects = [{ kind: 'ServiceAccount', name: 'default-editor', namespace: profile.name }];
+    profile.apply(
+      {
+        kind: 'Namespace',
+        metadata: {
+          name: profile.name,
+          labels: { 'pod-security.kubernetes.io/enforce': 'baseline' }
+        }
+      },
+      { kind: 'ServiceAccount', metadata: { name: 'default-editor' } },
+      {
+        apiVersion: 'rbac.authorization.k8s.io/v1',
+        kind: 'RoleBinding',
+        metadata: { name: 'default-editor' },
+        roleRef: {
+          apiGroup: 'rbac.authorization.k8s.io',
+          kind: 'ClusterRole',
+          name: 'kubeflow-edit'
+        },
+        subjects
+      }
+    );
+    while (!profile.names('serviceaccounts').includes('default')) {
+      await sleep(100);
+    }
+    return profile;
+  }
+
+  kubectl(...args: string[]): string {
+    return execFileSync('kubectl', ['--namespace', this.name, ...args], {
+      encoding: 'utf8',
+      stdio: 'pipe'
+    });
+  }
+
+  apply(...objects: object[]): void {
+    const items = objects.map(object => ({ apiVersion: 'v1', ...object }));
+    const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+    execFileSync('kubectl', ['--namespace', this.name, 'apply', '--filename', '-'], {
+      input,
+      stdio: 'pipe'
+    });
+  }
+
+  get(kind: string, name?: string) {
+    return JSON.parse(this.kubectl('get', kind, ...(name ? [name] : []), '--output', 'json'));
+  }
+
+  names(kinds: string): string[] {
+    return this.get(kinds).items.map((item: { metadata: { name: string } }) => item.metadata.name);
+  }
+
+  /** All that a run could leave in the namespace. */
+  leftovers(): string[] {
+    return this.names('jobs,pods,secrets,configmaps').filter(name => name !== 'kube-root-ca.crt');
+  }
+
+  token(account = 'default-editor', ...options: string[]): string {
+    return this.kubectl('create', 'token', account, ...options).trim();
+  }
+
+  kubeconfig({ server = API_SERVER, user = { token: this.token() } as object } = {}): string {
+    const config = {
+      clusters: [{ name: 'testbed', cluster: { ...admin, server } }],
+      users: [{ name: 'user', user }],
+      contexts: [
+        { name: 'testbed', context: { cluster: 'testbed', user: 'user', namespace: this.name } }
+      ],
+      'current-context': 'testbed'
+    };
+    return path.join(temporaryFolder({ config }), 'config');
+  }
+
+  /** A user outside the cluster, with a store of their own on S3. */
+  project(files: Files, env: NodeJS.ProcessEnv = {}): Project {
+    const store = `s3://runs/${this.name}/${randomBytes(3).toString('hex')}`;
+    return new Project(files, {
+      KUBECONFIG: this.kubeconfig(),
+      SLIPWAY_STORE: store,
+      ...S3,
+      ...env
+    });
+  }
+
+  /** Nothing on the testbed provisions volumes. Returns the folder that backs this one. */
+  provideVolume(claim: string, files: Files = {}): string {
+    const folder = temporaryFolder(files);
+    this.apply({
+      kind: 'PersistentVolume',
+      metadata: { name: `${this.name}-${claim}` },
+      spec: {
+        capacity: { storage: '100Gi' },
+        accessModes: ['ReadWriteOnce'],
+        hostPath: { path: folder },
+        claimRef: { namespace: this.name, name: claim }
+      }
+    });
+    return folder;
+  }
+
+  createClaim(name: string, files: Files = {}): string {
+    const folder = this.provideVolume(name, files);
+    const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    this.apply({ kind: 'PersistentVolumeClaim', metadata: { name }, spec });
+    return folder;
+  }
+
+  remove(): void {
+    this.kubectl('delete', 'namespace', this.name, '--wait=false');
+  }
+}

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+
+/** A TCP relay in front of a real server, with which a test breaks the link to it. */
+export class Relay {
+  connections = 0;
+  private refusing = false;
+  private readonly sockets = new Set<Socket>();
+  private readonly server = createServer(client => {
+    this.connections += 1;
+    if (this.refusing) {
+      client.resetAndDestroy();
+      return;
+    }
+    const upstream = connect(Number(this.behind.port), this.behind.hostname);
+    for (const [from, to] of [
+      [client, upstream],
+      [upstream, client]
+    ]) {
+      this.sockets.add(from);
+      from
+        .on('error', () => to.destroy())
+        .on('close', () => this.sockets.delete(from))
+        .pipe(to);
+    }
+  });
+
+  private constructor(private readonly behind: URL) {}
+
+  /** It listens on the server's own address, so that the server's certificate fits. */
+  static async before(url: string): Promise<Relay> {
+    const relay = new Relay(new URL(url));
+    await once(relay.server.listen(0, relay.behind.hostname), 'listening');
+    return relay;
+  }
+
+  get url(): string {
+    return `${this.behind.protocol}//${this.behind.hostname}:${(this.server.address() as AddressInfo).port}`;
+  }
+
+  cut(): void {
+    this.refusing = true;
+    this.sockets.forEach(socket => socket.destroy());
+  }
+
+  mend(): void {
+    this.refusing = false;
+  }
+
+  /** Open connections stay open and carry nothing more, as when a firewall forgets them. */
+  silence(): void {
+    this.sockets.forEach(socket => socket.unpipe());
+  }
+
+  close(): void {
+    this.cut();
+    this.server.close();
+  }
+}

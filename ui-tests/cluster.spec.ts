@@ -1,0 +1,90 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect } from '@playwright/test';
+import { API_SERVER, IMAGES, Profile } from '../tests/support/cluster';
+import { notebook, waitFor } from '../tests/support/notebooks';
+import { Relay } from '../tests/support/relay';
+import { type Lab, test, withExample } from './lab';
+
+let profile: Profile;
+test.beforeEach(async () => void (profile = await Profile.create()));
+test.afterEach(() => profile.remove());
+
+async function connect(lab: Lab): Promise<void> {
+  await lab.show('sidebar');
+  await lab.press(lab.sidebar, 'Connect a cluster');
+  await expect(lab.dialog.getByLabel('Namespace')).toHaveValue(profile.name);
+  await lab.press(lab.dialog, 'Connect');
+  await expect(lab.sidebar).toContainText('Connected to testbed');
+}
+
+test('a scikit-learn notebook with a module and a CSV runs as default-editor', async ({
+  start,
+  page
+}) => {
+  const gate = profile.createClaim('gate');
+  const project = withExample(profile.project({}));
+  const example = JSON.parse(project.read('house-prices.ipynb'));
+  example.cells.push(...notebook([waitFor('/gate/go')]).cells);
+  project.write({ 'house-prices.ipynb': example });
+  const lab = await start(project, 'house-prices.ipynb');
+  await connect(lab);
+
+  await lab.show('pipeline');
+  await lab.pipeline.getByLabel('Image').fill(IMAGES.plain);
+  await lab.pipeline.getByLabel('Memory').fill('1GB');
+  await expect(lab.pipeline).toContainText('write it as 1Gi');
+  await lab.pipeline.getByLabel('Memory').fill('1Gi');
+  await lab.press(lab.pipeline, 'Add a volume');
+  await lab.pipeline.getByLabel('Claim').fill('gate');
+  await lab.pipeline.getByLabel('Mount path').fill('/gate');
+  await lab.runFromPanel();
+
+  // The last cell waits for this test, so what is seen here is seen while the pod runs.
+  await expect(lab.log).toContainText('trees=150 error=');
+  await lab.expectState('running');
+  await expect(lab.runRows).toContainText(`Cluster: ${profile.name}`);
+  writeFileSync(path.join(gate, 'go'), '');
+  await lab.expectState('succeeded');
+
+  await lab.runPage.getByRole('tab', { name: 'Events' }).click();
+  await expect(lab.runPage).toContainText('Created pod');
+  await lab.runPage.getByRole('tab', { name: 'YAML' }).click();
+  await expect(lab.runPage).toContainText('memory: 1Gi');
+  await lab.press(lab.runPage, 'Open executed notebook');
+  await expect(page.locator('.jp-slipway-Executed .jp-RenderedImage img')).toBeAttached();
+  await expect(page.locator('.jp-slipway-Executed')).toContainText('area_per_room');
+});
+
+test('with no store the panel offers a claim, and says when it has lost the cluster', async ({
+  start
+}) => {
+  const relay = await Relay.before(API_SERVER);
+  const volume = profile.provideVolume('slipway-store');
+  const cells = notebook(['print("on the claim")', waitFor('/slipway/store/go')], {
+    slipway: { compute: { image: IMAGES.plain } }
+  });
+  const env = { SLIPWAY_STORE: '', KUBECONFIG: profile.kubeconfig({ server: relay.url }) };
+  const lab = await start(profile.project({ 'n.ipynb': cells }, env), 'n.ipynb');
+  await lab.show('sidebar');
+  await expect(lab.sidebar).toContainText('No runs yet');
+  expect(relay.connections).toBe(0);
+
+  await connect(lab);
+  await lab.press(lab.sidebar, 'Create a claim');
+  await lab.press(lab.dialog, 'Create');
+  await expect(lab.sidebar).not.toContainText('has no store');
+  await lab.palette('Run Notebook on the Cluster');
+  await expect(lab.log).toContainText('on the claim');
+
+  relay.cut();
+  await expect(lab.sidebar).toContainText('Stale since');
+  await expect(lab.runRows).toContainText('Running (stale)');
+  await expect(lab.runPage).toContainText('Stale.');
+  writeFileSync(path.join(volume, 'go'), '');
+  relay.mend();
+  await expect(lab.runRows).toContainText('Succeeded');
+  await lab.expectState('succeeded');
+  await expect(lab.sidebar).not.toContainText('Stale');
+  relay.close();
+});

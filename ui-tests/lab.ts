@@ -1,0 +1,102 @@
+import { cpSync } from 'node:fs';
+import path from 'node:path';
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import { Jupyter, TOKEN } from '../tests/support/jupyter';
+import { type Project, REPOSITORY } from '../tests/support/project';
+
+export function withExample(project: Project): Project {
+  cpSync(path.join(REPOSITORY, 'examples'), project.folder, { recursive: true });
+  return project;
+}
+
+/** JupyterLab in a browser, handled as a user would handle it. */
+export class Lab {
+  readonly sidebar: Locator;
+  readonly pipeline: Locator;
+  readonly runPage: Locator;
+  readonly log: Locator;
+  readonly dialog: Locator;
+  readonly runRows: Locator;
+  readonly notebook: Locator;
+
+  constructor(
+    readonly page: Page,
+    readonly jupyter: Jupyter
+  ) {
+    this.sidebar = page.locator('#slipway-sidebar');
+    this.pipeline = page.locator('#slipway-pipeline');
+    this.runPage = page.locator('.jp-slipway-RunPage:visible');
+    this.log = this.runPage.getByRole('log');
+    this.dialog = page.locator('.jp-Dialog-content');
+    this.runRows = this.sidebar.locator('.jp-slipway-RunRow');
+    this.notebook = page.locator('.jp-NotebookPanel:visible');
+  }
+
+  async open(file?: string): Promise<void> {
+    await this.page.goto(
+      `${this.jupyter.url}lab${file ? `/tree/${encodeURI(file)}` : ''}?token=${TOKEN}`
+    );
+    await this.page.waitForFunction('window.jupyterapp?.restored.then(() => true)');
+    await expect(this.page.locator('#jupyterlab-splash')).toHaveCount(0);
+    if (file) {
+      await expect(this.notebook.locator('.jp-Cell').first()).toBeVisible();
+    }
+  }
+
+  async show(panel: 'sidebar' | 'pipeline'): Promise<void> {
+    if (!(await this[panel].isVisible())) {
+      await this.page.locator(`.lm-TabBar-tab[data-id="slipway-${panel}"]`).click();
+    }
+  }
+
+  async showTab(label: string): Promise<void> {
+    await this.page
+      .locator('#jp-main-dock-panel .lm-TabBar-tab', { hasText: label })
+      .last()
+      .click();
+  }
+
+  async palette(label: string): Promise<void> {
+    await this.page.keyboard.press('ControlOrMeta+Shift+C');
+    await this.page.locator('.lm-CommandPalette-input').fill(label);
+    await this.page.locator('.lm-CommandPalette-item', { hasText: label }).first().click();
+  }
+
+  async contextMenu(on: Locator, label: string): Promise<void> {
+    await on.click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: label }).click();
+  }
+
+  press(within: Locator, name: string): Promise<void> {
+    return within.getByRole('button', { name, exact: true }).click();
+  }
+
+  async runFromPanel(): Promise<void> {
+    await this.press(this.pipeline, 'Run');
+  }
+
+  expectState(state: string): Promise<void> {
+    return expect(this.runPage).toHaveAttribute('data-state', state);
+  }
+}
+
+/** `start` gives JupyterLab on a project. A script error from the extension fails the test. */
+export const test = base.extend<{ start(project: Project, file?: string): Promise<Lab> }>({
+  start: async ({ page }, use) => {
+    const servers: Jupyter[] = [];
+    const errors: string[] = [];
+    page.on(
+      'pageerror',
+      error => error.stack?.includes('jupyterlab-slipway') && errors.push(error.stack)
+    );
+    await use(async (project, file) => {
+      servers.push(await Jupyter.start(project));
+      const lab = new Lab(page, servers.at(-1)!);
+      await lab.open(file);
+      return lab;
+    });
+    await page.close();
+    await Promise.all(servers.map(server => server.stop()));
+    expect(errors).toEqual([]);
+  }
+});

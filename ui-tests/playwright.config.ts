@@ -1,0 +1,21 @@
+import { defineConfig } from '@playwright/test';
+import { LAUNCH_OPTIONS } from './browser';
+
+export default defineConfig({
+  outputDir: '../test-results',
+  timeout: 180_000,
+  expect: { timeout: 45_000 },
+  workers: 1,
+  forbidOnly: true,
+  reporter: 'list',
+  use: {
+    viewport: { width: 1400, height: 860 },
+    actionTimeout: 45_000,
+    screenshot: 'only-on-failure',
+    launchOptions: LAUNCH_OPTIONS
+  },
+  projects: [
+    { name: 'local', testMatch: 'local.spec.ts' },
+    { name: 'cluster', testMatch: 'cluster.spec.ts' }
+  ]
+});

@@ -1,0 +1,24 @@
+import { defineConfig } from 'vitest/config';
+
+const tier = (name: string, include: string, testTimeout: number) => ({
+  test: {
+    name,
+    include: [include],
+    testTimeout,
+    hookTimeout: testTimeout,
+    maxConcurrency: 2,
+    expect: { poll: { timeout: 60_000, interval: 200 } }
+  }
+});
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      tier('unit', 'src/**/*.test.ts', 20_000),
+      tier('local', 'tests/local/*.test.ts', 90_000),
+      tier('cluster', 'tests/cluster/*.test.ts', 180_000),
+      tier('long', 'tests/long/*.test.ts', 900_000)
+    ]
+  }
+});
