@@ -29,7 +29,7 @@ export class Lab {
     this.log = this.runPage.getByRole('log');
     this.dialog = page.locator('.jp-Dialog-content');
     this.runRows = this.sidebar.locator('.jp-slipway-RunRow');
-    this.notebook = page.locator('.jp-NotebookPanel:visible');
+    this.notebook = page.locator('.jp-NotebookPanel:has(.jp-Cell:visible)');
   }
 
   async open(file?: string): Promise<void> {

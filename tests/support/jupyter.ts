@@ -72,23 +72,24 @@ export class Jupyter extends Routes {
 
   private constructor(
     readonly project: Project,
-    private readonly port: number
+    private readonly port: number,
+    private readonly options: string[]
   ) {
     super(`http://127.0.0.1:${port}${BASE_URL}`);
   }
 
-  static async start(project: Project): Promise<Jupyter> {
+  static async start(project: Project, options: string[] = []): Promise<Jupyter> {
     writeSettings(project, '@jupyterlab/apputils-extension:notification', {
       fetchNews: 'false',
       checkForUpdates: false
     });
-    const jupyter = new Jupyter(project, await freePort());
+    const jupyter = new Jupyter(project, await freePort(), options);
     await jupyter.launch();
     return jupyter;
   }
 
   async launch(): Promise<void> {
-    const address = ['--ip=127.0.0.1', `--port=${this.port}`];
+    const address = ['--ip=127.0.0.1', `--port=${this.port}`, ...this.options];
     this.server = this.project.start(path.join(VENV, 'bin', 'jupyter-lab'), [
       ...LAB_OPTIONS,
       ...address

@@ -60,7 +60,7 @@ function NotebookPlan({ model, panel }: { model: PipelineModel; panel: NotebookP
   };
   return (
     <>
-      <div className="jp-slipway-Pipeline-body">
+      <header>
         <div className="jp-slipway-Step">
           <strong title={path}>{notebookName(path)}</strong>
           <span className="jp-slipway-Muted">
@@ -73,6 +73,19 @@ function NotebookPlan({ model, panel }: { model: PipelineModel; panel: NotebookP
               : !problem && trans.__('Reading…')}
           </span>
         </div>
+        <Button
+          primary
+          disabled={starting || Boolean(obstacle)}
+          title={obstacle || undefined}
+          onClick={run}
+        >
+          {starting ? trans.__('Starting…') : trans.__('Run')}
+        </Button>
+        {obstacle && (
+          <div className="jp-slipway-Muted">{trans.__('Correct the marked field to run.')}</div>
+        )}
+      </header>
+      <div className="jp-slipway-Pipeline-body">
         {problem && problem !== lost?.message && <Notice kind="error">{problem}</Notice>}
         {preview && !problem && <Warnings warnings={preview.warnings} panel={panel} />}
         <TargetPicker />
@@ -97,19 +110,6 @@ function NotebookPlan({ model, panel }: { model: PipelineModel; panel: NotebookP
           />
         )}
       </div>
-      <footer>
-        {obstacle && (
-          <div className="jp-slipway-Muted">{trans.__('Correct the marked field to run.')}</div>
-        )}
-        <Button
-          primary
-          disabled={starting || Boolean(obstacle)}
-          title={obstacle || undefined}
-          onClick={run}
-        >
-          {starting ? trans.__('Starting…') : trans.__('Run')}
-        </Button>
-      </footer>
     </>
   );
 }

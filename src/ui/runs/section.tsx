@@ -38,7 +38,7 @@ export function RunsSection() {
       <TextInput
         type="search"
         aria-label={trans.__('Search runs')}
-        placeholder={trans.__('Search by name, state or parameter')}
+        placeholder={trans.__('Name, state or parameter')}
         value={search}
         onChange={text => model.setSearch(text)}
       />

@@ -1,0 +1,36 @@
+// Runs the named benchmarks, or all. docs/benchmarks.md says what each measures.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { findBrowser } from '../scripts/browser.mjs';
+import { setUp } from '../scripts/environment.mjs';
+import { withTestbed } from '../scripts/testbed.mjs';
+import { ENV, main, ROOT, run } from '../scripts/tools.mjs';
+
+const BENCHMARKS = {
+  'local-run': (script, env) => run('node', [script], { env }),
+  'lab-load': (script, env) =>
+    run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
+  'first-line': (script, env) => withTestbed(inside => inside('node', [script], { env }))
+};
+
+await main(async () => {
+  await setUp({ development: true });
+  const { build } = await import('esbuild');
+  const TMPDIR = mkdtempSync(path.join(tmpdir(), 'slipway-'));
+  try {
+    for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)) {
+      const outfile = path.join(ROOT, '.cache', 'bench', `${name}.cjs`);
+      await build({
+        entryPoints: [path.join(ROOT, 'bench', `${name}.ts`)],
+        outfile,
+        bundle: true,
+        platform: 'node',
+        packages: 'external'
+      });
+      BENCHMARKS[name](outfile, { ...ENV, TMPDIR });
+    }
+  } finally {
+    rmSync(TMPDIR, { recursive: true, force: true });
+  }
+});
