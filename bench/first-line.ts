@@ -7,7 +7,7 @@ import { compare, type Side } from './compare';
 
 const FIRST_LINE = 'import time; print(time.time() * 1000)';
 /** Long enough for the pod to finish undisturbed. The random part avoids keeping step with the kubelet's loops. */
-const rest = () => sleep(3500 + Math.random() * 1000);
+const rest = () => sleep(2500 + Math.random() * 1000);
 
 async function main(): Promise<void> {
   const profile = await Profile.create();

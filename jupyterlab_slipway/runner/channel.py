@@ -7,21 +7,18 @@ import json
 import numbers
 import os
 import signal
-import socket
 import threading
 from collections.abc import Iterable
 from typing import Any
 
 
 class Channel:
-    def __init__(self, descriptor: int, lifeline: int) -> None:
-        os.set_inheritable(descriptor, False)
-        os.set_inheritable(lifeline, False)
-        self._socket = socket.socket(fileno=descriptor)
-        self._reader = self._socket.makefile("rb")
+    def __init__(self, pipes: dict[str, int]) -> None:
+        self._writer = os.fdopen(pipes["events"], "wb", closefd=False)
+        self._reader = os.fdopen(pipes["replies"], "rb", closefd=False)
         self._lock = threading.RLock()
         self._owner = os.getpid()
-        threading.Thread(target=_end_with_supervisor, args=(lifeline,), daemon=True).start()
+        threading.Thread(target=_end_with_supervisor, args=[pipes["lifeline"]], daemon=True).start()
 
     def receive(self) -> Any:
         return json.loads(self._reader.readline())
@@ -29,12 +26,13 @@ class Channel:
     def send(self, event: dict[str, Any]) -> None:
         """Return once the supervisor has it, which keeps events in order with printed text."""
         if os.getpid() != self._owner:
-            # A forked worker shares the socket but not the lock.
+            # A forked worker shares the pipes but not the lock.
             if text := event.get("data", {}).get("text/plain"):
                 print(text)
             return
         with self._lock:
-            self._socket.sendall(b"\n" + _to_json(event).encode() + b"\n")
+            self._writer.write(b"\n" + _to_json(event).encode() + b"\n")
+            self._writer.flush()
             self._reader.readline()
 
 

@@ -1,7 +1,4 @@
-"""The process that runs the cells, as seen by its supervisor.
-
-The cells get a process of their own so that a crash in them cannot lose the log or the files.
-"""
+"""The process that runs the cells, as its supervisor sees it."""
 
 from __future__ import annotations
 
@@ -11,9 +8,6 @@ import json
 import os
 import select
 import signal
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -26,7 +20,9 @@ Listener = Callable[[dict[str, Any]], None]
 
 
 class Child:
-    def __init__(self, library: str) -> None:
+    def __init__(self, pid: int, pipes: dict[str, int]) -> None:
+        self._pid = pid
+        self._pipes = pipes
         self.stop_requested = False
         self._deadline: float | None = None
         self._status: int | None = None
@@ -35,33 +31,26 @@ class Child:
         signal.set_wakeup_fd(wake_writer, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
-        self._channel, theirs = socket.socketpair()
-        lifeline, self._lifeline = os.pipe()
-        shared = (theirs.fileno(), lifeline)
-        self._process = subprocess.Popen(
-            [sys.executable, "-u", sys.argv[0], "cells", *map(str, shared), library],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            pass_fds=shared,
-            start_new_session=True,
-        )
-        theirs.close()
-        os.close(lifeline)
-        assert self._process.stdout and self._process.stderr
         self._streams = {
-            pipe.fileno(): (name, codecs.getincrementaldecoder("utf-8")("replace"))
-            for name, pipe in (("stdout", self._process.stdout), ("stderr", self._process.stderr))
+            pipes[name]: (name, codecs.getincrementaldecoder("utf-8")("replace"))
+            for name in ("stdout", "stderr")
         }
         for descriptor in self._streams:
             os.set_blocking(descriptor, False)
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self._interrupt())
+            signal.signal(number, lambda *_: self.interrupt())
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
+
+    def tell(self, message: Any) -> None:
+        data = memoryview(json.dumps(message).encode() + b"\n")
+        with contextlib.suppress(BrokenPipeError):
+            while data:
+                data = data[os.write(self._pipes["replies"], data) :]
 
     def run(self, task: dict[str, Any], listener: Listener) -> int:
         """Hand over the task and relay events until the process ends. Return its exit status."""
-        self._reply(json.dumps(task).encode() + b"\n")
-        channel = [self._channel.fileno()]
+        self.tell(task)
+        channel = [self._pipes["events"]]
         unread = bytearray()
         while not self._has_ended():
             ready, _, _ = select.select([self._wake, *channel, *self._streams], [], [], 1)
@@ -70,7 +59,7 @@ class Child:
             # The child waits after each event, so what is in the pipes now was printed before it.
             self._relay_output(listener)
             if channel and channel[0] in ready:
-                data = self._receive()
+                data = os.read(channel[0], _READ_BYTES)
                 unread += data
                 if not data:
                     channel.clear()
@@ -88,7 +77,7 @@ class Child:
         """End the process and whatever it left running."""
         self._signal(signal.SIGKILL)
 
-    def _interrupt(self) -> None:
+    def interrupt(self) -> None:
         if not self.stop_requested:
             self.stop_requested = True
             self._deadline = time.monotonic() + _SECONDS_TO_OBEY_INTERRUPT
@@ -96,13 +85,13 @@ class Child:
 
     def _signal(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, number)
+            os.killpg(self._pid, number)
 
     def _has_ended(self) -> bool:
         # Waits for any process: in a pod, this one inherits every orphan.
         with contextlib.suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == self._process.pid:
+                if ended[0] == self._pid:
                     self._status = os.waitstatus_to_exitcode(ended[1])
         return self._status is not None
 
@@ -128,14 +117,4 @@ class Child:
                 # Exit handlers may still write files, but a stray thread must not hold the run.
                 self._deadline = self._deadline or time.monotonic() + _SECONDS_TO_EXIT
             listener(event)
-            self._reply(b"\n")
-
-    def _receive(self) -> bytes:
-        try:
-            return self._channel.recv(_READ_BYTES)
-        except ConnectionError:
-            return b""
-
-    def _reply(self, data: bytes) -> None:
-        with contextlib.suppress(ConnectionError):
-            self._channel.sendall(data)
+            self.tell(None)

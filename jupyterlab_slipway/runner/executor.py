@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import gc
+import importlib.util
 import io
 import os
 import signal
 import sys
 import traceback
+import types
 from typing import TYPE_CHECKING, Any
 
 from .channel import Channel
@@ -16,31 +19,48 @@ if TYPE_CHECKING:
     from .shell import ZMQInteractiveShell
 
 
-def execute(descriptor: str, lifeline: str, library: str) -> int:
-    # A process started in the background inherits "ignore", and could not be interrupted.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    channel = Channel(int(descriptor), int(lifeline))
+def execute(pipes: dict[str, int]) -> int:
+    channel = Channel(pipes)
     del sys.path[0]
     sys.argv[:] = ["notebook"]
-    for stream in (sys.stdout, sys.stderr):
-        assert isinstance(stream, io.TextIOWrapper)
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for name, descriptor in (("stdout", 1), ("stderr", 2)):
+        # Unbuffered, so that the log is live and in order with what subprocesses print.
+        raw = io.FileIO(descriptor, "w", closefd=False)
+        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
 
-    # The task's arrival means that the library is there. The image's own packages come first.
-    task = channel.receive() if library else None
-    if library:
-        sys.path.append(library)
+    gc.disable()  # importing makes many objects and no garbage
+    if not importlib.util.find_spec("IPython"):
+        _import_carried_ipython(channel.receive())
     from .shell import create_shell
 
-    task = task or channel.receive()
+    task = channel.receive()
     os.chdir(task["folder"])
     shell = create_shell(channel, task["ipythonFolder"])
+    gc.enable()
+    if any("%store" in cell["source"] for cell in task["cells"]):
+        shell.extension_manager.load_extension("IPython.extensions.storemagic")
+    # A process started in the background inherits "ignore", and could not be interrupted.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGTERM])
     _import_from_working_folder()
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     failure = loop.run_until_complete(_run_cells(shell, task["cells"]))
     channel.send({"type": "done", "failure": failure})
     return 0
+
+
+def _import_carried_ipython(library: str) -> None:
+    sys.path.append(library)  # last, so that it hides none of the image's packages
+    # Most of its import time goes into the terminal interface, which only `embed` needs.
+    name = "IPython.terminal.embed"
+    stand_in: Any = types.ModuleType(name)
+    stand_in.embed = lambda **options: importlib.import_module(name).embed(**options)
+    sys.modules[name] = stand_in
+    importlib.import_module("IPython")
+    del sys.modules[name]
 
 
 def _import_from_working_folder() -> None:

@@ -12,6 +12,14 @@ def blob(sha256: str) -> str:
     return f"v1/blobs/{sha256[:2]}/{sha256}"
 
 
+def cache(name: str) -> str:
+    return f"v1/cache/{name}"
+
+
+def cancel(run_id: str) -> str:
+    return f"v1/runs/{run_id}/cancel.json"
+
+
 def run(run_id: str) -> str:
     return f"v1/runs/{run_id}/run.json"
 

@@ -6,13 +6,9 @@ import sys
 def main() -> int:
     role, *arguments = sys.argv[1:]
     if role == "step":
-        from .supervisor import supervise
+        from .fork import run_step
 
-        return supervise(*arguments)
-    if role == "cells":
-        from .executor import execute
-
-        return execute(*arguments)
+        return run_step(*arguments)
     if role == "porter":
         from .porter import serve
 

@@ -120,5 +120,4 @@ def create_shell(channel: Channel, ipython_folder: str) -> ZMQInteractiveShell:
     shell.set_hook("show_in_pager", lambda *_, **__: None, 99)
     for name in _MAGICS_THAT_NEED_A_SCREEN:
         shell.register_magic_function(lambda _: None, "line", name)
-    shell.extension_manager.load_extension("IPython.extensions.storemagic")
     return shell

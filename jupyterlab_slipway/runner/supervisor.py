@@ -18,45 +18,27 @@ from . import layout
 from .child import Child
 from .journal import Journal, now_ms
 from .layout import Replica
+from .library import Library
 from .parameters import apply_parameters
 from .store import FolderStore, Store, StoreError
 from .workspace import TRANSFERS, Workspace
 
-_SETTING_PREFIX = "SLIPWAY_RUNNER_"
 _COMMIT_PAUSES_SECONDS = (1, 2, 5, 10, 20, 30, 60, 60, 120, 120, 180)
 _STORE_FAILED = 3
 
 
-def supervise(run: str, step: str, attempt: str) -> int:
-    # Taken out of the environment, so that the user's code does not inherit the store's keys.
-    settings = {
-        name.removeprefix(_SETTING_PREFIX): os.environ.pop(name)
-        for name in list(os.environ)
-        if name.startswith(_SETTING_PREFIX)
-    }
+def supervise(run: str, step: str, attempt: str, settings: dict[str, str], child: Child) -> int:
     scratch = Path(settings["SCRATCH"])
-    scratch.mkdir(parents=True, exist_ok=True)
-    _provide_home(scratch)
-    library = None if importlib.util.find_spec("IPython") else scratch / "ipython.zip"
-    # Started first: IPython loads while the files are fetched.
-    child = Child(str(library or ""))
     if settings.get("SHARED"):
         os.umask(0o002)  # pods with other user ids write to the same claim
     try:
         job = _Attempt(_open_store(settings), Replica(run, step, attempt, "0"), scratch, child)
-        return job.run(library, echo=bool(settings.get("ECHO")))
+        return job.run(echo=bool(settings.get("ECHO")))
     except (StoreError, OSError) as error:
         print(f"slipway: {error}", file=sys.stderr)
         return _STORE_FAILED
     finally:
         child.kill()
-
-
-def _provide_home(scratch: Path) -> None:
-    """Many libraries write under the home folder, which an arbitrary user id lacks."""
-    if not os.access(os.path.expanduser("~"), os.W_OK):
-        (scratch / "home").mkdir(exist_ok=True)
-        os.environ["HOME"] = str(scratch / "home")
 
 
 def _open_store(settings: dict[str, str]) -> Store:
@@ -74,15 +56,16 @@ class _Attempt:
         self._scratch = scratch
         self._child = child
         self._workspace: Workspace | None = None
+        self._library: Library | None = None
         self._cell: int | None = None
         self._done: dict[str, Any] | None = None
 
-    def run(self, library: Path | None, echo: bool) -> int:
+    def run(self, echo: bool) -> int:
         if not self._claim():
             return 0
         journal = Journal(self._store, self._replica, self._scratch / "journal")
         try:
-            task = self._prepare(library)
+            task = self._prepare()
         except (StoreError, OSError) as error:
             failure: dict[str, Any] | None = {"kind": "setup", "message": str(error)}
         else:
@@ -91,6 +74,8 @@ class _Attempt:
         stopped = self._child.stop_requested and failure is not None
         outcome = "stopped" if stopped else "failed" if failure else "succeeded"
         self._commit_patiently({"outcome": outcome, "failure": failure}, journal)
+        if self._library and not stopped:
+            self._library.share_compiled()
         shutil.rmtree(self._scratch, ignore_errors=True)
         return 1 if failure else 0
 
@@ -103,15 +88,19 @@ class _Attempt:
         # The record may be this runner's own, from a write that only seemed to fail.
         return bool(me.items() <= self._store.read_json(key).items())
 
-    def _prepare(self, library: Path | None) -> dict[str, Any]:
+    def _prepare(self) -> dict[str, Any]:
         store = self._store
         run = store.read_json(layout.run(self._replica.run))
         plan = store.read_blob_json(run["plan"])
         step = next(step for step in plan["steps"] if step["id"] == self._replica.step)
-        if library:
+        if not importlib.util.find_spec("IPython"):
             if not plan["ipython"]:
                 raise StoreError(f"{sys.executable} has no IPython; install ipykernel there")
-            store.download(plan["ipython"], library)
+            self._library = Library(store, plan["ipython"], self._scratch / "ipython.zip")
+            self._child.tell(str(self._library.path))
+        # A cancel's signal is lost if it comes while Python is still starting.
+        if store.exists(layout.cancel(self._replica.run)):
+            self._child.interrupt()
         self._workspace = Workspace(
             self._scratch / "work", store, store.read_blob_json(plan["bundle"])
         )

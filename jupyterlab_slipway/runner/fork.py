@@ -1,0 +1,56 @@
+"""Splits a step into its two processes: a supervisor, and a child that runs the cells.
+
+With a process of their own, a crash in the cells cannot lose the log or the files. The split
+comes before any slow import, so that IPython loads while the supervisor fetches the files.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+
+_SETTING_PREFIX = "SLIPWAY_RUNNER_"
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
+
+def run_step(run: str, step: str, attempt: str) -> int:
+    # Held back until there is a handler: a pod's first process would otherwise lose them.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    # Taken out of the environment, so that the user's code does not inherit the store's keys.
+    settings = {
+        name.removeprefix(_SETTING_PREFIX): os.environ.pop(name)
+        for name in list(os.environ)
+        if name.startswith(_SETTING_PREFIX)
+    }
+    _provide_home(settings["SCRATCH"])
+    from_child = {name: os.pipe() for name in ("stdout", "stderr", "events")}
+    to_child = {name: os.pipe() for name in ("replies", "lifeline")}
+    ours = {name: ends[0] for name, ends in from_child.items()}
+    ours.update((name, ends[1]) for name, ends in to_child.items())
+    theirs = {name: ends[1] for name, ends in from_child.items()}
+    theirs.update((name, ends[0]) for name, ends in to_child.items())
+
+    pid = os.fork()
+    for descriptor in (theirs if pid else ours).values():
+        os.close(descriptor)
+    if pid:
+        # A group of its own, so that whatever the cells start can be ended with them.
+        os.setpgid(pid, pid)
+        from .child import Child
+        from .supervisor import supervise
+
+        return supervise(run, step, attempt, settings, Child(pid, ours))
+    os.setpgid(0, 0)
+    os.dup2(theirs["stdout"], 1)
+    os.dup2(theirs["stderr"], 2)
+    from .executor import execute
+
+    return execute(theirs)
+
+
+def _provide_home(scratch: str) -> None:
+    """Many libraries write under the home folder, which an arbitrary user id lacks."""
+    os.makedirs(scratch, exist_ok=True)
+    if not os.access(os.path.expanduser("~"), os.W_OK):
+        os.environ["HOME"] = os.path.join(scratch, "home")
+        os.makedirs(os.environ["HOME"], exist_ok=True)
