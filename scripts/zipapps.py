@@ -20,6 +20,18 @@ import sys
 if sys.version_info < (3, 9):
     sys.exit("slipway: it has Python %d.%d, and 3.9 or later is needed" % sys.version_info[:2])
 
+import zipimport
+
+
+class Importer(zipimport.zipimporter):
+    def get_filename(self, name):  # the inherited one compiles the module just to name it
+        return "%s/%s.py" % (self.archive, name.replace(".", "/"))
+
+
+import {package}
+
+sys.path_importer_cache[{package}.__path__[0]] = Importer({package}.__path__[0])
+
 from {package}.main import main
 
 sys.exit(main())

@@ -32,7 +32,7 @@ def execute(pipes: dict[str, int]) -> int:
 
     gc.disable()  # importing makes many objects and no garbage
     if not importlib.util.find_spec("IPython"):
-        _import_carried_ipython(channel.receive())
+        _import_carried_ipython(channel)
     from .shell import create_shell
 
     task = channel.receive()
@@ -52,8 +52,19 @@ def execute(pipes: dict[str, int]) -> int:
     return 0
 
 
-def _import_carried_ipython(library: str) -> None:
-    sys.path.append(library)  # last, so that it hides none of the image's packages
+def _import_carried_ipython(channel: Channel) -> None:
+    # IPython needs these, and they can load while the supervisor is still fetching it.
+    for name in (
+        "argparse",
+        "importlib.metadata",
+        "logging.config",
+        "pdb",
+        "pydoc",
+        "tempfile",
+        "urllib.request",
+    ):
+        importlib.import_module(name)
+    sys.path.append(channel.receive())  # last, so that it hides none of the image's packages
     # Most of its import time goes into the terminal interface, which only `embed` needs.
     name = "IPython.terminal.embed"
     stand_in: Any = types.ModuleType(name)

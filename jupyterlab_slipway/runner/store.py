@@ -7,12 +7,14 @@ import io
 import json
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, TypedDict
 
 from . import layout
 
 BLOCK_BYTES = 1 << 20
+_TRANSFERS = 4
 
 
 class StoreError(Exception):
@@ -81,6 +83,16 @@ class Store(ABC):
                 target.write(block)
         if digest.hexdigest() != blob["sha256"]:
             raise StoreError(f"the object {key} is damaged; delete it and run again")
+
+
+def transfer_each(transfer: Callable[[Any], Any], items: list[Any]) -> list[Any]:
+    """Call `transfer` on each item, a few at a time."""
+    if len(items) <= _TRANSFERS:
+        return [transfer(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor  # slower to import than a few transfers
+
+    with ThreadPoolExecutor(_TRANSFERS) as pool:
+        return list(pool.map(transfer, items))
 
 
 def read_exactly(source: IO[bytes], size: int) -> bytes:

@@ -5,12 +5,10 @@ from __future__ import annotations
 import contextlib
 import importlib.util
 import os
-import platform
 import shutil
 import signal
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +18,8 @@ from .journal import Journal, now_ms
 from .layout import Replica
 from .library import Library
 from .parameters import apply_parameters
-from .store import FolderStore, Store, StoreError
-from .workspace import TRANSFERS, Workspace
+from .store import FolderStore, Store, StoreError, transfer_each
+from .workspace import Workspace
 
 _COMMIT_PAUSES_SECONDS = (1, 2, 5, 10, 20, 30, 60, 60, 120, 120, 180)
 _STORE_FAILED = 3
@@ -82,8 +80,8 @@ class _Attempt:
     def _claim(self) -> bool:
         """A repeated request may start an attempt twice; the first runner to record it has it."""
         key = self._replica.record("start")
-        me = {"time": now_ms(), "host": platform.node(), "pid": os.getpid()}
-        if self._store.write_record(key, {**me, "python": platform.python_version()}):
+        me = {"time": now_ms(), "host": os.uname().nodename, "pid": os.getpid()}
+        if self._store.write_record(key, {**me, "python": sys.version.split()[0]}):
             return True
         # The record may be this runner's own, from a write that only seemed to fail.
         return bool(me.items() <= self._store.read_json(key).items())
@@ -149,8 +147,7 @@ class _Attempt:
 
     def _commit(self, result: dict[str, Any], journal: Journal) -> None:
         written = self._workspace.written() if self._workspace else {}
-        with ThreadPoolExecutor(TRANSFERS) as pool:
-            files = list(pool.map(self._keep, written, written.values()))
+        files = transfer_each(lambda name: self._keep(name, written[name]), list(written))
         finished = now_ms()
         record = {**result, "time": finished, "files": files, "journal": journal.close()}
         self._store.write_bytes(self._replica.result_index(finished), b"")

@@ -6,13 +6,11 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from .store import Store, StoreError
+from .store import Store, StoreError, transfer_each
 
-TRANSFERS = 4
 _CACHES = {"__pycache__", ".ipynb_checkpoints"}
 
 _Signature = tuple[int, int, int]
@@ -25,8 +23,7 @@ class Workspace:
         self.folder.mkdir(parents=True)
         for name in bundle["emptyFolders"]:
             self._inside(self.folder / name).mkdir(parents=True, exist_ok=True)
-        with ThreadPoolExecutor(TRANSFERS) as pool:
-            list(pool.map(lambda entry: self._unpack(store, entry), bundle["files"]))
+        transfer_each(lambda entry: self._unpack(store, entry), bundle["files"])
         # Last, so that nothing is unpacked through one.
         for link in bundle["links"]:
             path = self._inside(self.folder / link["name"])
