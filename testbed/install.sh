@@ -33,4 +33,3 @@ conda_env "$TOOLS" kubernetes-server kubernetes-node kubernetes-client coredns m
 # It has no IPython on purpose: the runner must bring its own.
 conda_env "$POD_ENV" python=3.12 pip scikit-learn pandas matplotlib-base
 conda_env "$TESTBED/python3.9/opt" python=3.9
-conda_env "$TESTBED/node22" nodejs=22

@@ -19,7 +19,7 @@ export function computeProblems(compute: Compute): ComputeProblems {
       `"${image}" is not an image name; write it like python:3.12 or registry.example/team/image:tag.`
     ),
     cpu: refuse(
-      cpu !== '' && !((parseQuantity(cpu) ?? 0) >= 0.001),
+      cpu !== '' && (!/[\dm.]$/.test(cpu) || (parseQuantity(cpu) ?? 0) < 0.001),
       `CPU "${cpu}" is not a quantity; write cores as 2, 0.5 or 500m.`
     ),
     memory: memory ? sizeProblem('Memory', memory) : undefined,

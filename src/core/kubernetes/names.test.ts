@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { fc } from '../../../tests/support/properties';
+import { toLabelName } from './names';
+
+test.each([
+  ['My Notebook (1)', 'my-notebook-1'],
+  ['Café_Überblick', 'cafe-uberblick'],
+  ['04_training', 'notebook-04-training'],
+  ['分析', 'notebook'],
+  ['--', 'notebook']
+])('%s becomes %s', (text, name) => expect(toLabelName(text, 'notebook')).toBe(name));
+
+test('any text becomes a short DNS-1035 label', () => {
+  const texts = fc.oneof(
+    fc.string({ unit: 'binary', maxLength: 80 }),
+    fc.string({ maxLength: 80, size: 'max' })
+  );
+  fc.assert(
+    fc.property(
+      texts,
+      text => void expect(toLabelName(text, 'step')).toMatch(/^[a-z]([a-z0-9-]{0,22}[a-z0-9])?$/)
+    )
+  );
+});
