@@ -1,5 +1,12 @@
 // Builds all that the wheel holds. The optional argument is the Python to pack the zipapps with.
-import { copyFileSync, existsSync, rmSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync
+} from 'node:fs';
 import path from 'node:path';
 import { installNodePackages, main, PYTHON, ROOT, run, whenChanged } from './tools.mjs';
 
@@ -31,9 +38,10 @@ async function buildExtension(esbuild) {
 }
 
 async function buildGateway(esbuild) {
-  await esbuild.build({
+  const { metafile } = await esbuild.build({
     absWorkingDir: ROOT,
     entryPoints: ['src/gateway/main.ts'],
+    metafile: true,
     outfile: `${GATEWAY}/main.cjs`,
     bundle: true,
     platform: 'node',
@@ -43,6 +51,28 @@ async function buildGateway(esbuild) {
     logLevel: 'error'
   });
   copyFileSync(path.join(ROOT, 'src/gateway/start.cjs'), path.join(ROOT, GATEWAY, 'start.cjs'));
+  writeFileSync(
+    path.join(ROOT, GATEWAY, 'third-party-licenses.txt'),
+    licencesOf(Object.keys(metafile.inputs))
+  );
+}
+
+/** The licences of the packages in a bundle, which must travel with it. */
+function licencesOf(inputs) {
+  const folders = new Set(
+    inputs.flatMap(file => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [])
+  );
+  return [...folders]
+    .sort()
+    .map(folder => {
+      const read = name => readFileSync(path.join(ROOT, folder, name), 'utf8');
+      const { name, version, license } = JSON.parse(read('package.json'));
+      const texts = readdirSync(path.join(ROOT, folder)).filter(file =>
+        /^(licen[cs]e|notice)/i.test(file)
+      );
+      return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
+    })
+    .join('\n\n');
 }
 
 await main(async () => {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { installNodePackages, PYTHON, ROOT, run, VENV, whenChanged } from './tools.mjs';
+import { installNodePackages, PYTHON, ROOT, run, STAMPS, VENV, whenChanged } from './tools.mjs';
 
 const BUILD_TOOLS = ['hatchling', 'hatch-nodejs-version'];
 const SOURCES = [
@@ -14,7 +14,7 @@ const SOURCES = [
   'style'
 ];
 
-export function pip(python, ...args) {
+function pip(python, ...args) {
   run(python, ['-m', 'pip', ...args, '--quiet']);
 }
 
@@ -31,7 +31,7 @@ export async function setUp({ development }) {
   if (!existsSync(path.join(VENV, 'bin', 'pip'))) {
     console.log('Creating .venv…');
     run(process.env.PYTHON ?? 'python3', ['-m', 'venv', '--clear', VENV], { env: process.env });
-    rmSync(path.join(ROOT, '.cache'), { recursive: true, force: true });
+    rmSync(STAMPS, { recursive: true, force: true });
   }
   await installNodePackages();
   for (const file of [

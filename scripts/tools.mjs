@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const VENV = path.join(ROOT, '.venv');
+export const STAMPS = path.join(ROOT, '.cache', 'stamps');
 export const PYTHON = path.join(VENV, 'bin', 'python');
 
 /** The project's own tools come first, as in an activated environment. */
@@ -51,7 +52,7 @@ export async function whenChanged(name, inputs, output, work) {
     hash.update(file).update(readFileSync(file));
   }
   const digest = hash.digest('hex');
-  const stamp = path.join(ROOT, '.cache', `${name}.stamp`);
+  const stamp = path.join(STAMPS, name);
   if (
     existsSync(path.join(ROOT, output)) &&
     existsSync(stamp) &&

@@ -23,17 +23,20 @@ class Channel:
     def receive(self) -> Any:
         return json.loads(self._reader.readline())
 
-    def send(self, event: dict[str, Any]) -> None:
-        """Return once the supervisor has it, which keeps events in order with printed text."""
+    def send(self, event: dict[str, Any]) -> bool:
+        """Return whether the step may go on.
+
+        Waiting for that answer keeps events in order with printed text.
+        """
         if os.getpid() != self._owner:
             # A forked worker shares the pipes but not the lock.
             if text := event.get("data", {}).get("text/plain"):
                 print(text)
-            return
+            return True
         with self._lock:
             self._writer.write(b"\n" + _to_json(event).encode() + b"\n")
             self._writer.flush()
-            self._reader.readline()
+            return bool(self.receive())
 
 
 def _end_with_supervisor(lifeline: int) -> None:

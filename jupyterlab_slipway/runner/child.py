@@ -117,4 +117,4 @@ class Child:
                 # Exit handlers may still write files, but a stray thread must not hold the run.
                 self._deadline = self._deadline or time.monotonic() + _SECONDS_TO_EXIT
             listener(event)
-            self.tell(None)
+            self.tell(not self.stop_requested)

@@ -89,7 +89,9 @@ async def _run_cells(
     for cell in cells:
         source = cell["source"]
         event = {"type": "cell", "index": cell["index"], "count": shell.execution_count}
-        shell.channel.send({**event, "source": source} if cell["changed"] else event)
+        # Training loops often catch the interrupt that a cancel sends.
+        if not shell.channel.send({**event, "source": source} if cell["changed"] else event):
+            break
         shell.compile.names.clear()
         shell.shown_traceback = []
         error = await _run_cell(shell, source)

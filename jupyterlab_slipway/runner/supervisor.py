@@ -69,13 +69,13 @@ class _Attempt:
         else:
             status = self._child.run(task, lambda event: self._on_event(event, journal, echo))
             failure = self._done["failure"] if self._done else self._crash(status)
-        stopped = self._child.stop_requested and failure is not None
+        stopped = self._done["stopped"] if self._done else self._child.stop_requested
         outcome = "stopped" if stopped else "failed" if failure else "succeeded"
         self._commit_patiently({"outcome": outcome, "failure": failure}, journal)
         if self._library and not stopped:
             self._library.share_compiled()
         shutil.rmtree(self._scratch, ignore_errors=True)
-        return 1 if failure else 0
+        return 0 if outcome == "succeeded" else 1
 
     def _claim(self) -> bool:
         """A repeated request may start an attempt twice; the first runner to record it has it."""
@@ -121,9 +121,11 @@ class _Attempt:
 
     def _on_event(self, event: dict[str, Any], journal: Journal, echo: bool) -> None:
         if event["type"] == "done":
-            self._done = event
+            self._done = {**event, "stopped": self._child.stop_requested}
             return
         if event["type"] == "cell":
+            if self._child.stop_requested:
+                return
             self._cell = event["index"]
         journal.add(event)
         if echo:

@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { IMAGES, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
 import { BASE_URL, Jupyter, LAB_OPTIONS, Routes, writeSettings } from '../support/jupyter';
 import { notebook } from '../support/notebooks';
+import { REPOSITORY } from '../support/project';
 
 let profile: Profile;
 beforeEach(async () => void (profile = await Profile.create()));
@@ -165,4 +167,25 @@ test('a store that only the pod cannot reach is named as the cause', async () =>
     1,
     expect.stringMatching(/failed after .*the store at http:\S+:9 did not answer/)
   ]);
+});
+
+test("the Role in the admins' manual is enough, on S3 and on a claim", async () => {
+  const manual = readFileSync(path.join(REPOSITORY, 'docs/admin.md'), 'utf8');
+  const role = parse(/```yaml\n(.*?)```/s.exec(manual)![1]);
+  profile.apply(role, {
+    apiVersion: role.apiVersion,
+    kind: 'RoleBinding',
+    metadata: role.metadata,
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: role.metadata.name },
+    subjects: [{ kind: 'ServiceAccount', name: 'default', namespace: profile.name }]
+  });
+  profile.createClaim('runs');
+  const KUBECONFIG = profile.kubeconfig({ user: { token: profile.token('default') } });
+  for (const store of [{}, { SLIPWAY_STORE: 'pvc://runs' }]) {
+    const project = profile.project({ 'n.ipynb': WRITES }, { KUBECONFIG, ...store });
+    expect(
+      await project.output('run', 'n.ipynb', '--target', 'cluster', '--image', IMAGES.notebook)
+    ).toBe('done\n');
+    expect(await project.output('doctor', '--target', 'cluster')).toMatch(/ok +Rights/);
+  }
 });

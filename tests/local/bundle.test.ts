@@ -90,6 +90,12 @@ describe('what the notebook uses is bundled, and nothing else', () => {
       'load("c.yaml")',
       { 'c.yaml': 'train: sets/a.csv', 'sets/a.csv': '' }
     ],
+    [
+      'a name and a suffix spelled apart',
+      'name, kind = "train", "csv"\nopen(f"{name}.{kind}")',
+      empty('train.csv'),
+      ['train.pt']
+    ],
     ['a database URL', 'create_engine("sqlite:///shop.db")', empty('shop.db')],
     ['names with spaces and brackets', 'read("my data [v2].csv")', empty('my data [v2].csv')],
     [

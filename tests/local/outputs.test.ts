@@ -35,5 +35,10 @@ const CELLS = [
 
 test('every kind of output is what nbclient gives', async () => {
   const result = await compareWithNbclient(new Project({ 'n.ipynb': notebook(CELLS) }), 'n.ipynb');
-  expect(result).toEqual({ cells: CELLS.length, compared: CELLS.length, different: [] });
+  expect(result).toEqual({
+    cells: CELLS.length,
+    compared: CELLS.length,
+    textOnly: 0,
+    different: []
+  });
 });

@@ -147,6 +147,17 @@ describe('jupyter slipway run', () => {
     expect(await project.json('runs')).toMatchObject([{ id, state: 'cancelled' }]);
   });
 
+  test('code that catches the interrupt does not turn a cancel into a success', async () => {
+    const catching =
+      'import time\ntry:\n    print("working"); time.sleep(600)\nexcept KeyboardInterrupt:\n    print("half trained")';
+    const project = withCells(catching, 'print("deployed")');
+    const id = await project.detach('n.ipynb');
+    await expect.poll(() => project.output('logs', id)).toBe('working\n');
+    await project.output('cancel', id);
+    expect(await project.json('runs')).toMatchObject([{ state: 'cancelled' }]);
+    expect(await project.output('logs', id)).toBe('working\nhalf trained\n');
+  });
+
   test('outlives the command that started it, and is followed again', async () => {
     const project = new Project();
     project.write({

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { fromCondaForge } from '../support/conda';
 import { temporaryFolder } from '../support/notebooks';
 import { REPOSITORY, VENV } from '../support/project';
 
@@ -40,21 +41,10 @@ test('the browser tests pass on the oldest JupyterLab, with IPython 8 and Node 2
     '-r',
     examples
   );
-  const node = temporaryFolder();
-  run('micromamba', [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    `${node}/env`,
-    '--override-channels',
-    '--channel=conda-forge',
-    'nodejs=22'
-  ]);
   const env = {
     ...process.env,
     SLIPWAY_TEST_VENV: venv,
-    PATH: `${node}/env/bin:${process.env.PATH}`
+    PATH: `${fromCondaForge('nodejs=22')}:${process.env.PATH}`
   };
   const report = run('playwright', ['test', '--config=ui-tests', '--project=local'], {
     cwd: REPOSITORY,

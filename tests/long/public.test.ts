@@ -37,8 +37,10 @@ test.each(NOTEBOOKS)(
     const project = new Project();
     checkOut(repository, commit, project.folder);
     const result = await compareWithNbclient(project, file);
-    console.log(`${file}: ${result.compared} of ${result.cells} cells compared`);
+    console.log(
+      `${file}: ${result.compared} of ${result.cells} cells compared, ${result.textOnly} by text only`
+    );
     expect(result).toMatchObject({ cells, different: [] });
-    expect(result.compared).toBeGreaterThanOrEqual(deterministic === 'no' ? cells / 2 : cells - 1);
+    expect(result.compared).toBeGreaterThanOrEqual(deterministic === 'no' ? cells / 2 : cells);
   }
 );

@@ -3,7 +3,8 @@
     python compare_outputs.py NOTEBOOK EXECUTED
 
 Prints JSON: how many cells were compared, and those that differ. A cell is compared where
-nbclient's own two runs agree, once addresses and timings are masked.
+nbclient's own two runs agree, once addresses and timings are masked. Where only their images or
+HTML differ, as with random points or generated ids, the cell's text is compared.
 """
 
 import json
@@ -18,7 +19,7 @@ from nbclient import NotebookClient
 
 MASKS = [
     r"0x[0-9a-f]{6,}",
-    r"/\S*ipykernel_\d+/\d+\.py|<ipython-input-[^>]*>",
+    re.escape(tempfile.gettempdir()) + r"/ipykernel_\d+/\d+\.py|<ipython-input-[^>]*>",
     r"[\d.]+ (ns|[μµu]s|ms|s)\b",
     r"(sk-[a-z-]*id-|#?T_)[0-9a-f]+",
 ]
@@ -31,7 +32,7 @@ def masked(value):
     return text
 
 
-def comparable(cell):
+def comparable(cell, text_only):
     """A kernel buffers stdout and stderr apart, so only their order among other outputs counts."""
     outputs, streams = [], {}
     for output in [*cell.get("outputs", []), None]:
@@ -42,7 +43,14 @@ def comparable(cell):
         streams = {}
         if output:
             outputs.append({key: value for key, value in output.items() if key != "traceback"})
+            if text_only and "data" in output:
+                outputs[-1]["data"] = [sorted(output.data), output.data.get("text/plain")]
     return masked([cell.get("execution_count"), outputs])
+
+
+def forms(notebook):
+    cells = (cell for cell in notebook.cells if cell.cell_type == "code")
+    return [(comparable(cell, False), comparable(cell, True)) for cell in cells]
 
 
 def reference(path):
@@ -50,21 +58,23 @@ def reference(path):
         copy = shutil.copytree(path.parent, Path(folder, "copy"))
         notebook = nbformat.read(path, as_version=4)
         NotebookClient(notebook, resources={"metadata": {"path": copy}}).execute()
-    return [comparable(cell) for cell in notebook.cells if cell.cell_type == "code"]
+    return forms(notebook)
 
 
 def main(source, executed):
     ours = nbformat.read(executed, as_version=4)
     nbformat.validate(ours)
-    got = [comparable(cell) for cell in ours.cells if cell.cell_type == "code"]
     first, second = reference(Path(source).resolve()), reference(Path(source).resolve())
-    steady = [index for index, expected in enumerate(first) if expected == second[index]]
-    different = [
-        {"cell": index, "expected": first[index][:1500], "got": got[index][:1500]}
-        for index in steady
-        if got[index] != first[index]
-    ]
-    print(json.dumps({"cells": len(first), "compared": len(steady), "different": different}))
+    result = {"cells": len(first), "compared": 0, "textOnly": 0, "different": []}
+    for index, (one, other, got) in enumerate(zip(first, second, forms(ours))):
+        form = 0 if one[0] == other[0] else 1
+        if one[form] == other[form]:
+            result["compared"] += 1
+            result["textOnly"] += form
+            if got[form] != one[form]:
+                difference = {"expected": one[form][:1500], "got": got[form][:1500]}
+                result["different"].append({"cell": index, **difference})
+    print(json.dumps(result))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ export async function compareWithNbclient(project: Project, name: string) {
   return JSON.parse(stdout.trim().split('\n').at(-1)!) as {
     cells: number;
     compared: number;
+    textOnly: number;
     different: object[];
   };
 }

@@ -90,6 +90,7 @@ class Collector {
         for (const mention of this.mentions) {
           await this.take(base, mention);
         }
+        await this.takeSpelledApart(base);
       }
     }
     return this.result();
@@ -160,6 +161,17 @@ class Collector {
     // As in `%load_ext name`, `python -m name` and `importlib.import_module("name")`.
     if (/^[A-Za-z_]\w*(\.\w+)*$/.test(text)) {
       await this.takeModule(base, { module: text, level: 0, names: [] });
+    }
+  }
+
+  /** As in `name + suffix`, where the code spells the two in different places. */
+  private async takeSpelledApart(base: string): Promise<void> {
+    const texts = new Set(this.mentions.map(({ text }) => text.replace(/^\./, '')));
+    for (const entry of await this.selection.entries(base)) {
+      const { name, ext } = path.parse(entry);
+      if (ext && texts.has(name) && texts.has(ext.slice(1))) {
+        await this.take(base, { text: entry, use: 'named' });
+      }
     }
   }
 

@@ -189,9 +189,12 @@ export class S3Store implements IStore {
   }
 
   private unreachable(cause: string): SlipwayError {
+    const fix = /certificate/i.test(cause)
+      ? "name its CA's file in AWS_CA_BUNDLE"
+      : 'check its address and that it is running';
     return new SlipwayError(
       'unreachable',
-      `The store at ${this.location.endpoint} cannot be reached (${cause}); check its address and that it is running.`
+      `The store at ${this.location.endpoint} cannot be reached (${cause}); ${fix}.`
     );
   }
 

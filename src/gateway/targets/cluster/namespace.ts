@@ -107,9 +107,12 @@ export class Namespace {
   /** A ReadWriteOnce claim that is in use can be mounted only on the node that has it. */
   private async nodeHolding(names: string[]): Promise<string | null> {
     const claims = await Promise.all(names.map(name => this.requireClaim(name)));
-    const exclusive = claims.filter(
-      claim => !claim.spec?.accessModes?.some(mode => mode.endsWith('Many'))
-    );
+    const exclusive = claims.filter(({ spec }) => {
+      const modes = spec?.accessModes ?? [];
+      return (
+        !modes.includes('ReadWriteMany') && modes.some(mode => mode.startsWith('ReadWriteOnce'))
+      );
+    });
     if (exclusive.length === 0) {
       return null;
     }
