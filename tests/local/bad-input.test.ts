@@ -26,6 +26,10 @@ const CASES: Record<string, ICase> = {
     content: { cells: [{ cell_type: 'code', source: 5 }] },
     says: /not a valid notebook \(cells.0.source/
   },
+  'a cell of an unknown type': {
+    content: { cells: [{ cell_type: 'Code', source: '1' }] },
+    says: /not a valid notebook \(cells.0.cell_type/
+  },
   'a missing file': {
     args: ['run', 'absent.ipynb'],
     says: /no notebook at .*absent.ipynb; check the path/

@@ -12,7 +12,7 @@ const Source = z.union([z.string(), z.array(z.string())]).nullish();
 const Metadata = z.record(z.string(), z.unknown()).nullish();
 const SavedCell = z.object({
   id: z.unknown().optional(),
-  cell_type: z.string(),
+  cell_type: z.enum(['code', 'markdown', 'raw', 'heading', 'html', 'plaintext']),
   source: Source,
   input: Source,
   level: z.int().min(1).max(6).optional(),
@@ -22,7 +22,7 @@ const SavedCell = z.object({
 type SavedCell = z.infer<typeof SavedCell>;
 
 const SavedNotebook = z.object({
-  nbformat: z.number().optional(),
+  nbformat: z.coerce.number().optional(),
   metadata: Metadata,
   cells: z.array(SavedCell).optional(),
   worksheets: z.array(z.object({ cells: z.array(SavedCell) })).optional()

@@ -62,6 +62,11 @@ export async function run(host: IHost, notebook: string, options: IRunOptions): 
     openTarget(host, options)
   ]);
   draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
+  if (!target.remote && (options.image ?? options.namespace ?? options.context)) {
+    say(
+      'Warning: a local run uses no image, namespace or context; add --target cluster for those.'
+    );
+  }
   if (draft.collected.files.length) {
     say(`Bundling ${bundleSize(draft)}.`);
   }

@@ -2,6 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { messageOf, SlipwayError } from '../../contract/errors';
 import { errorCode } from './files';
 
 export type Chunks = AsyncIterable<Buffer>;
@@ -17,14 +18,17 @@ export interface IRequest extends https.RequestOptions {
   body?: Buffer | Chunks;
   /** How long the other side may stay silent, before the reply and within it. */
   silenceMs: number;
+  /** Makes the user's error of a network fault, before the reply or within it. */
+  explain(fault: string): Error;
 }
 
 /** An HTTP request with a deadline on silence, which Node's own clients lack. */
-export function send(origin: URL, { body, silenceMs, ...options }: IRequest): Promise<IReply> {
+export function send(origin: URL, whole: IRequest): Promise<IReply> {
+  const { body, silenceMs, explain, ...options } = whole;
   return new Promise((resolve, reject) => {
     const request = (origin.protocol === 'https:' ? https : http).request(origin, options);
     const timer = setTimeout(() => {
-      reject(silence(silenceMs));
+      reject(explained(silence(silenceMs), explain));
       request.destroy();
     }, silenceMs);
     let answered = false;
@@ -32,16 +36,16 @@ export function send(origin: URL, { body, silenceMs, ...options }: IRequest): Pr
       answered = true;
       clearTimeout(timer);
       const { statusCode = 0, headers } = response;
-      resolve({ status: statusCode, headers, body: watchful(response, silenceMs) });
+      resolve({ status: statusCode, headers, body: watchful(response, whole) });
     });
     request.on('error', error => {
       clearTimeout(timer);
       // The server may close an idle connection just as it is used again.
       const stale = request.reusedSocket && errorCode(error) === 'ECONNRESET' && !answered;
       if (stale && (!body || Buffer.isBuffer(body))) {
-        resolve(send(origin, { body, silenceMs, ...options }));
+        resolve(send(origin, whole));
       } else {
-        reject(error);
+        reject(explained(error, explain));
       }
     });
     if (!body || (Buffer.isBuffer(body) && body.length <= SLICE_BYTES)) {
@@ -64,7 +68,7 @@ function* slices(body: Buffer): Iterable<Buffer> {
   }
 }
 
-async function* watchful(response: http.IncomingMessage, silenceMs: number): Chunks {
+async function* watchful(response: http.IncomingMessage, { silenceMs, explain }: IRequest): Chunks {
   const arm = () => setTimeout(() => response.destroy(silence(silenceMs)), silenceMs);
   let timer = arm();
   try {
@@ -73,6 +77,8 @@ async function* watchful(response: http.IncomingMessage, silenceMs: number): Chu
       yield chunk as Buffer;
       timer = arm();
     }
+  } catch (error) {
+    throw explained(error, explain);
   } finally {
     clearTimeout(timer);
   }
@@ -109,6 +115,8 @@ const NETWORK_FAULTS: Record<string, string> = {
   EHOSTUNREACH: 'no route to it'
 };
 
-export function networkFault(error: unknown): string {
-  return NETWORK_FAULTS[errorCode(error) ?? ''] ?? (error as Error).message.trim();
+function explained(error: unknown, explain: IRequest['explain']): Error {
+  return error instanceof SlipwayError
+    ? error
+    : explain(NETWORK_FAULTS[errorCode(error) ?? ''] ?? messageOf(error).trim());
 }

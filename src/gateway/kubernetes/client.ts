@@ -1,6 +1,6 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { type Problem, SlipwayError } from '../../contract/errors';
-import { type Chunks, networkFault, send, textOf } from '../io/http';
+import { type Chunks, send, textOf } from '../io/http';
 import type { IContext } from './contexts';
 import { Credentials } from './credentials';
 
@@ -131,14 +131,13 @@ export class KubernetesClient {
       },
       body: body && Buffer.from(JSON.stringify(body)),
       signal,
-      silenceMs
-    }).catch((error: unknown) => {
-      throw this.unreachable(networkFault(error));
+      silenceMs,
+      explain: fault => this.unreachable(fault)
     });
     if (reply.status < 300) {
-      return this.explained(reply.body);
+      return reply.body;
     }
-    const detail = messageIn(await textOf(this.explained(reply.body))) ?? `HTTP ${reply.status}`;
+    const detail = messageIn(await textOf(reply.body)) ?? `HTTP ${reply.status}`;
     if (reply.status === 401 && mayRetry) {
       this.credentials.forget();
       return this.stream(method, path, call, false);
@@ -178,14 +177,6 @@ export class KubernetesClient {
       status === 409 ? 'conflict' : 'invalid',
       `The cluster refused the request: ${detail.replace(/\.$/, '')}.`
     );
-  }
-
-  private async *explained(body: Chunks): Chunks {
-    try {
-      yield* body;
-    } catch (error) {
-      throw this.unreachable(networkFault(error));
-    }
   }
 
   private unreachable(cause: string): SlipwayError {

@@ -1,6 +1,6 @@
 import type http from 'node:http';
 import { SlipwayError } from '../../contract/errors';
-import { type Chunks, type IReply, networkFault, send, textOf } from '../io/http';
+import { type Chunks, type IReply, send, textOf } from '../io/http';
 import type { Content, IStore } from './store';
 
 const ORIGIN = new URL('http://porter');
@@ -59,14 +59,12 @@ export class PorterStore implements IStore {
       headers: { 'content-length': size },
       body,
       agent: this.agent,
-      silenceMs: SILENCE_MS
-    }).catch((error: unknown) => {
-      throw error instanceof SlipwayError
-        ? error
-        : new SlipwayError(
-            'asleep',
-            `The pod that serves ${this.uri} did not answer (${networkFault(error)}); try again.`
-          );
+      silenceMs: SILENCE_MS,
+      explain: fault =>
+        new SlipwayError(
+          'asleep',
+          `The pod that serves ${this.uri} did not answer (${fault}); try again.`
+        )
     });
     if (reply.status < 300) {
       return reply;

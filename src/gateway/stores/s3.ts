@@ -1,12 +1,13 @@
 import http from 'node:http';
 import https from 'node:https';
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
 import aws4 from 'aws4';
 import { XMLParser } from 'fast-xml-parser';
 import pLimit from 'p-limit';
 import { SlipwayError } from '../../contract/errors';
-import { type Chunks, type IReply, networkFault, send, textOf } from '../io/http';
+import { type Chunks, type IReply, send, textOf } from '../io/http';
 import type { IS3Location } from './location';
 import type { Content, IStore } from './store';
 
@@ -50,7 +51,7 @@ export class S3Store implements IStore {
   async read(key: string, start = 0): Promise<Chunks | null> {
     const headers = start ? { range: `bytes=${start}-` } : undefined;
     const reply = await this.call('GET', key, { headers, accept: ['NoSuchKey', 416] });
-    return reply.status === 404 ? null : this.explained(reply.body);
+    return reply.status === 404 ? null : reply.body;
   }
 
   async exists(key: string): Promise<boolean> {
@@ -125,38 +126,39 @@ export class S3Store implements IStore {
 
   private async complete(method: string, key: string | null, call: ICall) {
     const { status, headers, body } = await this.call(method, key, call);
-    return { status, headers, text: await textOf(this.explained(body)) };
+    return { status, headers, text: await textOf(body) };
   }
 
   private async call(method: string, key: string | null, call: ICall): Promise<IReply> {
-    for (let tries = 0; ; tries += 1) {
-      const last = tries === RETRY_PAUSES_MS.length;
+    for (const pause of RETRY_PAUSES_MS) {
       const began = Date.now();
       try {
-        const reply = await send(this.origin, {
-          ...this.sign(method, key, call),
-          silenceMs: SILENCE_MS
-        });
-        if (reply.status < 300) {
-          return reply;
-        }
-        const code = errorCodeIn(await textOf(reply.body)) ?? `HTTP ${reply.status}`;
-        if (call.accept?.includes(reply.status) || call.accept?.includes(code)) {
-          return { ...reply, body: inParts([], 0) };
-        }
-        if (last || (reply.status < 500 && reply.status !== 429)) {
-          throw this.refusal(code);
-        }
+        return await this.callOnce(method, key, call);
       } catch (error) {
-        if (error instanceof SlipwayError) {
+        // A store that kept silent once is not waited for again.
+        if ((error as SlipwayError).code !== 'unreachable' || Date.now() - began >= SILENCE_MS) {
           throw error;
         }
-        if (last || Date.now() - began >= SILENCE_MS) {
-          throw this.unreachable(networkFault(error));
-        }
+        await sleep(pause);
       }
-      await sleep(RETRY_PAUSES_MS[tries]);
     }
+    return this.callOnce(method, key, call);
+  }
+
+  private async callOnce(method: string, key: string | null, call: ICall): Promise<IReply> {
+    const reply = await send(this.origin, {
+      ...this.sign(method, key, call),
+      silenceMs: SILENCE_MS,
+      explain: fault => this.unreachable(fault)
+    });
+    if (reply.status < 300) {
+      return reply;
+    }
+    const code = errorCodeIn(await textOf(reply.body)) ?? `HTTP ${reply.status}`;
+    if (call.accept?.includes(reply.status) || call.accept?.includes(code)) {
+      return { ...reply, body: Readable.from([]) };
+    }
+    throw this.refusal(code);
   }
 
   private sign(method: string, key: string | null, { query = {}, headers, body }: ICall) {
@@ -178,14 +180,6 @@ export class S3Store implements IStore {
       { accessKeyId: accessKey, secretAccessKey: secretKey, sessionToken }
     );
     return { method, path, body, headers: signed.headers, agent: this.agent };
-  }
-
-  private async *explained(body: Chunks): Chunks {
-    try {
-      yield* body;
-    } catch (error) {
-      throw this.unreachable(networkFault(error));
-    }
   }
 
   private unreachable(cause: string): SlipwayError {
@@ -236,7 +230,7 @@ function encode(text: string): string {
   );
 }
 
-async function* inParts(chunks: Chunks | Buffer[], partBytes: number): Chunks {
+async function* inParts(chunks: Chunks, partBytes: number): Chunks {
   let part: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunks) {
