@@ -220,6 +220,8 @@ test('choices are saved in the notebook, and the panel follows the current one',
 
   await page.locator('.jp-DirListing-item', { hasText: 'other.ipynb' }).dblclick();
   await expect(lab.pipeline.getByLabel('depth')).toHaveValue('2');
-  await lab.notebook.locator('.cm-content').first().fill('width = 0.5');
+  await lab.pipeline.getByLabel('depth').fill('7');
+  await lab.notebook.locator('.cm-content').first().fill('width = 0.5\ndepth = 9');
+  await expect(lab.pipeline.getByLabel('depth')).toHaveValue('9');
   await expect(lab.pipeline.getByLabel('width')).toHaveValue('0.5');
 });

@@ -12,6 +12,7 @@ _WRITE_FILES = {"writefile", "file"}
 _SHELL_CALLS = {"system", "getoutput"}
 _MAGIC_CALLS = {"run_line_magic", "run_cell_magic"}
 _LEADING_OPTIONS = re.compile(r"^(\s*-\w+(\s+\d+)?)+\s+")
+_QUOTES = " '\""
 _VARIABLE = re.compile(r"\$?\{[^}]*\}|\$\w+")
 
 
@@ -56,6 +57,8 @@ def _open_magic(code: Code, method: str, texts: list[str]) -> None:
         # The body may be a script that a later cell runs, with imports of its own.
         _add_python(code, parts[-1:])
         parts = parts[:1]
+    elif name == "cd":
+        _add_python(code, [f"chdir({part.strip(_QUOTES)!r})" for part in parts])
     elif name in _HOLD_PYTHON:
         _add_python(code, [_LEADING_OPTIONS.sub("", part) for part in parts])
         return

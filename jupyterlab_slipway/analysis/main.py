@@ -10,7 +10,7 @@ from typing import Any
 from .imports import find_imports
 from .magics import parse
 from .parameters import find_assignments
-from .paths import find_paths
+from .paths import find_bindings, find_paths
 
 
 def facts(source: str) -> dict[str, Any]:
@@ -20,6 +20,7 @@ def facts(source: str) -> dict[str, Any]:
         return {
             "imports": [found for tree in code.trees for found in find_imports(tree)],
             "paths": paths + [{"text": word, "use": "named"} for word in code.words],
+            "bindings": [found for tree in code.trees for found in find_bindings(tree)],
             "assignments": find_assignments(code.trees[0], source, code.skipped_lines),
             "syntaxError": None,
         }
@@ -27,7 +28,7 @@ def facts(source: str) -> dict[str, Any]:
         problem = {"line": error.lineno, "message": error.msg}
     except (ValueError, RecursionError, MemoryError) as error:
         problem = {"line": None, "message": str(error) or type(error).__name__}
-    return {"imports": [], "paths": [], "assignments": [], "syntaxError": problem}
+    return {"imports": [], "paths": [], "bindings": [], "assignments": [], "syntaxError": problem}
 
 
 def main() -> int:

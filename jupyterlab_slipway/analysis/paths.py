@@ -1,4 +1,7 @@
-"""Text in code that may name a file. A `*` stands for a part that is computed."""
+"""Text in code that may name a file.
+
+A variable stands as its name between two NULs, and `*` for any other part that is computed.
+"""
 
 from __future__ import annotations
 
@@ -17,10 +20,44 @@ _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-#0-9. +]*[sdifr]")
 
 
 def find_paths(tree: ast.AST) -> Iterator[dict[str, str]]:
-    """`use` is `written` for a plain output, `listed` for a folder or pattern, else `named`."""
+    """`use` is `written` (a plain output), `listed` (a folder or pattern), `entered` or `named`."""
     for text, use in dict.fromkeys(_visit(tree, "named")):
         if 0 < len(text) <= _LONGEST and (use == "listed" or text.strip("*")):
             yield {"text": text, "use": use}
+
+
+def find_bindings(tree: ast.AST) -> Iterator[dict[str, str]]:
+    """The texts that variables, attributes and arguments are given."""
+    for node in ast.walk(tree):
+        for name, value in _assigned(node):
+            text = _spelling(value, [])
+            if name and text != _UNKNOWN and len(text) <= _LONGEST:
+                yield {"name": name, "text": text}
+
+
+def _assigned(node: ast.AST) -> Iterator[tuple[str | None, ast.expr]]:
+    if isinstance(node, ast.Assign):
+        yield from ((_variable(target), node.value) for target in node.targets)
+    elif isinstance(node, (ast.AnnAssign, ast.NamedExpr)) and node.value:
+        yield _variable(node.target), node.value
+    elif isinstance(node, ast.keyword):
+        yield node.arg, node.value
+    elif isinstance(node, ast.arguments):
+        yield from ((a.arg, default) for a, default in zip(node.args[::-1], node.defaults[::-1]))
+
+
+def _variable(node: ast.expr) -> str | None:
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", None)
+
+
+def _spelling(node: ast.expr, unknown: list[ast.AST]) -> str:
+    """Like `_text`, but with a stand-in where the expression spells nothing."""
+    text = _text(node, unknown)
+    if text is not None:
+        return text
+    unknown.append(node)
+    name = _variable(node)
+    return f"\0{name}\0" if name else _UNKNOWN
 
 
 def _visit(node: ast.AST, use: str) -> Iterator[tuple[str, str]]:
@@ -28,6 +65,8 @@ def _visit(node: ast.AST, use: str) -> Iterator[tuple[str, str]]:
         return  # a docstring
     if isinstance(node, ast.Call) and (listed := _listed(node)):
         yield listed, "listed"
+    if isinstance(node, ast.Call) and _callee(node)[0] == "chdir" and node.args:
+        yield _spelling(node.args[0], []), "entered"
     unknown: list[ast.AST] = []
     text = _text(node, unknown) if isinstance(node, ast.expr) else None
     if text is not None:
@@ -44,15 +83,14 @@ def _text(node: ast.expr, unknown: list[ast.AST]) -> str | None:
     """Return what the expression spells, and add its computed parts to `unknown`."""
 
     def part(child: ast.expr) -> str:
-        text = _text(child, unknown)
-        if text is None:
-            unknown.append(child)
-        return _UNKNOWN if text is None else text
+        return _spelling(child, unknown)
 
     if isinstance(node, ast.Constant):
-        return node.value if isinstance(node.value, str) else None
-    if isinstance(node, ast.Name):
-        return "./__file__" if node.id == "__file__" else None
+        return node.value.replace("\0", "") if isinstance(node.value, str) else None
+    if isinstance(node, ast.Subscript) and _variable(node.value) == "parents":
+        subject, level = getattr(node.value, "value", None), getattr(node.slice, "value", None)
+        if subject and isinstance(level, int) and level < 20:
+            return part(subject) + "/.." * (level + 1)
     if isinstance(node, ast.JoinedStr):
         return "".join(
             part(v.value if isinstance(v, ast.FormattedValue) else v) for v in node.values
@@ -98,15 +136,15 @@ def _listed(call: ast.Call) -> str | None:
     name, owner = _callee(call)
     if name not in _LISTERS | _GLOBBERS:
         return None
-    argument = _text(call.args[0], []) if call.args else None
-    folder = _text(owner, []) if owner else None
-    if name in _GLOBBERS:
-        if folder and argument:
-            return f"{folder}/{'**/' if name == 'rglob' else ''}{argument}"
-        return argument if getattr(owner, "id", "glob") == "glob" else None
-    if call.args:
-        return argument
-    return folder or ("." if name in ("listdir", "scandir") else None)
+    computed: list[ast.AST] = []
+    argument = _spelling(call.args[0], computed) if call.args else None
+    folder = _spelling(owner, []) if owner and _variable(owner) not in ("os", "glob") else None
+    if folder and argument and name in _GLOBBERS:
+        spelled = f"{folder}/{'**/' if name == 'rglob' else ''}{argument}"
+    else:
+        spelled = argument or folder or "."
+    is_unknown = folder == _UNKNOWN or (spelled.startswith(_UNKNOWN) and computed)
+    return None if is_unknown else spelled
 
 
 def _output_argument(call: ast.Call) -> ast.expr | None:

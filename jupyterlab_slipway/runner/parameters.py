@@ -6,8 +6,13 @@ cell derives from a parameter follow it.
 
 from __future__ import annotations
 
+import ast
 import json
+import re
 from typing import Any
+
+# For a default that says less than its annotation does.
+_BLANKS = {"float": 0.0, "tuple": ()}
 
 
 def apply_parameters(
@@ -15,14 +20,20 @@ def apply_parameters(
 ) -> dict[int, str]:
     """Return the new source of each cell that changes. `values` holds JSON texts."""
     edits = [
-        (place, _literal(values[parameter["name"]], parameter["type"]))
+        (place, json.loads(values[parameter["name"]]), parameter["type"])
         for parameter in parameters
         if parameter["name"] in values
         for place in parameter["places"]
     ]
     sources: dict[int, str] = {}
-    for place, literal in sorted(edits, key=lambda edit: -edit[0]["start"]):
+    for place, value, kind in sorted(edits, key=lambda edit: -edit[0]["start"]):
         source = sources.get(place["cell"], cells[place["cell"]]["source"])
+        default = ast.literal_eval(f"({source[place['start'] : place['end']]})")
+        literal = repr(
+            _shaped_like(
+                value, _BLANKS.get(kind) if default is None or kind == "float" else default
+            )
+        )
         # Later lines keep their numbers, for tracebacks.
         breaks = "\n" * source.count("\n", place["start"], place["end"])
         replacement = f"({literal}{breaks})" if breaks else literal
@@ -30,10 +41,19 @@ def apply_parameters(
     return sources
 
 
-def _literal(text: str, kind: str) -> str:
-    value = json.loads(text)
-    if value is not None and kind == "float":
-        value = float(value)
-    if value is not None and kind == "tuple":
-        value = tuple(value)
-    return repr(value)
+def _shaped_like(value: Any, default: Any) -> Any:
+    """Give back what JSON cannot say: tuples, whole floats, and keys that are not text."""
+    if isinstance(value, list) and isinstance(default, (list, tuple)):
+        models = [*default, *[default[-1] if default else None] * len(value)]
+        return type(default)(map(_shaped_like, value, models))
+    if isinstance(value, dict) and isinstance(default, dict) and default:
+        keys = dict(zip(json.loads(json.dumps(default)), default))
+        numbered = all(type(key) is int for key in default)
+        shaped = {}
+        for text, item in value.items():
+            key = keys.get(
+                text, int(text) if numbered and re.fullmatch(r"-?[0-9]+", text) else text
+            )
+            shaped[key] = _shaped_like(item, default.get(key))
+        return shaped
+    return float(value) if type(value) is int and isinstance(default, float) else value

@@ -15,7 +15,10 @@ export type ParameterType = z.infer<typeof ParameterType>;
 /** What jupyterlab_slipway/analysis reports about one cell or module. */
 export const Facts = z.object({
   imports: z.array(z.object({ module: z.string(), level: z.int(), names: z.array(z.string()) })),
-  paths: z.array(z.object({ text: z.string(), use: z.enum(['named', 'listed', 'written']) })),
+  paths: z.array(
+    z.object({ text: z.string(), use: z.enum(['named', 'listed', 'entered', 'written']) })
+  ),
+  bindings: z.array(z.object({ name: z.string(), text: z.string() })),
   assignments: z.array(
     z.object({
       name: z.string(),

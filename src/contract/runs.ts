@@ -77,6 +77,8 @@ export const RunList = z.object({
 export type RunList = z.infer<typeof RunList>;
 
 export const BringOutcome = z.object({
+  /** Where they go, under the server's root. */
+  folder: z.string(),
   brought: z.array(z.string()),
   identical: z.array(z.string()),
   /** Files that differ from the run's. While there are any, nothing is written. */

@@ -191,6 +191,21 @@ describe('a run on the cluster', () => {
     expect(await latest(project)).toMatchObject({ state: 'cancelled' });
   });
 
+  test('gives up on an image that can never be pulled, and frees the cluster', async () => {
+    const project = profile.project({ 'n.ipynb': notebook(['1']) });
+    const { status, stderr } = await project.slipway(
+      'run',
+      ...RUN,
+      '--image',
+      'testbed.invalid/UPPER:1'
+    );
+    expect([status, stderr]).toEqual([
+      1,
+      expect.stringMatching(/failed after .* cannot be pulled/)
+    ]);
+    expect(profile.names('jobs')).not.toContain((await latest(project)).id);
+  });
+
   test('says so when the image has no Python', async () => {
     const project = profile.project(
       withCompute(['1'], { env: [{ name: 'PATH', value: '/nowhere' }] })

@@ -34,6 +34,7 @@ const CASES: Record<string, ICase> = {
     args: ['run', 'absent.ipynb'],
     says: /no notebook at .*absent.ipynb; check the path/
   },
+  'a script': { args: ['run', __filename], says: /is not a notebook; name an .ipynb file/ },
   'a folder': { args: ['run', '.'], says: /cannot be read .*; name a readable .ipynb file/ },
   'an unknown parameter': {
     args: ['run', 'n.ipynb', '--param', 'epoch=2'],

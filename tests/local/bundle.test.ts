@@ -96,6 +96,51 @@ describe('what the notebook uses is bundled, and nothing else', () => {
       empty('train.csv'),
       ['train.pt']
     ],
+    [
+      'paths that a module derives from its own',
+      'import sys; sys.path.append("../src")\nfrom proj import config\nconfig.RAW.glob("*.csv")',
+      {
+        '../src/proj/config.py':
+          'ROOT = Path(__file__).resolve().parents[2]\nRAW = ROOT / "data" / "raw"',
+        '../data/raw/a.csv': ''
+      },
+      ['../data/other.csv']
+    ],
+    [
+      'a pattern under a variable',
+      'ROOT = Path().resolve().parent\nROOT.rglob("*.csv")',
+      empty('../a.csv', '../d/b.csv')
+    ],
+    [
+      'a listing of a variable',
+      'def load(top=".."): return os.listdir(f"{top}/d")',
+      empty('../d/a'),
+      ['../e/a']
+    ],
+    [
+      'a project root that the code searches for',
+      'top = next(p for p in Path.cwd().parents if (p / "pyproject.toml").exists())\nopen(top / "data/a.csv")',
+      empty('../pyproject.toml', '../data/a.csv'),
+      ['../data/b.csv']
+    ],
+    ['a pattern after a change of folder', '%cd ..\nglob.glob("*.csv")', empty('../a.csv')],
+    [
+      'not a pattern in a folder that only serves imports',
+      'sys.path.append("..")\nglob.glob("**/*.csv"); f"{x}.csv"',
+      {},
+      ['../a.csv']
+    ],
+    ['a changed suffix', 'Path("a").with_suffix(".csv")', empty('a.csv')],
+    [
+      'what is read without being named',
+      'import matplotlib.pyplot\n!make\nconnect("a.db")',
+      empty('matplotlibrc', 'Makefile', 'a.db', 'a.db-wal')
+    ],
+    [
+      'not everything for a folder that nothing names',
+      'os.listdir(d); os.listdir(f()); d.glob("*"); f().glob("*"); glob.glob(f"{d}/*"); glob.glob(f())',
+      {}
+    ],
     ['a database URL', 'create_engine("sqlite:///shop.db")', empty('shop.db')],
     ['names with spaces and brackets', 'read("my data [v2].csv")', empty('my data [v2].csv')],
     [

@@ -157,6 +157,7 @@ describe('runs', () => {
         skip: ['mine.txt']
       })
     ).toEqual({
+      folder: 'sub',
       brought: ['fresh.txt', 'theirs.txt'],
       identical: ['same.txt'],
       conflicts: [],
@@ -167,6 +168,12 @@ describe('runs', () => {
       'new',
       'new'
     ]);
+  });
+
+  test('files of a notebook whose folder is gone land in a folder named after the run', async () => {
+    const id = await completed(['open("f.txt", "w").write("x")'], 'renamed/n.ipynb');
+    expect(await jupyter.call('POST', `runs/${id}/bring`)).toMatchObject({ folder: id });
+    expect(project.read(`${id}/f.txt`)).toBe('x');
   });
 
   test('a deleted run leaves no record, and the same run made again is whole', async () => {

@@ -59,3 +59,25 @@ def test_what_ipython_accepts_is_no_syntax_error(source):
 @pytest.mark.parametrize("source", ["(" * 5000, "x\0", "1" + "+1" * 50_000])
 def test_hostile_text_gives_an_answer(source):
     assert facts(source)["imports"] == []
+
+
+@pytest.mark.parametrize(
+    ("default", "value", "expected"),
+    [
+        ("{0: 1, 1: 10}", '{"1": 20, "2": 5}', "{1: 20, 2: 5}"),
+        ("{'0': 1}", '{"0": 2, "1": 3}', "{'0': 2, '1': 3}"),
+        (
+            "{'w': {True: 0.5}, None: (1,)}",
+            '{"w": {"true": 1}, "null": [2]}',
+            "{'w': {True: 1.0}, None: (2,)}",
+        ),
+        ("[(1, 0.5)]", "[[2, 1], [3, 2]]", "[(2, 1.0), (3, 2.0)]"),
+    ],
+)
+def test_a_value_keeps_what_json_cannot_say_of_its_default(default, value, expected):
+    source = f"x = {default}"
+    found = literals(source)["x"]
+    parameter = {"name": "x", "type": found["type"], "places": [{"cell": 0, **found}]}
+    assert apply_parameters([{"source": source}], [parameter], {"x": value}) == {
+        0: f"x = {expected}"
+    }

@@ -5,9 +5,13 @@ import { CONTAINER } from './pod';
 
 const IMAGE_REASONS = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
 
-export function observeJob(job: V1Job | undefined, pod: V1Pod | undefined): IObservation {
+export function observeJob(
+  job: V1Job | undefined,
+  pod: V1Pod | undefined,
+  now: number
+): IObservation {
   if (pod) {
-    return observePod(pod);
+    return observePod(pod, now);
   }
   if (!job) {
     return {
@@ -28,7 +32,7 @@ export function observeJob(job: V1Job | undefined, pod: V1Pod | undefined): IObs
   return { phase: 'waiting', reason: job.spec?.suspend ? 'Its Job is suspended or queued.' : null };
 }
 
-export function observePod(pod: V1Pod): IObservation {
+export function observePod(pod: V1Pod, now: number): IObservation {
   const container = pod.spec?.containers.find(({ name }) => name === CONTAINER);
   const state = pod.status?.containerStatuses?.find(({ name }) => name === CONTAINER)?.state;
   const conditions = pod.status?.conditions ?? [];
@@ -69,8 +73,10 @@ export function observePod(pod: V1Pod): IObservation {
   }
   const { reason = '', message = '' } = state?.waiting ?? {};
   if (IMAGE_REASONS.includes(reason)) {
+    const waited = now - new Date(pod.status?.startTime ?? now).getTime();
     return {
       phase: 'waiting',
+      hopeless: waited >= patienceMs(reason, message),
       reason: `The image ${image} cannot be pulled; check its name and that the namespace may pull it.`
     };
   }
@@ -88,6 +94,17 @@ export function observePod(pod: V1Pod): IObservation {
       ? 'A volume claim that it mounts has no volume yet; check the storage class and access mode of the claim.'
       : `No node can take it now (${clause(shortage)}); wait, or ask for less.`
   };
+}
+
+/** Kubernetes retries a pull for ever, while the pod holds its quota and its GPUs. */
+function patienceMs(reason: string, message: string): number {
+  if (reason === 'InvalidImageName' || reason === 'ErrImageNeverPull') {
+    return 0;
+  }
+  const isRegistrysAnswer = /not found|manifest unknown|denied|unauthorized|no such host/i.test(
+    message
+  );
+  return (isRegistrysAnswer ? 1 : 15) * 60_000;
 }
 
 /** For a wait that only events explain, such as a quota that refuses the pod. */

@@ -16,8 +16,16 @@ export function toLogEntries(event: JournalEvent): LogEntry[] {
     case 'result':
     case 'display': {
       const text = event.data['text/plain'];
-      return typeof text === 'string' && text
-        ? [{ kind: 'output', text: `${text.slice(0, LONGEST_OUTPUT).replace(/\n$/, '')}\n` }]
+      const shown =
+        typeof text === 'string' ? text.slice(0, LONGEST_OUTPUT).replace(/\n$/, '') : '';
+      const standsForMore = Object.keys(event.data).length > 1 && /^<.*>$/.test(shown);
+      return shown
+        ? [
+            {
+              kind: 'output',
+              text: `${shown}${standsForMore ? ' (see the executed notebook)' : ''}\n`
+            }
+          ]
         : [];
     }
     default:

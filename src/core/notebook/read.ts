@@ -63,6 +63,9 @@ function parseText(text: string, path: string): unknown {
   try {
     return JSON.parse(text.replace(/^\uFEFF/, ''));
   } catch (error) {
+    if (!/\.ipynb$/i.test(path)) {
+      throw new SlipwayError('invalid', `${path} is not a notebook; name an .ipynb file.`);
+    }
     throw new SlipwayError(
       'invalid',
       /^<{7} /m.test(text)

@@ -64,21 +64,34 @@ function explainUnknown(name: string, parameters: Parameter[], computed: string[
 }
 
 const EXPECTED: Record<ParameterType, string> = {
-  bool: 'true or false',
+  bool: 'a truth value',
   int: 'a whole number',
   float: 'a number',
   str: 'text',
-  list: 'a JSON list such as [1, "a"]',
-  tuple: 'a JSON list such as [1, "a"]',
-  dict: 'a JSON object such as {"depth": 2}',
+  list: 'a list',
+  tuple: 'a tuple',
+  dict: 'a dict',
   any: 'any value'
+};
+const EXAMPLES: Partial<Record<ParameterType, string>> = {
+  bool: 'true or false',
+  int: 'one such as 10',
+  float: 'one such as 0.5 or 1e-3',
+  list: 'it as JSON, such as [1, "a"]',
+  tuple: 'it as a JSON list, such as [1, "a"]',
+  dict: 'it as JSON, such as {"depth": 2}'
 };
 
 export function parameterProblem(parameter: Parameter, text: string): string | undefined {
-  const { name, type, default: initial } = parameter;
-  return valueOf(parameter, text) === undefined
-    ? `The parameter "${name}" takes ${EXPECTED[type]}, like its default ${initial}, but was given "${text}".`
-    : undefined;
+  const { name, type } = parameter;
+  if (valueOf(parameter, text) !== undefined) {
+    return undefined;
+  }
+  const fix =
+    type === 'int' && toJson('float', text)
+      ? 'for fractions, give its default a decimal point'
+      : `write ${EXAMPLES[type]}`;
+  return `The parameter "${name}" takes ${EXPECTED[type]}, not "${text}"; ${fix}.`;
 }
 
 function valueOf({ type, default: initial }: Parameter, text: string): string | undefined {
@@ -133,6 +146,12 @@ function isJson(text: string): boolean {
 /** A value as the user would type it. */
 export function typedForm(json: string): string {
   return json.startsWith('"') ? (JSON.parse(json) as string) : json === 'null' ? 'None' : json;
+}
+
+export function describeValues(values: Record<string, string>): string {
+  return Object.entries(values)
+    .map(([name, json]) => `${name}=${typedForm(json)}`)
+    .join(', ');
 }
 
 /** Every text in the values, since any may name a file. */

@@ -8,6 +8,7 @@ import type {
 } from '../../contract/records';
 import type { RunState, RunSummary } from '../../contract/runs';
 import { notebookName } from '../format';
+import { describeValues } from '../plan/parameters';
 import { describeCell } from '../plan/steps';
 
 /** What a target sees of an attempt right now. */
@@ -16,6 +17,8 @@ export interface IObservation {
   reason: string | null;
   /** Set where the cluster itself is stopping it, which the runner cannot know. */
   eviction?: string | null;
+  /** It waits for something that will not come, and should be given up. */
+  hopeless?: boolean;
 }
 
 export interface IRunRecords {
@@ -112,10 +115,9 @@ function explainFailure(failure: Failure): string {
 
 /** Whether every word of the search occurs somewhere in what the list shows. */
 export function matchesSearch(run: RunSummary, search: string): boolean {
-  const parameters = Object.entries(run.parameters).map(
-    ([name, json]) => `${name}=${json.replace(/^"|"$/g, '')}`
+  const text = [run.name, run.id, run.state, run.place.kind, describeValues(run.parameters)].join(
+    '\n'
   );
-  const text = [run.name, run.id, run.state, run.place.kind, ...parameters].join('\n');
   const fold = (words: string) => words.normalize().toLowerCase();
   return fold(search)
     .split(/\s+/)

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import type { Facts } from '../../contract/facts';
 import type { Bundle, HeldFile } from '../../contract/plan';
+import { companionsOf, impliedMentions } from '../../core/bundle/implied';
+import { fillVariable, Variables } from '../../core/bundle/variables';
 import { candidatePaths, type Mention, wordsIn } from '../../core/bundle/mentions';
 import { readNotebook } from '../../core/notebook/read';
 import { runnableCells } from '../../core/plan/steps';
@@ -12,9 +14,11 @@ import { expand } from './patterns';
 import { type IPickedFile, Selection, statOrNull } from './selection';
 
 const LARGEST_READ_BYTES = 1 << 20;
-const NAMES_OTHER_FILES = /\.(ya?ml|json|toml|ini|cfg|conf|sh|txt)$/;
+const NAMES_OTHER_FILES = /(\.(ya?ml|json|toml|ini|cfg|conf|sh|txt)|\/[Mm]akefile)$/;
 const SYSTEM_FOLDERS = /^\/(dev|proc|sys|etc|usr|bin|sbin|lib|var\/run|run)(\/|$)/;
-const SHAPEFILE_PARTS = ['.shx', '.dbf', '.prj', '.cpg'];
+const PROJECT_MARKS = ['.git', 'pyproject.toml', 'setup.py', 'setup.cfg', '.here'];
+/** Stands for `__file__`, since such a path starts from its module and from nowhere else. */
+const IN_MODULE = /^<module (\d+)>(.*)$/s;
 
 export interface ICollectRequest {
   notebook: string;
@@ -44,6 +48,13 @@ class Collector {
   private readonly selection: Selection;
   /** Folders that a relative path or an import may start from, as after `sys.path.append`. */
   private readonly bases: Set<string>;
+  /** As the code has them, with the folder of the file that does. */
+  private readonly asWritten: { mention: Mention; from: string }[] = [];
+  /** Those of the bases that are, at some point, the working folder. */
+  private readonly entered: Set<string>;
+  private readonly variables = new Variables();
+  private readonly moduleFolders: string[] = [];
+  /** With their variables filled in. */
   private readonly mentions: Mention[] = [];
   private readonly imports: Facts['imports'] = [];
   private readonly tried = new Set<string>();
@@ -54,6 +65,7 @@ class Collector {
   constructor(private readonly request: ICollectRequest) {
     this.top = this.folder = path.dirname(request.notebook);
     this.bases = new Set([this.folder]);
+    this.entered = new Set([this.folder]);
     const chosen = request.include.map(name => path.resolve(this.folder, name));
     this.selection = new Selection(this.folder, request.root, chosen, request.exclude);
   }
@@ -73,9 +85,8 @@ class Collector {
         use: 'listed'
       });
     }
-    await this.note(
-      texts.map(text => ({ text, use: 'named' })),
-      this.folder
+    texts.forEach(text =>
+      this.asWritten.push({ mention: { text, use: 'named' }, from: this.folder })
     );
     for (const cell of facts) {
       await this.learn(cell, this.folder);
@@ -83,12 +94,19 @@ class Collector {
     // A file that is taken can name more files, and more folders to look in.
     for (let before = -1; before !== this.tried.size;) {
       before = this.tried.size;
+      for (const { mention, from } of this.asWritten) {
+        for (const spelling of this.variables.spellings(mention)) {
+          await this.note(spelling, from);
+        }
+      }
       for (const base of this.bases) {
         for (const found of this.imports) {
           await this.takeModule(base, found);
         }
         for (const mention of this.mentions) {
-          await this.take(base, mention);
+          if (this.mayStartFrom(base, mention)) {
+            await this.take(base, mention, this.entered.has(base));
+          }
         }
         await this.takeSpelledApart(base);
       }
@@ -97,29 +115,67 @@ class Collector {
   }
 
   /** `from` is the folder of the file that the facts are about. */
-  private async learn({ imports, paths }: Facts, from: string): Promise<void> {
-    for (const found of imports) {
+  private async learn(facts: Facts, from: string): Promise<void> {
+    for (const found of facts.imports) {
       if (found.level === 0) {
         this.imports.push(found);
       } else {
         await this.takeModule(path.join(from, '../'.repeat(found.level - 1)), found);
       }
     }
-    // python-dotenv reads .env without naming it.
-    const implied: Mention[] = imports.some(found => found.module === 'dotenv')
-      ? [{ text: '.env', use: 'named' }]
-      : [];
-    await this.note([...paths, ...implied], from);
+    const file = `<module ${this.moduleFolders.push(from) - 1}>/file`;
+    const placed = <T extends { text: string }>(item: T) => ({
+      ...item,
+      text: fillVariable(item.text, '__file__', file)
+    });
+    this.variables.learn(facts.bindings.map(placed));
+    [...facts.paths.map(placed), ...impliedMentions(facts)].forEach(mention =>
+      this.asWritten.push({ mention, from })
+    );
   }
 
-  private async note(mentions: Mention[], from: string): Promise<void> {
-    for (const mention of mentions.flatMap(candidatePaths)) {
-      if (/^(\/|~\/)/.test(mention.text)) {
+  private async note(spelling: Mention, from: string): Promise<void> {
+    if (!this.isNew('note', from, spelling.text, spelling.use)) {
+      return;
+    }
+    const [, module, rest] = IN_MODULE.exec(spelling.text) ?? [];
+    for (const mention of candidatePaths(module ? { ...spelling, text: `.${rest}` } : spelling)) {
+      if (module) {
+        await this.take(this.moduleFolders[Number(module)] ?? from, mention, true);
+      } else if (/^(\/|~\/)/.test(mention.text)) {
         await this.noteOutside(mention);
       } else {
         this.mentions.push(mention);
         await this.take(from, mention);
+        if (spelling.text.startsWith('*/')) {
+          await this.takeFromProjectRoot(mention);
+        }
       }
+    }
+  }
+
+  /** A folder that the code works out for itself is often the project's root. */
+  private async takeFromProjectRoot(mention: Mention): Promise<void> {
+    const [first] = mention.text.split('/');
+    if (
+      first === '..' ||
+      first.includes('*') ||
+      (await statOrNull(path.join(this.folder, first)))
+    ) {
+      return;
+    }
+    for (let folder = this.folder; isInside(this.request.root, folder) && folder !== '/';) {
+      const marks = await Promise.all(
+        PROJECT_MARKS.map(mark => statOrNull(path.join(folder, mark)))
+      );
+      if (marks.some(Boolean)) {
+        // Code that looks for .git needs only that it is there.
+        await (first === '.git'
+          ? this.selection.addEmpty(path.join(folder, first))
+          : this.take(folder, mention));
+        return;
+      }
+      folder = path.dirname(folder);
     }
   }
 
@@ -133,17 +189,32 @@ class Collector {
     }
   }
 
+  /** Above the notebook lies everything else, so a guess there must be a narrow one. */
+  private mayStartFrom(base: string, { text }: Mention): boolean {
+    const [first] = path.normalize(text).split('/');
+    const isAbove = base !== this.folder && isInside(base, this.folder);
+    return !isAbove || (first !== '..' && (this.entered.has(base) || !first.includes('*')));
+  }
+
   private isNew(...attempt: string[]): boolean {
     return this.tried.size !== this.tried.add(attempt.join('\0')).size;
   }
 
-  private async take(base: string, { text, use }: Mention): Promise<void> {
-    if (!this.isNew(base, text, use)) {
+  /** `isSure`: the path does start from `base`, which is otherwise one guess among several. */
+  private async take(
+    base: string,
+    { text, use }: Mention,
+    isSure = base === this.folder
+  ): Promise<void> {
+    if (!this.isNew(base, text, use, String(isSure))) {
       return;
     }
     const literal = path.resolve(base, text);
-    if (base === this.folder) {
+    if (isSure) {
       this.reach(literal);
+      if (use === 'entered' && base === this.folder) {
+        this.entered.add(literal);
+      }
     }
     await this.selection.addEmpty(path.dirname(literal.replace(/\*.*/s, '*')));
     if (use === 'written') {
@@ -155,7 +226,11 @@ class Collector {
       if (status?.isFile()) {
         await this.takeFile(file, !isPattern);
       } else if (status?.isDirectory()) {
-        await this.takeFolder(file, base, use, isPattern);
+        await this.takeFolder(file, base, {
+          isListed: use === 'listed' && isSure,
+          isSure,
+          isPattern
+        });
       }
     }
     // As in `%load_ext name`, `python -m name` and `importlib.import_module("name")`.
@@ -175,22 +250,25 @@ class Collector {
     }
   }
 
-  private async takeFolder(folder: string, base: string, use: Mention['use'], matched: boolean) {
+  private async takeFolder(
+    folder: string,
+    base: string,
+    how: Record<'isListed' | 'isSure' | 'isPattern', boolean>
+  ) {
     const isAbove = isInside(folder, this.folder) || isInside(folder, base);
     // "." and ".." are places to start from; they go whole only if the code lists them.
-    if (!isAbove || (use === 'listed' && base === this.folder)) {
+    if (!isAbove || how.isListed) {
       await this.selection.add(folder);
     }
-    const climbsAgain = isAbove && this.bases.has(base) && base !== this.folder;
-    if (!matched && !climbsAgain && isInside(this.request.root, folder)) {
+    if (!how.isPattern && (how.isSure || !isAbove) && isInside(this.request.root, folder)) {
       this.bases.add(folder);
     }
   }
 
   private async takeFile(file: string, lookInside: boolean): Promise<void> {
     await this.selection.add(file);
-    for (const part of file.endsWith('.shp') ? SHAPEFILE_PARTS : []) {
-      await this.selection.add(file.slice(0, -4) + part);
+    for (const companion of companionsOf(file)) {
+      await this.selection.add(companion);
     }
     if (lookInside) {
       await this.lookInside(file);
@@ -238,7 +316,7 @@ class Collector {
     const text = decodeText(await readFile(file));
     const from = path.dirname(file);
     if (!isCode) {
-      await this.note(wordsIn(text), from);
+      wordsIn(text).forEach(mention => this.asWritten.push({ mention, from }));
       return;
     }
     // A script's own folder is on its import path.

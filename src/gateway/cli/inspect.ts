@@ -2,6 +2,7 @@ import type { Check } from '../../contract/connection';
 import { SlipwayError } from '../../contract/errors';
 import { RunId } from '../../contract/records';
 import { formatBytes, formatDuration } from '../../core/format';
+import { describeValues } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
 import { causeAndFix, checkNode } from '../doctor/checks';
 import type { IHost } from '../host/host';
@@ -35,15 +36,16 @@ export async function runs(host: IHost, options: ITargetOptions): Promise<number
   if (options.json) {
     printJson(found);
   } else if (found.length) {
-    const rows = found.map(({ id, state, created, finished, name, reason }) => [
+    const rows = found.map(({ id, state, created, finished, name, parameters, reason }) => [
       id,
       state,
       new Date(created).toLocaleString('sv'),
       finished || isActive(state) ? formatDuration((finished ?? Date.now()) - created) : '',
       name,
+      describeValues(parameters).replace(/\s+/g, ' '),
       reason ?? ''
     ]);
-    printTable([['ID', 'STATE', 'CREATED', 'TIME', 'NOTEBOOK', 'REASON'], ...rows]);
+    printTable([['ID', 'STATE', 'CREATED', 'TIME', 'NOTEBOOK', 'PARAMETERS', 'REASON'], ...rows]);
   } else {
     say(`There are no runs on ${target.description}.`);
   }

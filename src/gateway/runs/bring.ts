@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
@@ -10,11 +11,10 @@ import { writeAtomically } from '../stores/folder';
 import { notebookText, readExecutedNotebook } from './journal';
 import type { StoredRun } from './stored-run';
 
-/** The notebook's folder; for a notebook from elsewhere, a folder named after the run. */
+/** The notebook's folder; if that is gone or out of reach, a folder named after the run. */
 function homeOf({ record }: StoredRun, root: string): string {
-  return isInside(root, record.source)
-    ? path.relative(root, path.dirname(record.source))
-    : record.id;
+  const folder = path.dirname(record.source);
+  return isInside(root, folder) && existsSync(folder) ? path.relative(root, folder) : record.id;
 }
 
 export async function findFile(run: StoredRun, name: string): Promise<StoredFile> {
@@ -37,7 +37,8 @@ export async function bringFiles(
   const all = (await run.records()).result?.files ?? [];
   const files = names ? await Promise.all(names.map(name => findFile(run, name))) : all;
   const [replaced, skipped] = [new Set(replace), new Set(skip)];
-  const outcome: BringOutcome = { brought: [], identical: [], conflicts: [], refused: [] };
+  const folder = homeOf(run, root);
+  const outcome: BringOutcome = { folder, brought: [], identical: [], conflicts: [], refused: [] };
   const ready: { file: StoredFile; destination: string }[] = [];
   const guarded = (name: string, work: () => Promise<void>) =>
     work().catch((error: unknown) => void outcome.refused.push({ name, reason: messageOf(error) }));
@@ -45,7 +46,7 @@ export async function bringFiles(
   for (const file of files.filter(({ name }) => !skipped.has(name))) {
     await guarded(file.name, async () => {
       // Joining puts a file that was written to an absolute path under the folder too.
-      const destination = await realLocation(path.join(root, homeOf(run, root), file.name));
+      const destination = await realLocation(path.join(root, folder, file.name));
       if (!isInside(root, destination)) {
         throw new Error("It would land outside the server's root folder; download it instead.");
       }

@@ -111,7 +111,8 @@ export class StoredRun {
     const status = await this.status();
     const { records, summary } = status;
     const wasStarted = records.launch || records.start || records.cancelled;
-    if (!this.isOwn || isActive(summary.state) || records.end || !wasStarted) {
+    const givesUp = status.observed?.hopeless;
+    if (!this.isOwn || (isActive(summary.state) && !givesUp) || records.end || !wasStarted) {
       return status;
     }
     const { target, attempt } = this;
@@ -123,6 +124,9 @@ export class StoredRun {
     ]);
     const reason = (result ? observed?.eviction : observed?.reason) ?? null;
     await writeRecord(this.store, keys.end(attempt), { reason, lastOutput, events });
+    if (givesUp) {
+      await target.stop(attempt, records);
+    }
     return this.status();
   }
 

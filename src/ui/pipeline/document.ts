@@ -36,7 +36,7 @@ export async function readDocument({ notebooks, app }: ILab, path: string): Prom
   return content;
 }
 
-/** Plan a notebook with the parameter values typed for it, forgetting those that it no longer has. */
+/** Plan a notebook with the parameter values typed for it. */
 export async function planDocument(
   { client, typedParameters, lab }: Workbench,
   path: string,
@@ -45,12 +45,9 @@ export async function planDocument(
 ): Promise<{ preview: Preview; request: Request<'plan'> }> {
   const bare = { path: lab.app.serviceManager.contents.localPath(path), notebook, target };
   const plain = await client.call('plan', bare);
-  const typed = typedParameters.get(path) ?? {};
+  const typed = typedParameters.get(path, plain.parameters);
   const set = plain.parameters.filter(({ name }) => Object.hasOwn(typed, name));
-  const request = {
-    ...bare,
-    parameters: Object.fromEntries(set.map(({ name }) => [name, typed[name]]))
-  };
+  const request = { ...bare, parameters: typed };
   // A value may name a file, which changes the bundle.
   const matters =
     set.length && !set.some(parameter => parameterProblem(parameter, typed[parameter.name]));

@@ -1,7 +1,7 @@
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import { messageOf } from '../../contract/errors';
 import { NOTEBOOK_OPTIONS_KEY, type NotebookOptions } from '../../contract/notebook';
-import type { Preview } from '../../contract/plan';
+import type { Parameter, Preview } from '../../contract/plan';
 import { readOptions } from '../../core/notebook/read';
 import { Model } from '../common/model';
 import type { IViewModel } from '../common/view';
@@ -51,10 +51,8 @@ export class PipelineModel extends Model<IPipelineState> implements IViewModel {
     this.planAgain();
   }
 
-  setParameter(name: string, text: string | undefined): void {
-    const others = Object.entries(this.state.typed).filter(([other]) => other !== name);
-    const typed = Object.fromEntries(text === undefined ? others : [...others, [name, text]]);
-    this.workbench.typedParameters.set(this.state.panel!.context.path, typed);
+  setParameter(parameter: Parameter, text: string | undefined): void {
+    this.workbench.typedParameters.set(this.state.panel!.context.path, parameter, text);
     this.onEdit();
   }
 
@@ -93,6 +91,10 @@ export class PipelineModel extends Model<IPipelineState> implements IViewModel {
     this.update({ panel, options: null, typed: {}, preview: null, problem: null });
   }
 
+  private typedFor(path: string, preview: Preview | null): Record<string, string> {
+    return this.workbench.typedParameters.get(path, preview?.parameters ?? []);
+  }
+
   private planAgain(): void {
     this.asked = '';
     this.onEdit();
@@ -103,7 +105,7 @@ export class PipelineModel extends Model<IPipelineState> implements IViewModel {
     if (!this.visible || !context?.isReady || context.isDisposed) {
       return;
     }
-    const typed = this.workbench.typedParameters.get(context.path) ?? {};
+    const typed = this.typedFor(context.path, this.state.preview);
     try {
       this.update({ typed, options: readOptions(context.model.getMetadata(NOTEBOOK_OPTIONS_KEY)) });
     } catch (error) {
@@ -126,7 +128,7 @@ export class PipelineModel extends Model<IPipelineState> implements IViewModel {
     }
     this.asked = question;
     const answer = await planDocument(this.workbench, context.path, notebook, target).then(
-      ({ preview }) => ({ preview, problem: null }),
+      ({ preview }) => ({ preview, typed: this.typedFor(context.path, preview), problem: null }),
       (error: unknown) => ({ problem: messageOf(error) })
     );
     if (question === this.asked) {

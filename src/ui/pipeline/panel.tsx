@@ -93,7 +93,7 @@ function NotebookPlan({ model, panel }: { model: PipelineModel; panel: NotebookP
           <ParametersSection
             parameters={preview.parameters}
             typed={typed}
-            onChange={(name, text) => model.setParameter(name, text)}
+            onChange={(parameter, text) => model.setParameter(parameter, text)}
           />
         )}
         {options && (

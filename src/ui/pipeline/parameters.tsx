@@ -8,7 +8,7 @@ interface IParametersProps {
   parameters: Parameter[];
   typed: Record<string, string>;
   /** Undefined goes back to the default. */
-  onChange(name: string, text: string | undefined): void;
+  onChange(parameter: Parameter, text: string | undefined): void;
 }
 
 export function ParametersSection({ parameters, typed, onChange }: IParametersProps) {
@@ -30,10 +30,17 @@ export function ParametersSection({ parameters, typed, onChange }: IParametersPr
         const { name, type, help } = parameter;
         const initial = typedForm(parameter.default);
         const text = changed.includes(parameter) ? typed[name] : initial;
-        const change = (value: string) => onChange(name, value === initial ? undefined : value);
+        const change = (value: string) =>
+          onChange(parameter, value === initial ? undefined : value);
         const problem = changed.includes(parameter) ? parameterProblem(parameter, text) : undefined;
         return (
-          <Field key={name} label={name} hint={type} help={help} problem={problem}>
+          <Field
+            key={name}
+            label={name}
+            hint={changed.includes(parameter) ? trans.__('%1, changed', type) : type}
+            help={help}
+            problem={problem}
+          >
             {props =>
               type === 'bool' ? (
                 <input
@@ -63,7 +70,7 @@ export function ParametersSection({ parameters, typed, onChange }: IParametersPr
         );
       })}
       {changed.length > 0 && (
-        <LinkButton onClick={() => changed.forEach(({ name }) => onChange(name, undefined))}>
+        <LinkButton onClick={() => changed.forEach(parameter => onChange(parameter, undefined))}>
           {trans.__('Use the defaults')}
         </LinkButton>
       )}

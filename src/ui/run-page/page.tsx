@@ -2,6 +2,7 @@ import { NotebookPanel } from '@jupyterlab/notebook';
 import type { Widget } from '@lumino/widgets';
 import React, { useId, useState } from 'react';
 import type { CellPlace, RunDetail } from '../../contract/runs';
+import { describeValues } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
 import { Button, Empty, Notice, useNow } from '../common/controls';
 import { Mark } from '../common/mark';
@@ -67,7 +68,10 @@ function Header({ run }: { run: RunDetail }) {
   return (
     <header>
       <div>
-        <h2>{run.name}</h2>
+        <h2>
+          {run.name}{' '}
+          <span className="jp-slipway-Muted">{describeValues(run.parameters).slice(0, 200)}</span>
+        </h2>
         <div className="jp-slipway-RunPage-facts">
           <Mark kind={run.state} />
           <strong role="status">{stateLabel(trans, run.state)}</strong>
@@ -118,7 +122,7 @@ function Outcome({
   return (
     <>
       {reason && (
-        <Notice kind={state === 'failed' ? 'error' : 'info'}>
+        <Notice kind={state === 'failed' ? 'error' : state === 'pending' ? 'warning' : 'info'}>
           <div className="jp-slipway-Failure">
             <span>{reason}</span>
             {failedAt && path !== null && (

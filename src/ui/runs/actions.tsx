@@ -88,7 +88,7 @@ export async function bringFiles(
     outcome = await bring();
   }
 
-  const { brought, identical, refused } = outcome;
+  const { folder, brought, identical, refused } = outcome;
   void lab.browsers?.tracker.currentWidget?.model.refresh();
   if (refused.length) {
     await showDialog({
@@ -104,7 +104,7 @@ export async function bringFiles(
     return;
   }
   const message = brought.length
-    ? trans._n('Brought %1 file.', 'Brought %1 files.', brought.length)
+    ? trans._n('Brought %1 file to %2.', 'Brought %1 files to %2.', brought.length, `/${folder}`)
     : identical.length
       ? trans.__('The files are already here.')
       : trans.__('No files were brought.');

@@ -1,6 +1,7 @@
 import { closeIcon, refreshIcon, stopIcon } from '@jupyterlab/ui-components';
 import React from 'react';
 import type { RunSummary } from '../../contract/runs';
+import { describeValues } from '../../core/plan/parameters';
 import { isActive, matchesSearch } from '../../core/runs/state';
 import {
   Empty,
@@ -89,6 +90,14 @@ export function RunRow({ run, stale = false }: { run: RunSummary; stale?: boolea
         <span className="jp-slipway-RunRow-facts jp-slipway-Muted">
           {[state, durationLabel(run, now), placeLabel(trans, run)].filter(Boolean).join(' · ')}
         </span>
+        {[describeValues(run.parameters), active && run.reason].map(
+          (text, index) =>
+            text && (
+              <span key={index} className="jp-slipway-RunRow-facts jp-slipway-Muted">
+                {text}
+              </span>
+            )
+        )}
       </button>
       <span className="jp-slipway-RunRow-actions">
         <IconButton

@@ -4,6 +4,7 @@ import { Client } from '../client/client';
 import { followEvents } from '../client/events';
 import { ConnectionModel } from '../connection/model';
 import { DoctorModel } from '../doctor/model';
+import { TypedParameters } from '../pipeline/typed-parameters';
 import { RunsModel } from '../runs/model';
 import { announceEnd, showRunsInStatusBar } from '../runs/status';
 import type { ILab } from './lab';
@@ -14,8 +15,7 @@ export class Workbench {
   readonly connection: ConnectionModel;
   readonly runs: RunsModel;
   readonly doctor: DoctorModel;
-  /** Parameter values as typed, by notebook path. They belong to a run, not to the file. */
-  readonly typedParameters = new Map<string, Record<string, string>>();
+  readonly typedParameters = new TypedParameters();
 
   constructor(readonly lab: ILab) {
     this.client = new Client(lab.app.serviceManager.serverSettings, lab.trans);

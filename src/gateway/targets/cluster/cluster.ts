@@ -142,7 +142,7 @@ export class ClusterTarget implements ITarget {
     if (!job && run.place.kind === 'cluster' && run.place.uid && uid && run.place.uid !== uid) {
       return { phase: 'unknown', reason: 'It was started on another cluster.' };
     }
-    const observed = observeJob(job ?? undefined, pods.at(-1));
+    const observed = observeJob(job ?? undefined, pods.at(-1), Date.now());
     if (observed.phase === 'waiting' && !observed.reason && Date.now() - run.time > QUIET_WAIT_MS) {
       return { ...observed, reason: reasonFromEvents(await this.events(attempt)) };
     }

@@ -43,7 +43,7 @@ export class Porter {
     let obstacle: string | null = null;
     while (!(await this.answers())) {
       const pod = await client.get<V1Pod>('pods', this.name);
-      const observed = pod && observePod(pod);
+      const observed = pod && observePod(pod, Date.now());
       obstacle = observed?.reason ?? obstacle;
       const failed = started && observed?.phase === 'ended';
       if (failed || Date.now() - began > (observed?.reason ? STUCK_MS : START_MS)) {
