@@ -3,7 +3,7 @@ import type { Mention } from './mentions';
 
 /** analysis/paths.py writes a variable's name between two NULs, which no path holds. */
 const VARIABLE = /\0([^\0]*)\0/;
-const MOST_SPELLINGS = 50;
+const MOST_SPELLINGS = 20;
 const DEEPEST = 8;
 
 /**
@@ -32,7 +32,10 @@ export class Variables {
       const using = (value: string) => partial.replace(match[0], () => value);
       fill(using('*'), depth, isAnchored && match.index > 0);
       for (const value of depth < DEEPEST ? (this.values.get(match[1]) ?? []) : []) {
-        if (found.length < MOST_SPELLINGS && !value.includes(match[0])) {
+        if (found.length >= MOST_SPELLINGS) {
+          break;
+        }
+        if (!value.includes(match[0])) {
           fill(
             using(value),
             depth + 1,

@@ -74,7 +74,7 @@ class Collector {
     const { facts, texts, include } = this.request;
     for (const name of include) {
       const file = path.resolve(this.folder, name);
-      if (!name.includes('*') && !(await statOrNull(file))) {
+      if (!name.includes('*') && !statOrNull(file)) {
         throw new SlipwayError(
           'invalid',
           `${name} is chosen for the bundle but does not exist beside the notebook; correct its name, or stop including it.`
@@ -95,8 +95,13 @@ class Collector {
     for (let before = -1; before !== this.tried.size;) {
       before = this.tried.size;
       for (const { mention, from } of this.asWritten) {
-        for (const spelling of this.variables.spellings(mention)) {
-          await this.note(spelling, from);
+        // Each source that is read may give its variables more values.
+        if (
+          this.isNew('spell', from, mention.text, mention.use, String(this.moduleFolders.length))
+        ) {
+          for (const spelling of this.variables.spellings(mention)) {
+            await this.note(spelling, from);
+          }
         }
       }
       for (const base of this.bases) {
@@ -157,18 +162,11 @@ class Collector {
   /** A folder that the code works out for itself is often the project's root. */
   private async takeFromProjectRoot(mention: Mention): Promise<void> {
     const [first] = mention.text.split('/');
-    if (
-      first === '..' ||
-      first.includes('*') ||
-      (await statOrNull(path.join(this.folder, first)))
-    ) {
+    if (first === '..' || first.includes('*') || statOrNull(path.join(this.folder, first))) {
       return;
     }
     for (let folder = this.folder; isInside(this.request.root, folder) && folder !== '/';) {
-      const marks = await Promise.all(
-        PROJECT_MARKS.map(mark => statOrNull(path.join(folder, mark)))
-      );
-      if (marks.some(Boolean)) {
+      if (PROJECT_MARKS.some(mark => statOrNull(path.join(folder, mark)))) {
         // Code that looks for .git needs only that it is there.
         await (first === '.git'
           ? this.selection.addEmpty(path.join(folder, first))
@@ -184,7 +182,7 @@ class Collector {
       .normalize(text.includes('*') ? text.replace(/[^/]*\*.*/s, '') : text)
       .replace(/\/$/, '');
     if (name.length > 1 && name !== '/tmp' && !SYSTEM_FOLDERS.test(name)) {
-      const exists = Boolean(await statOrNull(name.replace(/^~/, homedir())));
+      const exists = Boolean(statOrNull(name.replace(/^~/, homedir())));
       this.outside.set(name, this.outside.get(name) || (exists && use !== 'written'));
     }
   }
@@ -216,13 +214,17 @@ class Collector {
         this.entered.add(literal);
       }
     }
+    const [first] = text.split('/');
+    if (first !== text && !/[*?[]/.test(first) && !statOrNull(path.join(base, first))) {
+      return;
+    }
     await this.selection.addEmpty(path.dirname(literal.replace(/\*.*/s, '*')));
     if (use === 'written') {
       return;
     }
-    const isPattern = text.includes('*') || (use === 'listed' && !(await statOrNull(literal)));
+    const isPattern = text.includes('*') || (use === 'listed' && !statOrNull(literal));
     for (const file of isPattern ? await expand(this.selection, base, text) : [literal]) {
-      const status = await statOrNull(file);
+      const status = statOrNull(file);
       if (status?.isFile()) {
         await this.takeFile(file, !isPattern);
       } else if (status?.isDirectory()) {
@@ -295,7 +297,7 @@ class Collector {
   private async takeModuleAt(stem: string): Promise<void> {
     await this.takeFile(`${stem}.py`, true);
     const init = path.join(stem, '__init__.py');
-    if (await statOrNull(init)) {
+    if (statOrNull(init)) {
       // A package goes whole, since it may load its own modules and data by computed names.
       await this.selection.add(stem);
       await this.lookInside(init);
@@ -320,7 +322,7 @@ class Collector {
       return;
     }
     // A script's own folder is on its import path.
-    if (!(await statOrNull(path.join(from, '__init__.py')))) {
+    if (!statOrNull(path.join(from, '__init__.py'))) {
       this.bases.add(from);
     }
     for (const facts of await this.request.analyse(

@@ -1,5 +1,5 @@
-import type { Stats } from 'node:fs';
-import { access, constants, readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { type Stats, statSync } from 'node:fs';
+import { access, constants, readdir, readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { SlipwayError } from '../../contract/errors';
@@ -24,8 +24,13 @@ export interface IPickedFile {
   executable: boolean;
 }
 
-export function statOrNull(file: string): Promise<Stats | null> {
-  return stat(file).catch(() => null);
+/** Most paths asked about do not exist, and this way of learning that is many times faster. */
+export function statOrNull(file: string): Stats | null {
+  try {
+    return statSync(file, { throwIfNoEntry: false }) ?? null;
+  } catch {
+    return null;
+  }
 }
 
 /** The files picked so far. It decides whether a file may go; `collect` decides which are wanted. */
@@ -54,7 +59,7 @@ export class Selection {
 
   /** Pick a file, or all of a folder. `above` holds the real folders that led here. */
   async add(file: string, above: string[] = []): Promise<void> {
-    const status = await statOrNull(file);
+    const status = statOrNull(file);
     if (!status || !(await this.admits(file, status))) {
       return;
     }
@@ -81,7 +86,11 @@ export class Selection {
 
   /** Have a folder exist in the workspace without its content, for code that writes into it. */
   async addEmpty(folder: string): Promise<void> {
-    if (isInside(this.root, folder) && (await statOrNull(folder))?.isDirectory()) {
+    if (
+      !this.folders.has(folder) &&
+      isInside(this.root, folder) &&
+      statOrNull(folder)?.isDirectory()
+    ) {
       if (!(await this.linkOut(folder))) {
         this.folders.add(folder);
       }
@@ -90,7 +99,7 @@ export class Selection {
 
   /** The entries of a folder that a pattern may match. */
   async entries(folder: string): Promise<string[]> {
-    const status = await statOrNull(folder);
+    const status = statOrNull(folder);
     if (!status?.isDirectory() || !isInside(this.root, folder) || (await this.linkOut(folder))) {
       return [];
     }
