@@ -3,6 +3,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
+import { PORTER_PORT } from '../../src/core/kubernetes/claim-store';
+import { KubernetesClient } from '../../src/gateway/kubernetes/client';
+import { findContext } from '../../src/gateway/kubernetes/contexts';
+import { PortForwardAgent } from '../../src/gateway/kubernetes/port-forward';
+import { PorterStore } from '../../src/gateway/stores/porter';
 import { IMAGES, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
 import { BASE_URL, Jupyter, LAB_OPTIONS, Routes, writeSettings } from '../support/jupyter';
 import { notebook } from '../support/notebooks';
@@ -188,4 +193,17 @@ test("the Role in the admins' manual is enough, on S3 and on a claim", async () 
     ).toBe('done\n');
     expect(await project.output('doctor', '--target', 'cluster')).toMatch(/ok +Rights/);
   }
+});
+
+test('a forwarded port that nothing listens on is an error each time, never a crash', async () => {
+  profile.kubectl('run', 'deaf', '--image', IMAGES.plain, '--', 'sleep', '600');
+  profile.kubectl('wait', 'pod/deaf', '--for=condition=Ready');
+  const env = { KUBECONFIG: profile.kubeconfig() };
+  const client = new KubernetesClient(env, findContext(env), profile.name);
+  const store = new PorterStore('claim', new PortForwardAgent(client, 'deaf', PORTER_PORT));
+  const answers = await Promise.allSettled(Array.from({ length: 100 }, () => store.exists('key')));
+  const messages = answers.map(answer => answer.status === 'rejected' && answer.reason.message);
+  expect(messages).toEqual(
+    messages.map(() => expect.stringMatching(/did not answer \((?!no answer within)/))
+  );
 });

@@ -64,11 +64,13 @@ function toStream(socket: WebSocket): Duplex {
     const data = message.subarray(greeted.has(channel) ? 1 : 3);
     greeted.add(channel);
     if (data.length && channel !== DATA_CHANNEL) {
-      stream.destroy(new Error(data.toString()));
+      // A refusal can arrive with the handshake, before the request has begun to listen.
+      setImmediate(() => stream.destroy(new Error(data.toString())));
     } else if (data.length && !stream.push(data)) {
       socket.pause();
     }
   });
+  stream.on('error', () => undefined); // the request reports it, if there still is one
   socket.on('close', () => stream.push(null));
   socket.on('error', () => stream.destroy());
   // An agent calls these on the sockets that it keeps.
