@@ -56,6 +56,16 @@ export class Lab {
       .click();
   }
 
+  /** A notebook takes the focus a moment after it is shown, so the first try may type into nothing. */
+  async editFirstCell(source: string): Promise<void> {
+    const editor = this.notebook.locator('.cm-content').first();
+    await expect(async () => {
+      await editor.click();
+      await editor.fill(source);
+      await expect(editor.locator('.cm-line')).toHaveText(source.split('\n'), { timeout: 1000 });
+    }).toPass();
+  }
+
   async palette(label: string): Promise<void> {
     await this.page.keyboard.press('ControlOrMeta+Shift+C');
     await this.page.locator('.lm-CommandPalette-input').fill(label);

@@ -14,6 +14,8 @@ import type { Content, IStore } from './store';
 const PART_BYTES = 16 << 20;
 const MOST_PARTS = 10_000;
 const SILENCE_MS = 10_000;
+/** A store may have to make room, or join parts, before it answers a write. */
+const WRITE_SILENCE_MS = 60_000;
 const RETRY_PAUSES_MS = [100, 400];
 const WRONG_KEYS = ['InvalidAccessKeyId', 'SignatureDoesNotMatch', 'ExpiredToken', 'InvalidToken'];
 
@@ -148,7 +150,7 @@ export class S3Store implements IStore {
   private async callOnce(method: string, key: string | null, call: ICall): Promise<IReply> {
     const reply = await send(this.origin, {
       ...this.sign(method, key, call),
-      silenceMs: SILENCE_MS,
+      silenceMs: call.body ? WRITE_SILENCE_MS : SILENCE_MS,
       explain: fault => this.unreachable(fault)
     });
     if (reply.status < 300) {
