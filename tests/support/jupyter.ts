@@ -102,10 +102,6 @@ export class Jupyter extends Routes {
     }
   }
 
-  get log(): string {
-    return this.server.seen.stderr;
-  }
-
   gatewayPid(): number {
     return Number(
       execFileSync('pgrep', ['-P', String(this.server.child.pid), '-f', 'start.cjs serve'])

@@ -148,7 +148,7 @@ export class StoredRun {
     return this.settle();
   }
 
-  requireOwn(): void {
+  private requireOwn(): void {
     const { id, place } = this.record;
     if (!this.isOwn) {
       const options = place.kind === 'cluster' ? `cluster --namespace ${place.namespace}` : 'local';
