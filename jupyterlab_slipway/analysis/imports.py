@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 
-def find_imports(tree: ast.AST) -> Iterator[dict[str, Any]]:
-    for node in ast.walk(tree):
+def find_imports(nodes: Iterable[ast.AST]) -> Iterator[dict[str, Any]]:
+    for node in nodes:
         if isinstance(node, ast.Import):
             for alias in node.names:
                 yield {"module": alias.name, "level": 0, "names": []}

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import ast
+import gc
 import json
 import sys
 import warnings
 from typing import Any
 
+from .flow import find_flow, unknown_flow
 from .imports import find_imports
 from .magics import parse
 from .parameters import find_assignments
@@ -17,22 +20,26 @@ def facts(source: str) -> dict[str, Any]:
     try:
         code = parse(source)
         paths = [path for tree in code.trees for path in find_paths(tree)]
+        nodes = [node for tree in code.trees for node in ast.walk(tree)]
         return {
-            "imports": [found for tree in code.trees for found in find_imports(tree)],
+            "imports": list(find_imports(nodes)),
             "paths": paths + [{"text": word, "use": "named"} for word in code.words],
-            "bindings": [found for tree in code.trees for found in find_bindings(tree)],
+            "bindings": list(find_bindings(nodes)),
             "assignments": find_assignments(code.trees[0], source, code.skipped_lines),
+            "flow": find_flow(code),
             "syntaxError": None,
         }
     except SyntaxError as error:
         problem = {"line": error.lineno, "message": error.msg}
     except (ValueError, RecursionError, MemoryError) as error:
         problem = {"line": None, "message": str(error) or type(error).__name__}
-    return {"imports": [], "paths": [], "bindings": [], "assignments": [], "syntaxError": problem}
+    nothing: dict[str, Any] = {"imports": [], "paths": [], "bindings": [], "assignments": []}
+    return {**nothing, "flow": unknown_flow(source), "syntaxError": problem}
 
 
 def main() -> int:
     warnings.simplefilter("ignore")
+    gc.set_threshold(100_000)  # syntax trees are many objects and little garbage
     for line in sys.stdin.buffer:
         # The mark tells the answer from anything that start-up scripts print.
         print("\nfacts", json.dumps([facts(source) for source in json.loads(line)]), flush=True)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 _UNKNOWN = "*"
 _LONGEST = 1000
@@ -26,9 +26,13 @@ def find_paths(tree: ast.AST) -> Iterator[dict[str, str]]:
             yield {"text": text, "use": use}
 
 
-def find_bindings(tree: ast.AST) -> Iterator[dict[str, str]]:
+def spell(node: ast.expr) -> str:
+    return _spelling(node, [])[:_LONGEST]
+
+
+def find_bindings(nodes: Iterable[ast.AST]) -> Iterator[dict[str, str]]:
     """The texts that variables, attributes and arguments are given."""
-    for node in ast.walk(tree):
+    for node in nodes:
         for name, value in _assigned(node):
             text = _spelling(value, [])
             if name and text != _UNKNOWN and len(text) <= _LONGEST:
@@ -65,7 +69,7 @@ def _visit(node: ast.AST, use: str) -> Iterator[tuple[str, str]]:
         return  # a docstring
     if isinstance(node, ast.Call) and (listed := _listed(node)):
         yield listed, "listed"
-    if isinstance(node, ast.Call) and _callee(node)[0] == "chdir" and node.args:
+    if isinstance(node, ast.Call) and callee(node)[0] == "chdir" and node.args:
         yield _spelling(node.args[0], []), "entered"
     unknown: list[ast.AST] = []
     text = _text(node, unknown) if isinstance(node, ast.expr) else None
@@ -107,7 +111,7 @@ def _text(node: ast.expr, unknown: list[ast.AST]) -> str | None:
     if not isinstance(node, ast.Call):
         return None
 
-    name, owner = _callee(node)
+    name, owner = callee(node)
     if name in ("cwd", "getcwd") or (name == "Path" and not node.args):
         return "."
     if name == "home":
@@ -125,7 +129,7 @@ def _text(node: ast.expr, unknown: list[ast.AST]) -> str | None:
     return None
 
 
-def _callee(call: ast.Call) -> tuple[str, ast.expr | None]:
+def callee(call: ast.Call) -> tuple[str, ast.expr | None]:
     if isinstance(call.func, ast.Attribute):
         return call.func.attr, call.func.value
     return getattr(call.func, "id", ""), None
@@ -133,7 +137,7 @@ def _callee(call: ast.Call) -> tuple[str, ast.expr | None]:
 
 def _listed(call: ast.Call) -> str | None:
     """Return the folder or pattern whose entries the call reads, where the code spells it."""
-    name, owner = _callee(call)
+    name, owner = callee(call)
     if name not in _LISTERS | _GLOBBERS:
         return None
     computed: list[ast.AST] = []
@@ -148,7 +152,7 @@ def _listed(call: ast.Call) -> str | None:
 
 
 def _output_argument(call: ast.Call) -> ast.expr | None:
-    name, owner = _callee(call)
+    name, owner = callee(call)
     if name in ("write_text", "write_bytes"):
         return owner
     if not call.args:

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Flow } from './flow';
 
 export const ParameterType = z.enum([
   'bool',
@@ -33,6 +34,7 @@ export const Facts = z.object({
         .nullable()
     })
   ),
+  flow: Flow,
   syntaxError: z.object({ line: z.int().nullable(), message: z.string() }).nullable()
 });
 export type Facts = z.infer<typeof Facts>;
