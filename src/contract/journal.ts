@@ -24,7 +24,14 @@ export const JournalEvent = z.discriminatedUnion('type', [
     message: z.string(),
     traceback: z.array(z.string())
   }),
-  Timed.extend({ type: z.literal('note'), text: z.string() })
+  Timed.extend({
+    type: z.literal('note'),
+    text: z.string(),
+    /** It is about this attempt, and is not repeated when the result is reused. */
+    passing: z.boolean().optional()
+  }),
+  /** A parameters cell as this step ran it, without showing its output. */
+  Timed.extend({ type: z.literal('source'), index: z.int(), source: z.string() })
 ]);
 export type JournalEvent = z.infer<typeof JournalEvent>;
 

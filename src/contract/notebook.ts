@@ -49,3 +49,20 @@ export const NotebookOptions = z.object({
   include: z.array(z.string()).default([])
 });
 export type NotebookOptions = z.infer<typeof NotebookOptions>;
+
+export const MOST_RETRIES = 20;
+
+/** What a step's first cell keeps under `metadata.slipway`. */
+export const StepOptions = z.object({
+  /** Laid over the notebook's: an empty field leaves that one as it is. */
+  compute: Compute.prefault({}),
+  retries: z.int().min(0).max(MOST_RETRIES).default(0),
+  /** In seconds, for each try. */
+  timeout: z.number().positive().nullable().default(null),
+  /** Variables to keep as artifacts. A fitted model is kept unless it is false here. */
+  outputs: z.record(z.string(), z.boolean()).default({})
+});
+export type StepOptions = z.infer<typeof StepOptions>;
+
+export const Split = z.enum(['tags', 'headings', 'cells', 'none']);
+export type Split = z.infer<typeof Split>;

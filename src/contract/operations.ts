@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
 import { LogPage } from './journal';
-import { Notebook } from './notebook';
+import { Notebook, Split } from './notebook';
+import { Outline } from './outline';
 import { Preview } from './plan';
 import { RunId } from './records';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetName } from './runs';
@@ -19,18 +20,21 @@ function operation<Input extends z.ZodObject, Output extends z.ZodType>(
 
 const Nothing = z.object({});
 const OneRun = z.object({ id: RunId });
+/** Without a step's name, the answer is about the whole run. */
+const RunOrStep = OneRun.extend({ step: z.string().optional() });
 /** Chosen by the caller. Repeating a request with the same one makes no second run. */
 const RequestId = z.string().min(1).max(200);
 const Count = z.coerce.number<number>().int().nonnegative();
 
 const Draft = z.object({
-  /** The notebook's path under the server's root. */
+  /** The path of a notebook or an Elyra pipeline, under the server's root. */
   path: z.string().min(1),
   /** The live document, or a file's text. Without it, the file at `path` is read. */
   notebook: z.unknown().optional(),
   /** Values as the user typed them. */
   parameters: z.record(z.string(), z.string()).default({}),
-  target: TargetName.default('local')
+  target: TargetName.default('local'),
+  split: Split.default('tags')
 });
 
 /** Every route that answers with JSON. The server's routes and the browser's client derive from it. */
@@ -49,15 +53,27 @@ export const operations = {
   createClaim: operation('POST', 'store/claim', ClaimRequest, Connection),
   doctor: operation('POST', 'doctor', Nothing, z.array(Check)),
   plan: operation('POST', 'plan', Draft, Preview),
-  submit: operation('POST', 'runs', Draft.extend({ requestId: RequestId }), RunSummary),
+  /** The part of `plan` that looks at no other files, and so can follow typing. */
+  outline: operation(
+    'POST',
+    'outline',
+    Draft.pick({ path: true, notebook: true, split: true }),
+    Outline
+  ),
+  submit: operation(
+    'POST',
+    'runs',
+    Draft.extend({ requestId: RequestId, reuse: z.boolean().default(false) }),
+    RunSummary
+  ),
   runs: operation(
     'GET',
     'runs',
     z.object({ search: z.string().default(''), limit: Count.default(100) }),
     RunList
   ),
-  run: operation('GET', 'runs/:id', OneRun, RunDetail),
-  log: operation('GET', 'runs/:id/log', OneRun.extend({ offset: Count.default(0) }), LogPage),
+  run: operation('GET', 'runs/:id', RunOrStep, RunDetail),
+  log: operation('GET', 'runs/:id/log', RunOrStep.extend({ offset: Count.default(0) }), LogPage),
   executedNotebook: operation('GET', 'runs/:id/notebook', OneRun, Notebook),
   saveNotebook: operation('POST', 'runs/:id/notebook', OneRun, z.object({ path: z.string() })),
   cancel: operation('POST', 'runs/:id/cancel', OneRun, RunSummary),
@@ -67,6 +83,8 @@ export const operations = {
     OneRun.extend({ requestId: RequestId }),
     RunSummary
   ),
+  /** Take up a paused run, or start one that takes over the finished steps of a stopped one. */
+  resume: operation('POST', 'runs/:id/resume', OneRun.extend({ requestId: RequestId }), RunSummary),
   bringFiles: operation(
     'POST',
     'runs/:id/bring',
@@ -83,7 +101,8 @@ export const operations = {
 
 /** The routes that answer with a stream. */
 export const streams = {
-  file: operation('GET', 'runs/:id/file', OneRun.extend({ name: z.string() }), z.never()),
+  /** A file or an output. Without a step, the last step's of that name. */
+  file: operation('GET', 'runs/:id/file', RunOrStep.extend({ name: z.string() }), z.never()),
   /** Server-sent events, each a `LiveEvent`. */
   events: operation('GET', 'events', Nothing, z.never())
 };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ParameterType } from './facts';
-import { Compute } from './notebook';
+import { StepOptions } from './notebook';
+import { Outline } from './outline';
 
 /** The version of everything in the store. */
 export const FORMAT_VERSION = 1;
@@ -34,18 +35,63 @@ export const Parameter = z.object({
 });
 export type Parameter = z.infer<typeof Parameter>;
 
-export const Step = z.object({
+const Names = z.array(z.string());
+
+export const Step = StepOptions.extend({
   /** Safe in a key or a label; `name` is the user's text. */
   id: z.string(),
   name: z.string(),
-  after: z.array(z.string()),
-  /** Positions in the plan's notebook. */
+  /** Ids of earlier steps. */
+  after: Names,
+  /** Those of them that it may depend on in ways that the runner cannot watch. */
+  follows: Names.default([]),
+  /** Positions in the plan's notebook, in the order in which they run. */
   cells: z.array(z.int()),
-  compute: Compute,
   /** Absolute paths to keep too, if the step creates them. */
-  keep: z.array(z.string())
+  keep: Names,
+  /** Names that it binds and that no later step reads before binding them anew. */
+  unwanted: Names.default([]),
+  /** Variables whose final values are the step's metrics. */
+  metrics: Names.default([]),
+  /** Equal for steps with equal code and compute. Null where the step is never reused. */
+  key: z.string().nullable().default(null),
+  /** Where it starts, relative to the plan's notebook. */
+  folder: z.string().default(''),
+  /** Instead of the plan's. */
+  kernel: z.string().nullable().default(null),
+  /** Parameters that it gets as environment variables. */
+  environment: Names.default([])
 });
 export type Step = z.infer<typeof Step>;
+
+/** What the runner must bring in before a cell runs, and look at afterwards. */
+export const CellUse = z.object({
+  reads: Names.optional(),
+  /** Through a function, or in text that may be evaluated. */
+  mayRead: Names.optional(),
+  /** Names that it reads without spelling them. */
+  reaches: z.array(z.enum(['all', 'definitions', 'history'])).optional(),
+  /** As in `Flow`. */
+  binds: Names.optional(),
+  rebinds: Names.optional(),
+  deletes: Names.optional(),
+  patches: Names.optional(),
+  imports: Names.optional()
+});
+export type CellUse = z.infer<typeof CellUse>;
+
+/** How the steps of one notebook pass its variables and settings along. */
+export const Sharing = z.object({
+  /** Cells that every step runs first. Only the first step shows their output. */
+  prelude: z.array(z.int()),
+  /** By a cell's position. */
+  uses: z.record(z.string(), CellUse),
+  /** The position of the last step that may read a name. `*` stands for any, `#` for `Out`. */
+  lastUse: z.record(z.string(), z.int()),
+  /** The parameters that a name of the prelude may follow from. Under `*`, those of every step. */
+  derived: z.record(z.string(), Names)
+});
+export type Sharing = z.infer<typeof Sharing>;
 
 /** What to run. It holds no run id and no parameter values, so many runs can share one. */
 export const Plan = z.object({
@@ -56,7 +102,10 @@ export const Plan = z.object({
   /** For an image that has no IPython. */
   ipython: BlobRef.nullable(),
   parameters: z.array(Parameter),
+  /** In the order of Run All. */
   steps: z.array(Step).min(1),
+  /** Null where each step is a program of its own, and gets only the files of those before it. */
+  sharing: Sharing.nullable().default(null),
   warnings: z.array(z.string())
 });
 export type Plan = z.infer<typeof Plan>;
@@ -65,16 +114,13 @@ export const HeldFile = z.object({ name: z.string(), reason: z.enum(['secret', '
 export type HeldFile = z.infer<typeof HeldFile>;
 
 /** What a run would do, shown before it starts. */
-export const Preview = z.object({
-  steps: z.array(Step.pick({ name: true, after: true, cells: true })),
+export const Preview = Outline.extend({
   parameters: z.array(Parameter),
   files: z.object({
     count: z.int(),
     bytes: z.int(),
     largest: z.array(z.object({ name: z.string(), size: z.int() })),
     held: z.array(HeldFile)
-  }),
-  warnings: z.array(z.object({ message: z.string(), cell: z.int().optional() }))
+  })
 });
 export type Preview = z.infer<typeof Preview>;
-export type Warning = Preview['warnings'][number];

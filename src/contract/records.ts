@@ -24,9 +24,38 @@ export const RunRecord = Written.extend({
   parameters: z.record(z.string(), z.string()),
   place: Place,
   /** The notebook's absolute path on the machine that submitted it. */
-  source: z.string()
+  source: z.string(),
+  /** Whether steps that are unchanged take their results from earlier runs. */
+  reuse: z.boolean().default(false),
+  /** A run of the same plan whose finished steps this one takes over. */
+  resumes: RunId.nullable().default(null)
 });
 export type RunRecord = z.infer<typeof RunRecord>;
+
+export const ConductorRecord = Written.extend({ host: z.string(), pid: z.int() });
+export type ConductorRecord = z.infer<typeof ConductorRecord>;
+
+/** The conductor's decision that there is to be an attempt, and what that starts from. */
+export const OrderRecord = Written.extend({
+  /** In the notebook's order. `step` is a name. */
+  inputs: z.array(z.object({ step: z.string(), handover: BlobRef })),
+  /** Whether those are all that can matter, so that the result needs no check. */
+  certain: z.boolean(),
+  /** How many of the step's retries this uses up. */
+  retry: z.int(),
+  /** Why it is not the first attempt. */
+  note: z.string().nullable()
+});
+export type OrderRecord = z.infer<typeof OrderRecord>;
+
+/** The conductor's decision that a step gets no more attempts. */
+export const VerdictRecord = Written.extend({
+  attempt: z.int().nullable(),
+  succeeded: z.boolean(),
+  /** Set where no attempt says why it failed. */
+  reason: z.string().nullable()
+});
+export type VerdictRecord = z.infer<typeof VerdictRecord>;
 
 /** Written by whoever started the attempt. */
 export const LaunchRecord = Written.extend({
@@ -54,7 +83,15 @@ export const Failure = z.discriminatedUnion('kind', [
     status: z.int(),
     signal: z.string().nullable()
   }),
-  z.object({ kind: z.literal('setup'), message: z.string() })
+  z.object({ kind: z.literal('setup'), message: z.string() }),
+  z.object({ kind: z.literal('timeout'), cell: z.int().nullable(), seconds: z.number() }),
+  /** The step needed a variable that did not reach it. */
+  z.object({
+    kind: z.literal('value'),
+    cell: z.int().nullable(),
+    name: z.string(),
+    message: z.string()
+  })
 ]);
 export type Failure = z.infer<typeof Failure>;
 
@@ -62,7 +99,18 @@ export const ResultRecord = Written.extend({
   outcome: z.enum(['succeeded', 'failed', 'stopped']),
   failure: Failure.nullable(),
   files: z.array(StoredFile),
-  journal: BlobRef
+  journal: BlobRef,
+  /** Variables, each a pickle. `type` is its class. */
+  outputs: z.array(BlobRef.extend({ name: z.string(), type: z.string() })).default([]),
+  metrics: z.record(z.string(), z.number()).default({}),
+  /** See `Handover`. */
+  handover: BlobRef.nullable().default(null),
+  /** The code chose to end the run here. */
+  exited: z.boolean().default(false),
+  /** The positions that the prelude's and the step's cells had when the journal was written. */
+  cells: z.array(z.int()).default([]),
+  /** The run that did the work, where this one did not. */
+  reusedFrom: RunId.nullable().default(null)
 });
 export type ResultRecord = z.infer<typeof ResultRecord>;
 

@@ -16,6 +16,38 @@ export const RunState = z.enum([
 ]);
 export type RunState = z.infer<typeof RunState>;
 
+export const StepState = z.enum([
+  /** For earlier steps. */
+  'waiting',
+  'pending',
+  'running',
+  'succeeded',
+  'reused',
+  'failed',
+  'cancelled',
+  /** The run ended before its turn. */
+  'skipped'
+]);
+export type StepState = z.infer<typeof StepState>;
+
+export const StepSummary = z.object({
+  name: z.string(),
+  state: StepState,
+  reason: z.string().nullable()
+});
+export type StepSummary = z.infer<typeof StepSummary>;
+
+export const StepDetail = StepSummary.extend({
+  /** Names of earlier steps. */
+  after: z.array(z.string()),
+  attempts: z.int(),
+  reusedFrom: z.string().nullable(),
+  metrics: z.record(z.string(), z.number()),
+  started: z.int().nullable(),
+  finished: z.int().nullable()
+});
+export type StepDetail = z.infer<typeof StepDetail>;
+
 export const RunSummary = z.object({
   id: z.string(),
   name: z.string(),
@@ -28,7 +60,9 @@ export const RunSummary = z.object({
   parameters: z.record(z.string(), z.string()),
   created: z.int(),
   started: z.int().nullable(),
-  finished: z.int().nullable()
+  finished: z.int().nullable(),
+  /** In the notebook's order. */
+  steps: z.array(StepSummary)
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
@@ -36,6 +70,8 @@ export const Artifact = z.object({
   id: z.string(),
   name: z.string(),
   step: z.string(),
+  /** The class of a variable that was kept as an output. Null for a file. */
+  type: z.string().nullable(),
   uri: z.string(),
   size: z.int(),
   sha256: z.string()
@@ -52,6 +88,9 @@ export const CellPlace = z.object({
 export type CellPlace = z.infer<typeof CellPlace>;
 
 export const RunDetail = RunSummary.extend({
+  steps: z.array(StepDetail),
+  /** The step that the compute, host, Python, failure, events and YAML are those of. */
+  step: z.string(),
   /** The notebook's path under the server's root, or null if it lies elsewhere. */
   path: z.string().nullable(),
   compute: Compute,

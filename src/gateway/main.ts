@@ -7,6 +7,14 @@ async function main([role, ...rest]: string[]): Promise<void> {
     await serve(host, rest[0], rest[1]);
     return;
   }
+  if (role === 'conduct') {
+    const [{ conduct }, { targetAt }] = await Promise.all([
+      import('./conductor/conductor'),
+      import('./targets/open')
+    ]);
+    await conduct(await targetAt(host, JSON.parse(rest[1])), rest[0]);
+    process.exit(0);
+  }
   const { runCommand } = await import('./cli/program');
   const status = await runCommand(host, process.argv.slice(2));
   // Pipes are written asynchronously, and open connections would keep the process alive.

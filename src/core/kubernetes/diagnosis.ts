@@ -1,6 +1,6 @@
 import type { V1Job, V1Pod } from '@kubernetes/client-node';
 import type { RunEvent } from '../../contract/records';
-import type { IObservation } from '../runs/state';
+import type { IObservation } from '../runs/attempt';
 import { CONTAINER } from './pod';
 
 const IMAGE_REASONS = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];

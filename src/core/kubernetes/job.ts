@@ -19,6 +19,11 @@ export function attemptLabels({ run, step, attempt }: IAttempt): Record<string, 
   return { [LABELS.run]: run, [LABELS.step]: step, [LABELS.attempt]: String(attempt) };
 }
 
+/** A run's id has at most 33 characters and a step's 24, so this stays within Kubernetes' 63. */
+export function jobName({ run, step, attempt, isSole }: IAttempt): string {
+  return isSole ? run : `${run}-${step}-${attempt}`;
+}
+
 export function stepJob(
   name: string,
   attempt: IAttempt,

@@ -28,6 +28,9 @@ export class ExecutedNotebook {
         cell.source = event.source ?? cell.source;
         break;
       }
+      case 'source':
+        this.notebook.cells[event.index].source = event.source;
+        break;
       case 'stream':
         this.append({ output_type: 'stream', name: event.name, text: event.text });
         break;

@@ -44,10 +44,27 @@ export function computeProblems(compute: Compute): ComputeProblems {
   return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
 }
 
-export function checkCompute(compute: Compute): void {
-  const [problem] = Object.values(computeProblems(compute));
-  if (problem) {
-    throw new SlipwayError('invalid', problem);
+/** What `over` sets replaces what `base` does; their lists are joined. */
+export function layCompute(base: Compute, over: Compute): Compute {
+  const joined = <T>(under: T[], above: T[], key: (item: T) => string) => [
+    ...under.filter(item => !above.some(other => key(other) === key(item))),
+    ...above
+  ];
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(over).filter(([, value]) => value !== '')),
+    env: joined(base.env, over.env, ({ name }) => name),
+    secrets: joined(base.secrets, over.secrets, ({ name, path }) => path || name),
+    volumes: joined(base.volumes, over.volumes, ({ path }) => path)
+  };
+}
+
+export function checkSteps(steps: { name: string; compute: Compute }[]): void {
+  for (const { name, compute } of steps) {
+    const [problem] = Object.values(computeProblems(compute));
+    if (problem) {
+      throw new SlipwayError('invalid', steps.length > 1 ? `Step ${name}: ${problem}` : problem);
+    }
   }
 }
 

@@ -3,8 +3,7 @@ import type { Facts, ParameterType } from '../../contract/facts';
 import type { Notebook } from '../../contract/notebook';
 import type { Parameter } from '../../contract/plan';
 import { listed } from '../format';
-
-const PARAMETER_TAGS = ['parameters', 'pipeline-parameters', 'injected-parameters'];
+import { PARAMETER_TAGS } from '../notebook/tags';
 
 export interface IDeclared {
   parameters: Parameter[];

@@ -1,18 +1,23 @@
 import { expect, test } from 'vitest';
-import { type IObservation, type IRunRecords, summarise } from './state';
+import { ResultRecord } from '../../contract/records';
+import { attemptState, type IAttemptRecords, type IObservation } from './attempt';
 
 const written = { version: 1, time: 0 } as const;
-const blob = { sha256: '', size: 0 };
-const NOTHING: IRunRecords = {
+const blob = { sha256: '0'.repeat(64), size: 0 };
+const NOTHING: IAttemptRecords = {
+  attempt: { run: 'r', step: 's', attempt: 1 },
   run: {
     ...written,
     id: 'r',
     plan: blob,
     parameters: {},
     place: { kind: 'local' },
-    source: '/a/n.ipynb'
+    source: '/a/n.ipynb',
+    reuse: false,
+    resumes: null
   },
   cancelled: false,
+  order: null,
   launch: null,
   start: null,
   result: null,
@@ -20,15 +25,16 @@ const NOTHING: IRunRecords = {
 };
 const launch = written;
 const start = { ...written, host: 'h', pid: 1, python: '3' };
-const result = (outcome: 'succeeded' | 'stopped') => ({
-  ...written,
-  outcome,
-  failure: null,
-  files: [],
-  journal: blob
-});
+const result = (outcome: 'succeeded' | 'stopped') =>
+  ResultRecord.parse({
+    ...written,
+    outcome,
+    failure: null,
+    files: [],
+    journal: blob
+  });
 
-test.each<[string, Partial<IRunRecords>, IObservation['phase'] | null, number, string]>([
+test.each<[string, Partial<IAttemptRecords>, IObservation['phase'] | null, number, string]>([
   ['not launched yet', {}, 'ended', 1000, 'pending'],
   ['never launched', {}, 'ended', 600_000, 'failed'],
   ['waiting for long', { launch }, 'waiting', 600_000, 'pending'],
@@ -57,7 +63,7 @@ test.each<[string, Partial<IRunRecords>, IObservation['phase'] | null, number, s
     'succeeded'
   ]
 ])('%s', (_, records, phase, now, state) => {
-  expect(summarise({ ...NOTHING, ...records }, phase && { phase, reason: null }, now).state).toBe(
-    state
-  );
+  expect(
+    attemptState({ ...NOTHING, ...records }, phase && { phase, reason: null }, now).state
+  ).toBe(state);
 });

@@ -1,116 +1,134 @@
-import type {
-  EndRecord,
-  Failure,
-  LaunchRecord,
-  ResultRecord,
-  RunRecord,
-  StartRecord
-} from '../../contract/records';
-import type { RunState, RunSummary } from '../../contract/runs';
+import type { Plan, Step } from '../../contract/plan';
+import type { ConductorRecord, RunRecord, VerdictRecord } from '../../contract/records';
+import type { RunState, RunSummary, StepState, StepSummary } from '../../contract/runs';
 import { notebookName } from '../format';
 import { describeValues } from '../plan/parameters';
-import { describeCell } from '../plan/steps';
+import type { IAttemptRecords, IAttemptState } from './attempt';
 
-/** What a target sees of an attempt right now. */
-export interface IObservation {
-  phase: 'waiting' | 'running' | 'ended' | 'unknown';
-  reason: string | null;
-  /** Set where the cluster itself is stopping it, which the runner cannot know. */
-  eviction?: string | null;
-  /** It waits for something that will not come, and should be given up. */
-  hopeless?: boolean;
+export interface IStepRecords {
+  step: Step;
+  /** Oldest first. */
+  attempts: IAttemptRecords[];
+  verdict: VerdictRecord | null;
 }
 
 export interface IRunRecords {
   run: RunRecord;
   cancelled: boolean;
-  launch: LaunchRecord | null;
-  start: StartRecord | null;
-  result: ResultRecord | null;
-  end: EndRecord | null;
+  /** The latest that was started for the run. */
+  conductor: (ConductorRecord & { number: number }) | null;
+  steps: IStepRecords[];
 }
 
-/** How long a submit may take between writing the run and starting it. */
-const LAUNCH_MS = 120_000;
+export type StateOf = (attempt: IAttemptRecords) => IAttemptState;
 
-export function isActive(state: RunState): boolean {
+export function isActive(state: RunState | StepState): boolean {
   return state === 'pending' || state === 'running' || state === 'paused';
+}
+
+/** A single try at a single step is started by the submit itself. */
+export function needsConductor({ steps }: Plan, run: RunRecord): boolean {
+  return steps.length > 1 || steps[0].retries > 0 || run.reuse || run.resumes !== null;
+}
+
+/** The attempt that stands for the step, for good or for now. */
+export function currentAttempt({ attempts }: IStepRecords): IAttemptRecords | undefined {
+  return attempts.at(-1);
+}
+
+/** Whether Run All would go on after this step. */
+export function leadsOn(step: IStepRecords): boolean {
+  const result = currentAttempt(step)?.result;
+  return step.verdict?.succeeded === true && !result?.exited;
 }
 
 /** State is never stored. It follows from the records and, while they are open, the target. */
 export function summarise(
   records: IRunRecords,
-  observed: IObservation | null,
-  now: number
+  stateOf: StateOf,
+  conductor: 'none' | 'alive' | 'gone'
 ): RunSummary {
-  const { run, start, result, end } = records;
+  const { run, steps } = records;
+  const { state, reason } =
+    conductor === 'none'
+      ? stateOf(steps[0].attempts[0])
+      : conductedState(records, stateOf, conductor === 'alive');
+  const attempts = steps.flatMap(step => step.attempts);
+  const starts = attempts.flatMap(({ start, result }) => start?.time ?? result?.time ?? []);
+  const ends = [
+    ...attempts.flatMap(({ result, end }) => result?.time ?? end?.time ?? []),
+    ...steps.flatMap(({ verdict }) => verdict?.time ?? [])
+  ];
   return {
     id: run.id,
     name: notebookName(run.source),
-    ...derive(records, observed, now),
+    state,
+    reason,
     place: run.place,
     source: run.source,
     parameters: run.parameters,
     created: run.time,
-    started: start?.time ?? null,
-    finished: result?.time ?? end?.time ?? null
+    started: starts.length ? starts.reduce((a, b) => Math.min(a, b)) : null,
+    finished: ends.length && !isActive(state) ? ends.reduce((a, b) => Math.max(a, b)) : null,
+    steps: steps.map(step => summariseStep(step, stateOf, isActive(state)))
   };
 }
 
-function derive(
-  { run, cancelled, launch, start, result, end }: IRunRecords,
-  observed: IObservation | null,
-  now: number
+function conductedState(
+  { cancelled, steps }: IRunRecords,
+  stateOf: StateOf,
+  isConducted: boolean
 ): Pick<RunSummary, 'state' | 'reason'> {
-  const over = (reason: string | null) =>
-    cancelled
-      ? ({ state: 'cancelled', reason: null } as const)
-      : ({ state: 'failed', reason } as const);
-
-  if (result?.outcome === 'succeeded') {
+  const about = ({ step }: IStepRecords, reason: string | null) =>
+    reason && steps.length > 1 ? `Step ${step.name}: ${reason}` : reason;
+  const busy = steps.filter(step => {
+    const attempt = currentAttempt(step);
+    return attempt && (attempt.launch || attempt.start) && isActive(stateOf(attempt).state);
+  });
+  const last = steps.find(step => !leadsOn(step));
+  const failure = last?.verdict?.succeeded === false ? summariseStep(last, stateOf, false) : null;
+  const hasBegun = steps.some(step => step.attempts.some(({ start, result }) => start ?? result));
+  if (busy.length) {
+    const reasons = busy.map(step => about(step, stateOf(currentAttempt(step)!).reason));
+    const afterFailure = failure && `Step ${failure.name} failed; those still running may finish.`;
+    return {
+      state: hasBegun ? 'running' : 'pending',
+      reason: reasons.find(Boolean) ?? afterFailure
+    };
+  }
+  if (!last || last.verdict?.succeeded) {
     return { state: 'succeeded', reason: null };
   }
-  if (result?.outcome === 'stopped') {
-    return over(end?.reason ?? 'It was stopped from outside Slipway; run it again.');
+  if (failure?.state === 'failed') {
+    return { state: 'failed', reason: about(last, failure.reason) };
   }
-  if (result) {
-    return { state: 'failed', reason: result.failure && explainFailure(result.failure) };
+  if (cancelled) {
+    return { state: 'cancelled', reason: null };
   }
-  if (end) {
-    return over(end.reason);
-  }
-  if (!observed || observed.phase === 'unknown') {
-    return { state: start ? 'running' : 'pending', reason: observed?.reason ?? null };
-  }
-  if (observed.phase !== 'ended') {
-    const state = start || observed.phase === 'running' ? 'running' : 'pending';
-    return { state, reason: cancelled ? 'It is stopping and storing its files.' : observed.reason };
-  }
-  if (launch || start || cancelled) {
-    return over(observed.reason);
-  }
-  return now - run.time < LAUNCH_MS
-    ? { state: 'pending', reason: null }
-    : over('Its submit was interrupted before anything started; run it again.');
+  return isConducted
+    ? { state: hasBegun ? 'running' : 'pending', reason: null }
+    : {
+        state: 'paused',
+        reason: `The process that starts its steps has ended, perhaps with its machine; it goes on when the Slipway panel is opened, or with "jupyter slipway resume".`
+      };
 }
 
-function explainFailure(failure: Failure): string {
-  switch (failure.kind) {
-    case 'exception': {
-      const [message] = failure.message.trim().split('\n');
-      return `${failure.name} in ${describeCell(failure.cell, failure.line)}${message && `: ${message.slice(0, 300)}`}`;
-    }
-    case 'setup':
-      return `It could not be set up: ${failure.message}.`;
-    case 'crash': {
-      const where =
-        failure.cell === null ? 'before the first cell' : `in ${describeCell(failure.cell)}`;
-      if (failure.signal === 'SIGKILL') {
-        return `Python was killed ${where}, most likely because it ran out of memory; give it more memory, or hold less data at once.`;
-      }
-      return `Python ended with ${failure.signal ?? `status ${failure.status}`} ${where}; the end of the log may say why.`;
-    }
+function summariseStep(records: IStepRecords, stateOf: StateOf, runIsActive: boolean): StepSummary {
+  const { step, verdict } = records;
+  const attempt = currentAttempt(records);
+  const named = { name: step.name, reason: null };
+  if (verdict && !verdict.succeeded && verdict.reason) {
+    return { ...named, state: 'failed', reason: verdict.reason };
   }
+  const own = attempt && stateOf(attempt);
+  if (!own || (isActive(own.state) && !runIsActive)) {
+    return { ...named, state: runIsActive ? 'waiting' : 'skipped' };
+  }
+  if (own.state === 'failed' && !verdict && runIsActive) {
+    const reason = `It failed, and may yet run again. ${own.reason ?? ''}`.trim();
+    return { ...named, state: 'pending', reason };
+  }
+  return { ...named, ...own, state: attempt.result?.reusedFrom ? 'reused' : own.state };
 }
 
 /** Whether every word of the search occurs somewhere in what the list shows. */

@@ -1,9 +1,22 @@
 /** Keys in the store. docs/store.md describes them; runner/layout.py is their twin. */
 
+import type { Plan, Step } from '../../contract/plan';
+
 export interface IAttempt {
   run: string;
   step: string;
   attempt: number;
+  /** Set for the first attempt of a run that has one step. */
+  isSole?: boolean;
+}
+
+export function attemptAt(
+  plan: Pick<Plan, 'steps'>,
+  run: string,
+  step: Step,
+  attempt: number
+): IAttempt {
+  return { run, step: step.id, attempt, isSole: plan.steps.length === 1 && attempt === 1 };
 }
 
 const END_OF_TIME_MS = 10 ** 13 - 1;
@@ -15,7 +28,8 @@ function inverted(time: number): string {
   return String(END_OF_TIME_MS - time).padStart(13, '0');
 }
 
-const folder = ({ run, step, attempt }: IAttempt) => `v1/runs/${run}/steps/${step}/${attempt}/`;
+const stepFolder = (run: string, step: string) => `v1/runs/${run}/steps/${step}/`;
+const folder = ({ run, step, attempt }: IAttempt) => `${stepFolder(run, step)}${attempt}/`;
 const replica = ({ run, step, attempt }: IAttempt) => `${run}.${step}.${attempt}.${RANK}`;
 
 export const keys = {
@@ -25,6 +39,11 @@ export const keys = {
   runFolder: (run: string) => `v1/runs/${run}/`,
   run: (run: string) => `v1/runs/${run}/run.json`,
   cancel: (run: string) => `v1/runs/${run}/cancel.json`,
+  conductors: (run: string) => `v1/runs/${run}/conductors/`,
+  conductor: (run: string, number: number) => `v1/runs/${run}/conductors/${number}.json`,
+  stepFolder,
+  verdict: (run: string, step: string) => `${stepFolder(run, step)}verdict.json`,
+  order: (attempt: IAttempt) => `${folder(attempt)}order.json`,
   launch: (attempt: IAttempt) => `${folder(attempt)}launch.json`,
   end: (attempt: IAttempt) => `${folder(attempt)}end.json`,
   start: (attempt: IAttempt) => `${folder(attempt)}${RANK}/start.json`,
@@ -38,6 +57,9 @@ export const keys = {
   runIndexEntry: (run: string, time: number) => `v1/index/runs/${inverted(time)}.${run}`,
   resultIndexEntry: (attempt: IAttempt, time: number) =>
     `v1/index/results/${inverted(time)}.${replica(attempt)}`,
+  reuseIndex: (key: string) => `v1/index/reuse/${key}/`,
+  reuseIndexEntry: (key: string, attempt: IAttempt, time: number) =>
+    `v1/index/reuse/${key}/${inverted(time)}.${replica(attempt)}`,
   madeIndexEntry: (attempt: IAttempt, sha256: string) =>
     `v1/index/uses/${sha256}/made.${replica(attempt)}`
 };
@@ -47,12 +69,17 @@ export function parseRunIndexEntry(key: string): { id: string; time: number } | 
   return match && { id: match[2], time: END_OF_TIME_MS - Number(match[1]) };
 }
 
+export function parseReuseIndexEntry(key: string): IAttempt | null {
+  const match = /\/\d{13}\.([a-z0-9-]+)\.([a-z0-9-]+)\.(\d+)\.\d+$/.exec(key);
+  return match && { run: match[1], step: match[2], attempt: Number(match[3]) };
+}
+
 /** A chunk is named by the offset in the journal at which it begins. */
 export function chunkOffset(key: string): number {
   return Number(key.slice(key.lastIndexOf('/') + 1));
 }
 
-/** Names one file of one result for good. */
+/** Names one file or output of one result for good. */
 export function artifactId(attempt: IAttempt, position: number): string {
   return `${replica(attempt)}.${position}`;
 }

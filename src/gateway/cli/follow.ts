@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SlipwayError } from '../../contract/errors';
 import { isActive } from '../../core/runs/state';
+import { settleAndRevive } from '../conductor/revive';
 import { readLogPage } from '../runs/journal';
 import type { IRunStatus, StoredRun } from '../runs/stored-run';
+import { Progress } from './progress';
 import { printLog, say } from './terminal';
 
 const SHORTEST_PAUSE_MS = 30;
@@ -10,21 +12,29 @@ const LONGEST_PAUSE_MS = 500;
 const OBSERVE_MS = 1000;
 const RETRY_MS = 2000;
 
+export interface ILogCursor {
+  offset: number;
+  /** Without one, the whole run's log. */
+  step?: string;
+}
+
 /** Print the log up to its present end. The cursor moves with each page, so a retry repeats nothing. */
-export async function printNewLog(run: StoredRun, cursor = { offset: 0 }): Promise<void> {
+export async function printNewLog(run: StoredRun, cursor: ILogCursor): Promise<void> {
   for (let more = true; more;) {
-    const page = await readLogPage(run, cursor.offset);
+    const page = await readLogPage(run, cursor.offset, cursor.step);
     await printLog(page.entries);
     ({ next: cursor.offset, more } = page);
   }
 }
 
 /** Wait for the run's end, through outages, saying why it waits. */
-export async function follow(run: StoredRun, { withLog = true } = {}): Promise<IRunStatus> {
+export async function follow(
+  run: StoredRun,
+  cursor: ILogCursor | null = { offset: 0 }
+): Promise<IRunStatus> {
   const began = Date.now();
-  const cursor = { offset: 0 };
+  const progress = new Progress();
   let said: string | null = null;
-  let observedAt = began;
   const sayOnce = (text: string | null) => {
     if (text && text !== said) {
       say(text);
@@ -34,18 +44,15 @@ export async function follow(run: StoredRun, { withLog = true } = {}): Promise<I
   for (;;) {
     try {
       // The store is cheap to ask; the target is asked less often.
-      const isDue = Date.now() - observedAt > OBSERVE_MS || (await run.records()).result;
-      const status = isDue ? await run.settle() : null;
-      if (withLog) {
+      const status = await settleAndRevive(run, OBSERVE_MS);
+      if (cursor) {
         await printNewLog(run, cursor);
       }
-      if (status && !isActive(status.summary.state)) {
+      progress.report(status);
+      if (!isActive(status.summary.state)) {
         return status;
       }
-      if (status) {
-        observedAt = Date.now();
-        sayOnce(status.summary.reason);
-      }
+      sayOnce(Date.now() - began > OBSERVE_MS ? status.summary.reason : null);
       await sleep(Math.min(SHORTEST_PAUSE_MS + (Date.now() - began) / 50, LONGEST_PAUSE_MS));
     } catch (error) {
       if (

@@ -1,31 +1,16 @@
 import type { Check } from '../../contract/connection';
-import { SlipwayError } from '../../contract/errors';
-import { RunId } from '../../contract/records';
 import { formatBytes, formatDuration } from '../../core/format';
 import { describeValues } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
 import { causeAndFix, checkNode } from '../doctor/checks';
 import type { IHost } from '../host/host';
+import { artifactsOf } from '../runs/artifacts';
 import { findRuns, readIndex, summaryOf } from '../runs/catalogue';
-import { StoredRun } from '../runs/stored-run';
 import { LocalTarget } from '../targets/local';
 import { follow, printNewLog } from './follow';
-import { type ITargetOptions, openTarget } from './options';
+import { type ITargetOptions, openRun, openTarget } from './options';
 import { reportEnd } from './run';
 import { EXIT, print, printJson, printTable, say } from './terminal';
-
-async function openRun(host: IHost, id: string, options: ITargetOptions): Promise<StoredRun> {
-  const target = await openTarget(host, options);
-  await target.wake();
-  const run = RunId.safeParse(id).success && (await StoredRun.open(target, id));
-  if (!run) {
-    throw new SlipwayError(
-      'not-found',
-      `There is no run "${id}" on ${target.description}; list them with "jupyter slipway runs", and check --target.`
-    );
-  }
-  return run;
-}
 
 export async function runs(host: IHost, options: ITargetOptions): Promise<number> {
   const target = await openTarget(host, options);
@@ -55,15 +40,16 @@ export async function runs(host: IHost, options: ITargetOptions): Promise<number
 export async function logs(
   host: IHost,
   id: string,
-  options: ITargetOptions & { follow?: boolean }
+  options: ITargetOptions & { follow?: boolean; step?: string }
 ): Promise<number> {
   const run = await openRun(host, id, options);
+  const cursor = { offset: 0, step: options.step };
   if (options.follow) {
-    reportEnd(run, await follow(run));
+    reportEnd(run, await follow(run, cursor));
     return EXIT.done;
   }
   const status = await run.settle();
-  await printNewLog(run);
+  await printNewLog(run, cursor);
   if (!isActive(status.summary.state)) {
     reportEnd(run, status);
   }
@@ -73,22 +59,22 @@ export async function logs(
 export async function cancel(host: IHost, id: string, options: ITargetOptions): Promise<number> {
   const run = await openRun(host, id, options);
   await run.cancel();
-  reportEnd(run, await follow(run, { withLog: false }));
+  reportEnd(run, await follow(run, null));
   return EXIT.done;
 }
 
 export async function artifacts(host: IHost, id: string, options: ITargetOptions): Promise<number> {
   const run = await openRun(host, id, options);
-  const found = run.artifacts(await run.records());
+  const found = artifactsOf(run.store, await run.records());
   if (options.json) {
     printJson(found);
   } else if (found.length) {
     printTable([
-      ['NAME', 'SIZE', 'URI'],
-      ...found.map(({ name, size, uri }) => [name, formatBytes(size), uri])
+      ['NAME', 'STEP', 'SIZE', 'URI'],
+      ...found.map(({ name, step, size, uri }) => [name, step, formatBytes(size), uri])
     ]);
   } else {
-    say(`The run ${id} has stored no files.`);
+    say(`The run ${id} has stored no files or outputs.`);
   }
   return EXIT.done;
 }

@@ -1,11 +1,14 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
-import type { Compute } from '../../contract/notebook';
+import type { Compute, Split } from '../../contract/notebook';
+import { RunId } from '../../contract/records';
 import { TargetName } from '../../contract/runs';
 import type { IHost } from '../host/host';
-import { type IDraft, Planner } from '../planning/planner';
-import { LocalTarget } from '../targets/local';
+import type { IDraft } from '../planning/draft';
+import { Planner } from '../planning/planner';
+import { StoredRun } from '../runs/stored-run';
+import { targetAt } from '../targets/open';
 import type { ITarget } from '../targets/target';
 
 export interface ITargetOptions {
@@ -17,6 +20,7 @@ export interface ITargetOptions {
 
 export interface INotebookOptions
   extends ITargetOptions, Partial<Pick<Compute, 'image' | 'cpu' | 'memory' | 'gpus'>> {
+  split: Split;
   param?: string[];
   include?: string[];
 }
@@ -33,12 +37,8 @@ function targetName({ target }: ITargetOptions): TargetName {
 }
 
 export async function openTarget(host: IHost, options: ITargetOptions): Promise<ITarget> {
-  if (targetName(options) === 'local') {
-    return new LocalTarget(host);
-  }
-  // Loaded on demand: a local run should not wait for the Kubernetes client.
-  const { ClusterTarget } = await import('../targets/cluster/cluster');
-  return new ClusterTarget(host, options);
+  const { context, namespace } = options;
+  return targetAt(host, { name: targetName(options), context, namespace });
 }
 
 export async function draftFrom(
@@ -56,6 +56,7 @@ export async function draftFrom(
     return await planner.draft({
       file: path.join(folder, path.basename(notebook)),
       root: '/',
+      split: options.split,
       parameters: Object.fromEntries(param.map(splitParameter)),
       remote: targetName(options) !== 'local',
       compute: Object.fromEntries(given),
@@ -75,4 +76,21 @@ function splitParameter(text: string): [string, string] {
     );
   }
   return [text.slice(0, equals).trim(), text.slice(equals + 1)];
+}
+
+export async function openRun(
+  host: IHost,
+  id: string,
+  options: ITargetOptions
+): Promise<StoredRun> {
+  const target = await openTarget(host, options);
+  await target.wake();
+  const run = RunId.safeParse(id).success && (await StoredRun.open(target, id));
+  if (!run) {
+    throw new SlipwayError(
+      'not-found',
+      `There is no run "${id}" on ${target.description}; list them with "jupyter slipway runs", and check --target.`
+    );
+  }
+  return run;
 }

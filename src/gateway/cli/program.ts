@@ -1,9 +1,11 @@
 import { Command, CommanderError, Option } from 'commander';
 import { SlipwayError } from '../../contract/errors';
+import { Split } from '../../contract/notebook';
 import type { IHost } from '../host/host';
 import { errorCode } from '../io/files';
 import { artifacts, cancel, doctor, logs, runs } from './inspect';
-import { plan, run } from './run';
+import { plan } from './plan';
+import { resumeRun, run } from './run';
 import { EXIT, say } from './terminal';
 
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
@@ -37,22 +39,24 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
       .option('--memory <bytes>', 'such as 4Gi')
       .option('--gpus <count>', 'the number of GPUs')
       .addOption(
-        new Option('--split <how>', 'either way the notebook is one step')
-          .choices(['tags', 'none'])
-          .default('tags')
+        new Option('--split <how>', 'where steps begin').choices(Split.options).default('tags')
       );
+  const withFollowing = (starting: Command) =>
+    starting
+      .option('--output <file>', 'write the executed notebook')
+      .addOption(new Option('--detach', "print the run's id and return").conflicts('output'));
 
-  withNotebook(command('run <notebook>', 'run a notebook and follow it', run))
-    .option('--output <file>', 'write the executed notebook')
-    .addOption(new Option('--detach', "print the run's id and return").conflicts('output'));
+  withFollowing(
+    withNotebook(command('run <notebook>', 'run a notebook and follow it', run))
+  ).option('--reuse', 'skip steps whose code, parameters, inputs, files and image are unchanged');
+  withFollowing(command('resume <run>', 'go on from where a run failed or paused', resumeRun));
   withJson(withNotebook(command('plan <notebook>', 'show what a run would do', plan)));
   withJson(command('runs', 'list runs, newest first', runs));
-  command('logs <run>', "print a run's log", logs).option(
-    '-f, --follow',
-    'go on until the run ends'
-  );
+  command('logs <run>', "print a run's log", logs)
+    .option('-f, --follow', 'go on until the run ends')
+    .option('--step <name>', "only this step's, with all its attempts");
   command('cancel <run>', 'stop a run, keeping its log and files', cancel);
-  withJson(command('artifacts <run>', 'list the files that a run wrote', artifacts));
+  withJson(command('artifacts <run>', 'list the files and outputs of a run', artifacts));
   withJson(command('doctor', 'check what runs need, and say how to fix what is missing', doctor));
 
   // A reader such as `head` has seen enough. A run that was being followed goes on.

@@ -2,48 +2,66 @@ import { randomUUID } from 'node:crypto';
 import { access, constants, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
-import { counted, formatBytes, formatDuration } from '../../core/format';
-import { checkCompute } from '../../core/plan/compute';
+import { counted, formatDuration } from '../../core/format';
+import { currentAttempt } from '../../core/runs/state';
 import type { IHost } from '../host/host';
-import { type IDraft, toPreview } from '../planning/planner';
-import { unbundledFile } from '../runs/unbundled';
+import { finalFiles } from '../runs/artifacts';
+import { stepInFocus } from '../runs/detail';
 import { notebookText, readExecutedNotebook } from '../runs/journal';
 import type { IRunStatus, StoredRun } from '../runs/stored-run';
-import { submitDraft } from '../runs/submit';
+import { type ISubmitOptions, resume, submitDraft } from '../runs/submit';
+import { unbundledFile } from '../runs/unbundled';
 import { follow } from './follow';
-import { draftFrom, type INotebookOptions, openTarget } from './options';
-import { EXIT, print, printJson, say } from './terminal';
+import {
+  draftFrom,
+  type INotebookOptions,
+  type ITargetOptions,
+  openRun,
+  openTarget
+} from './options';
+import { bundleSize } from './plan';
+import { EXIT, print, say } from './terminal';
 
-export interface IRunOptions extends INotebookOptions {
+interface IFollowOptions {
   output?: string;
   detach?: boolean;
 }
 
-export async function plan(
+export function run(
   host: IHost,
   notebook: string,
-  options: INotebookOptions
+  options: INotebookOptions & IFollowOptions & { reuse?: boolean }
 ): Promise<number> {
-  const draft = await draftFrom(host, notebook, options);
-  draft.steps.forEach(step => checkCompute(step.compute));
-  const preview = toPreview(draft);
-  if (options.json) {
-    printJson(preview);
-    return EXIT.done;
-  }
-  preview.steps.forEach(({ name, cells }) =>
-    print(`Step ${name}: ${counted(cells.length, 'cell')}`)
-  );
-  preview.parameters.forEach(({ name, type, default: initial }) =>
-    print(`Parameter ${name} (${type}) = ${draft.values[name] ?? initial}`)
-  );
-  print(`Bundle: ${bundleSize(draft)}`);
-  preview.files.largest.forEach(({ name, size }) => print(`  ${name} (${formatBytes(size)})`));
-  preview.warnings.forEach(({ message }) => print(`Warning: ${message}`));
-  return EXIT.done;
+  return startAndFollow(options, async submit => {
+    const [draft, target] = await Promise.all([
+      draftFrom(host, notebook, options),
+      openTarget(host, options)
+    ]);
+    draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
+    if (!target.remote && (options.image ?? options.namespace ?? options.context)) {
+      say(
+        'Warning: a local run uses no image, namespace or context; add --target cluster for those.'
+      );
+    }
+    if (draft.collected.files.length) {
+      say(`Bundling ${bundleSize(draft)}.`);
+    }
+    return submitDraft(target, draft, { ...submit, reuse: options.reuse });
+  });
 }
 
-export async function run(host: IHost, notebook: string, options: IRunOptions): Promise<number> {
+export function resumeRun(
+  host: IHost,
+  id: string,
+  options: ITargetOptions & IFollowOptions
+): Promise<number> {
+  return startAndFollow(options, async submit => resume(await openRun(host, id, options), submit));
+}
+
+async function startAndFollow(
+  options: IFollowOptions,
+  start: (submit: ISubmitOptions) => Promise<StoredRun>
+): Promise<number> {
   await checkOutput(options.output);
   let recorded = false;
   let interrupted = false;
@@ -57,20 +75,7 @@ export async function run(host: IHost, notebook: string, options: IRunOptions): 
     cancel();
   });
 
-  const [draft, target] = await Promise.all([
-    draftFrom(host, notebook, options),
-    openTarget(host, options)
-  ]);
-  draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
-  if (!target.remote && (options.image ?? options.namespace ?? options.context)) {
-    say(
-      'Warning: a local run uses no image, namespace or context; add --target cluster for those.'
-    );
-  }
-  if (draft.collected.files.length) {
-    say(`Bundling ${bundleSize(draft)}.`);
-  }
-  const stored = await submitDraft(host, target, draft, randomUUID(), () => (recorded = true));
+  const stored = await start({ requestId: randomUUID(), onRecording: () => (recorded = true) });
   cancel = () => void stored.cancel().catch((error: unknown) => say(messageOf(error)));
   if (interrupted) {
     cancel();
@@ -79,7 +84,7 @@ export async function run(host: IHost, notebook: string, options: IRunOptions): 
     return EXIT.done;
   }
 
-  say(`Run ${stored.record.id} on ${target.description}.`);
+  say(`Run ${stored.record.id} on ${stored.target.description}.`);
   try {
     const status = await follow(stored);
     reportEnd(stored, status);
@@ -96,11 +101,6 @@ export async function run(host: IHost, notebook: string, options: IRunOptions): 
     say(messageOf(error));
     return EXIT.failed;
   }
-}
-
-function bundleSize(draft: IDraft): string {
-  const { count, bytes } = toPreview(draft).files;
-  return `${counted(count, 'file')}, ${formatBytes(bytes)}`;
 }
 
 async function checkOutput(file: string | undefined): Promise<void> {
@@ -120,9 +120,10 @@ async function checkOutput(file: string | undefined): Promise<void> {
   }
 }
 
-export function reportEnd(stored: StoredRun, { summary, records }: IRunStatus): void {
+export function reportEnd(stored: StoredRun, status: IRunStatus): void {
+  const { summary, records } = status;
   const { id, state, reason, created, finished } = summary;
-  const { result, end } = records;
+  const { result, end } = currentAttempt(records.steps[stepInFocus(status)]) ?? {};
   if (state === 'failed' && end?.lastOutput) {
     say(`Its last output:\n${end.lastOutput.trimEnd()}`);
   }
@@ -133,9 +134,19 @@ export function reportEnd(stored: StoredRun, { summary, records }: IRunStatus): 
   if (hint) {
     say(hint);
   }
-  if (result?.files.length) {
+  const files = finalFiles(records).length;
+  const outputs = records.steps.flatMap(step => currentAttempt(step)?.result?.outputs ?? []).length;
+  const made = [
+    ...(files ? [`wrote ${counted(files, 'file')}`] : []),
+    ...(outputs ? [`kept ${counted(outputs, 'output')}`] : [])
+  ];
+  if (made.length) {
+    say(`It ${made.join(' and ')}; "jupyter slipway artifacts" lists them.`);
+  }
+  const isDone = (step: { state: string }) => ['succeeded', 'reused'].includes(step.state);
+  if (state !== 'succeeded' && summary.steps.some(isDone)) {
     say(
-      `It wrote ${counted(result.files.length, 'file')}; "jupyter slipway artifacts" lists them.`
+      `Its finished steps are kept: go on with "jupyter slipway resume ${id}", or with "run --reuse" after an edit.`
     );
   }
 }

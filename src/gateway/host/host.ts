@@ -24,6 +24,11 @@ export function readHost(): IHost {
   return { ...described, home, env };
 }
 
+/** The environment in which another gateway process finds the same host. */
+export function hostEnvironment(host: IHost): NodeJS.ProcessEnv {
+  return { ...host.env, SLIPWAY_HOST: JSON.stringify(Described.parse(host)) };
+}
+
 export function bundledFile(
   host: IHost,
   name: 'runner.pyz' | 'analysis.pyz' | 'ipython.zip'

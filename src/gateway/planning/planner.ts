@@ -1,46 +1,26 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
-import { type Compute, type Notebook, NOTEBOOK_OPTIONS_KEY } from '../../contract/notebook';
-import type { Parameter, Preview, Step, Warning } from '../../contract/plan';
-import { listed, notebookName } from '../../core/format';
-import { toLabelName } from '../../core/kubernetes/names';
+import { type Notebook, NOTEBOOK_OPTIONS_KEY } from '../../contract/notebook';
+import type { Outline } from '../../contract/outline';
+import type { Step } from '../../contract/plan';
+import { notebookName } from '../../core/format';
+import type { IGraph } from '../../core/graph/graph';
+import { toSharing } from '../../core/graph/sharing';
 import { kernelName, readNotebook, readOptions } from '../../core/notebook/read';
+import { outlineNotebook } from '../../core/plan/outline';
 import { declaredParameters, parameterValues, textsIn } from '../../core/plan/parameters';
-import { cellWarnings, runnableCells } from '../../core/plan/steps';
-import { collectFiles, type ICollected } from '../bundle/collect';
+import { stepIds } from '../../core/plan/step-ids';
+import { runnableCells } from '../../core/plan/steps';
+import { collectFiles } from '../bundle/collect';
 import { bundledFile, type IHost } from '../host/host';
 import { findInterpreter } from '../host/kernels';
 import { decodeText, errorCode, isInside } from '../io/files';
 import { Analyser } from './analyser';
+import type { IDraft, IDraftRequest, IOutlineRequest } from './draft';
+import { fileWarnings } from './file-warnings';
 
-const LARGEST_SHOWN = 200;
-
-export interface IDraftRequest {
-  /** The notebook's absolute path. */
-  file: string;
-  /** Nothing outside this folder is bundled. */
-  root: string;
-  /** The live document; without it the file is read. */
-  notebook?: unknown;
-  parameters: Record<string, string>;
-  /** Whether the step will run away from this machine's files. */
-  remote: boolean;
-  compute?: Partial<Compute>;
-  include?: string[];
-}
-
-/** A plan before anything of it is stored. */
-export interface IDraft {
-  file: string;
-  notebook: Notebook;
-  kernel: string;
-  parameters: Parameter[];
-  values: Record<string, string>;
-  steps: Step[];
-  collected: ICollected;
-  warnings: Warning[];
-}
+const PRINTED_NAME = /^print\(\s*([^\W\d]\w*)\s*\)/gm;
 
 /** Turns notebooks into drafts. It reads only; nothing is stored or started. */
 export class Planner {
@@ -48,34 +28,37 @@ export class Planner {
 
   constructor(private readonly host: IHost) {}
 
+  /** Faults that would refuse a run are among its warnings. */
+  async outline(request: IOutlineRequest): Promise<Outline> {
+    return (await this.study(request)).outline;
+  }
+
   async draft(request: IDraftRequest): Promise<IDraft> {
     const { file, root, remote } = request;
-    const notebook = readNotebook(request.notebook ?? (await readText(file)), path.basename(file));
-    const options = readOptions(notebook.metadata[NOTEBOOK_OPTIONS_KEY]);
-    const compute = { ...options.compute, ...request.compute };
-    const kernel = kernelName(notebook);
-    const analyser = await this.analyserFor(kernel);
-
-    const cells = runnableCells(notebook);
-    const found = await analyser.facts(cells.map(index => notebook.cells[index].source));
-    const facts = new Map(cells.map((index, position) => [index, found[position]]));
+    const { notebook, options, kernel, analyser, facts, outline, graph } =
+      await this.study(request);
+    const fault = outline.warnings.find(warning => warning.blocks);
+    if (fault) {
+      throw new SlipwayError('invalid', fault.message);
+    }
     const declared = declaredParameters(notebook, facts);
     const values = parameterValues(declared, request.parameters);
-
+    const computes = outline.steps.map(step => step.compute);
+    const variables = new Set(computes.flatMap(({ env }) => env.map(({ value }) => value)));
     const collected = await collectFiles({
       notebook: file,
       root,
-      facts: found,
-      texts: [...textsIn(values), ...compute.env.map(variable => variable.value)],
+      facts: [...facts.values()],
+      texts: [...textsIn(values), ...variables],
       include: [...options.include, ...(request.include ?? [])],
       exclude: [this.host.home],
       analyse: sources => analyser.facts(sources)
     });
-    const mounts = [...compute.volumes, ...compute.secrets].flatMap(mount => mount.path || []);
+    const mounted = computes.flatMap(({ volumes, secrets }) => [...volumes, ...secrets]);
+    const mounts = [...new Set(mounted.flatMap(mount => mount.path || []))];
     const outside = remote
       ? collected.outside.filter(({ name }) => !mounts.some(mount => isInside(mount, name)))
       : [];
-    const name = notebookName(file);
     const keep = outside.map(entry => entry.name);
     return {
       file,
@@ -83,21 +66,35 @@ export class Planner {
       kernel,
       parameters: declared.parameters,
       values,
-      steps: [{ id: toLabelName(name, 'step'), name, after: [], cells, compute, keep }],
+      outline: { steps: outline.steps, prelude: outline.prelude },
+      steps: planSteps(notebook, outline, graph, keep),
+      sharing: graph.steps.length > 1 ? toSharing(graph, facts, declared.parameters) : null,
       collected,
       warnings: [
-        ...cellWarnings(notebook, facts),
-        ...fileWarnings(
-          collected.held,
-          outside,
-          !remote && mounts.length + compute.secrets.length > 0
-        )
+        ...outline.warnings,
+        ...fileWarnings(collected.held, outside, !remote && mounted.length > 0)
       ]
     };
   }
 
   dispose(): void {
     this.analysers.forEach(analyser => analyser.dispose());
+  }
+
+  private async study(request: IOutlineRequest) {
+    const { file, split } = request;
+    const notebook = readNotebook(request.notebook ?? (await readText(file)), path.basename(file));
+    const options = readOptions(notebook.metadata[NOTEBOOK_OPTIONS_KEY]);
+    const compute = { ...options.compute, ...request.compute };
+    const kernel = kernelName(notebook);
+    const analyser = await this.analyserFor(kernel);
+    const order = [...notebook.cells.keys()];
+    const cells = runnableCells(notebook);
+    const found = await analyser.facts(cells.map(index => notebook.cells[index].source));
+    const facts = new Map(cells.map((index, position) => [index, found[position]]));
+    const name = notebookName(file);
+    const drawn = outlineNotebook({ notebook, order, facts, split, name, compute });
+    return { notebook, options, kernel, analyser, facts, ...drawn };
   }
 
   private async analyserFor(kernel: string): Promise<Analyser> {
@@ -108,6 +105,32 @@ export class Planner {
     this.analysers.set(key, analyser);
     return analyser;
   }
+}
+
+function planSteps(notebook: Notebook, outline: Outline, graph: IGraph, keep: string[]): Step[] {
+  const ids = stepIds(outline.steps.map(step => step.name));
+  return outline.steps.map(({ name, edges, cells, compute, retries, timeout, outputs }, at) => ({
+    id: ids.get(name)!,
+    name,
+    after: edges.map(edge => ids.get(edge.from)!),
+    follows: edges
+      .filter(({ reasons }) => reasons.includes('prev') || reasons.includes('outside'))
+      .map(edge => ids.get(edge.from)!),
+    cells,
+    compute,
+    retries,
+    timeout,
+    outputs,
+    keep,
+    unwanted: graph.steps[at].unwanted,
+    metrics: graph.steps[at].metrics.flatMap(cell =>
+      [...notebook.cells[cell].source.matchAll(PRINTED_NAME)].map(([, variable]) => variable)
+    ),
+    key: '',
+    folder: '',
+    kernel: null,
+    environment: []
+  }));
 }
 
 async function readText(file: string): Promise<string> {
@@ -121,44 +144,4 @@ async function readText(file: string): Promise<string> {
           `${file} cannot be read (${messageOf(error)}); name a readable .ipynb file.`
         );
   }
-}
-
-function fileWarnings(
-  held: ICollected['held'],
-  outside: ICollected['outside'],
-  unusedMounts: boolean
-): Warning[] {
-  const named = (reason: string) =>
-    held.filter(file => file.reason === reason).map(file => file.name);
-  const choose = 'tick it under Files in the Pipeline panel, or pass --include';
-  const about = (names: string[], say: (list: string) => string) =>
-    names.length ? [{ message: say(listed(names)) }] : [];
-  return [
-    ...about(named('secret'), list => `Held back as credentials: ${list}. To send one, ${choose}.`),
-    ...about(
-      named('ignored'),
-      list => `Held back by ignore rules: ${list}. To send one, ${choose}.`
-    ),
-    ...about(
-      outside.filter(entry => entry.isInput).map(entry => entry.name),
-      list =>
-        `Absolute paths are not bundled: ${list}. Use a path relative to the notebook, or mount a volume there.`
-    ),
-    ...(unusedMounts ? [{ message: 'Secrets and volumes are not available to a local run.' }] : [])
-  ];
-}
-
-export function toPreview({ steps, parameters, collected, warnings }: IDraft): Preview {
-  const files = collected.files.map(({ name, size }) => ({ name, size }));
-  return {
-    steps: steps.map(({ name, after, cells }) => ({ name, after, cells })),
-    parameters,
-    files: {
-      count: files.length,
-      bytes: files.reduce((sum, file) => sum + file.size, 0),
-      largest: files.sort((a, b) => b.size - a.size).slice(0, LARGEST_SHOWN),
-      held: collected.held
-    },
-    warnings
-  };
 }

@@ -4,10 +4,11 @@ import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Input } from '../../contract/operations';
 import type { StoredFile } from '../../contract/plan';
-import type { BringOutcome } from '../../contract/runs';
+import type { Artifact, BringOutcome } from '../../contract/runs';
 import { isInside, realLocation, resolveUnderRoot, sha256OfFile, unlessMissing } from '../io/files';
 import { openBlob } from '../stores/blobs';
 import { writeAtomically } from '../stores/folder';
+import { artifactsOf, finalFiles } from './artifacts';
 import { notebookText, readExecutedNotebook } from './journal';
 import type { StoredRun } from './stored-run';
 
@@ -17,15 +18,18 @@ function homeOf({ record }: StoredRun, root: string): string {
   return isInside(root, folder) && existsSync(folder) ? path.relative(root, folder) : record.id;
 }
 
-export async function findFile(run: StoredRun, name: string): Promise<StoredFile> {
-  const file = (await run.records()).result?.files.find(candidate => candidate.name === name);
-  if (!file) {
-    throw new SlipwayError(
-      'not-found',
-      `The run ${run.record.id} wrote no file "${name}"; see its Files tab.`
-    );
-  }
-  return file;
+function missingFile({ record }: StoredRun, name: string): never {
+  throw new SlipwayError(
+    'not-found',
+    `The run ${record.id} wrote no file "${name}"; see its Files tab.`
+  );
+}
+
+export async function findArtifact(run: StoredRun, name: string, step?: string): Promise<Artifact> {
+  const found = artifactsOf(run.store, await run.records()).findLast(
+    artifact => artifact.name === name && (step ?? artifact.step) === artifact.step
+  );
+  return found ?? missingFile(run, name);
 }
 
 /** Put a run's files beside its notebook. No file is replaced unless `replace` names it. */
@@ -34,8 +38,9 @@ export async function bringFiles(
   root: string,
   { names, replace, skip }: Input<'bringFiles'>
 ): Promise<BringOutcome> {
-  const all = (await run.records()).result?.files ?? [];
-  const files = names ? await Promise.all(names.map(name => findFile(run, name))) : all;
+  const all = finalFiles(await run.records());
+  const byName = new Map(all.map(file => [file.name, file]));
+  const files = names?.map(name => byName.get(name) ?? missingFile(run, name)) ?? all;
   const [replaced, skipped] = [new Set(replace), new Set(skip)];
   const folder = homeOf(run, root);
   const outcome: BringOutcome = { folder, brought: [], identical: [], conflicts: [], refused: [] };

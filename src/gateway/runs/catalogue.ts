@@ -1,6 +1,6 @@
 import { SlipwayError } from '../../contract/errors';
 import type { RunSummary } from '../../contract/runs';
-import { isActive, matchesSearch } from '../../core/runs/state';
+import { isActive, type IStepRecords, matchesSearch } from '../../core/runs/state';
 import { keys, parseRunIndexEntry } from '../../core/store/layout';
 import type { ITarget } from '../targets/target';
 import { StoredRun } from './stored-run';
@@ -39,7 +39,7 @@ export async function summaryOf(
     if (!(await (await target.store()).exists(keys.run(id)))) {
       return null;
     }
-    const unknown = { source: '', parameters: {}, started: null, finished: null };
+    const unknown = { source: '', parameters: {}, started: null, finished: null, steps: [] };
     return {
       id,
       name: id,
@@ -81,24 +81,35 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
     throw error;
   });
   if (found) {
-    const { run, summary, observed, records } = found;
-    if (isActive(summary.state) && observed?.phase !== 'unknown') {
+    const { run, summary, outOfSight, records } = found;
+    if (isActive(summary.state) && !outOfSight) {
       throw new SlipwayError(
         'conflict',
         `The run ${id} is still ${summary.state}; cancel it first.`
       );
     }
-    await target.remove(run.attempt);
-    if (records.result) {
-      await store.remove(keys.resultIndexEntry(run.attempt, records.result.time));
-      for (const { sha256 } of records.result.files) {
-        await store.remove(keys.madeIndexEntry(run.attempt, sha256));
-      }
-    }
+    await Promise.all(records.steps.map(step => removeStep(run, step)));
   }
   await store.remove(keys.journals(id));
   await store.remove(keys.runFolder(id));
   for (const entry of (await readIndex(target)).filter(candidate => candidate.id === id)) {
     await store.remove(keys.runIndexEntry(id, entry.time));
+  }
+}
+
+async function removeStep({ target, store }: StoredRun, { step, attempts }: IStepRecords) {
+  for (const { attempt, result } of attempts) {
+    await target.remove(attempt);
+    if (result) {
+      const made = [...result.files, ...result.outputs];
+      const entries = [
+        keys.resultIndexEntry(attempt, result.time),
+        ...(step.key ? [keys.reuseIndexEntry(step.key, attempt, result.time)] : []),
+        ...made.map(({ sha256 }) => keys.madeIndexEntry(attempt, sha256))
+      ];
+      for (const key of entries) {
+        await store.remove(key);
+      }
+    }
   }
 }

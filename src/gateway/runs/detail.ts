@@ -1,20 +1,37 @@
 import path from 'node:path';
 import { stringify } from 'yaml';
 import type { Failure } from '../../contract/records';
-import type { CellPlace, RunDetail } from '../../contract/runs';
+import type { CellPlace, RunDetail, StepDetail } from '../../contract/runs';
+import { currentAttempt, isActive } from '../../core/runs/state';
 import { isInside } from '../io/files';
-import type { StoredRun } from './stored-run';
+import { artifactsOf } from './artifacts';
+import { findStep } from './journal';
+import type { IRunStatus, StoredRun } from './stored-run';
 import { unbundledFile } from './unbundled';
 
-export async function describeRun(run: StoredRun, root: string): Promise<RunDetail> {
-  const { summary, records } = await run.status();
-  const { launch, start, result, end } = records;
-  const failure = summary.state === 'failed' ? result?.failure : null;
+/** The step that there is most to say about. */
+export function stepInFocus({ summary: { steps } }: IRunStatus): number {
+  const failed = steps.findIndex(({ state }) => state === 'failed');
+  const busy = steps.findIndex(({ state }) => isActive(state));
+  const last = steps.findLastIndex(({ state }) => state !== 'skipped' && state !== 'waiting');
+  return [failed, busy, last].find(position => position >= 0) ?? 0;
+}
+
+export async function describeRun(run: StoredRun, root: string, name?: string): Promise<RunDetail> {
+  const status = await run.status();
+  const { summary, records } = status;
+  const focus = name === undefined ? stepInFocus(status) : findStep(run, name);
+  const current = currentAttempt(records.steps[focus]);
+  const { launch, start, result, end } = current ?? {};
+  const failure = summary.steps[focus].state === 'failed' ? result?.failure : null;
   const unsent = failure ? unbundledFile(failure, summary.source) : null;
+  const isOpen = current && !end && !result?.reusedFrom;
   return {
     ...summary,
+    steps: describeSteps(status),
+    step: run.plan.steps[focus].name,
     path: isInside(root, summary.source) ? path.relative(root, summary.source) : null,
-    compute: run.step.compute,
+    compute: run.plan.steps[focus].compute,
     host: start?.host ?? null,
     python: start?.python ?? null,
     store: run.store.uri,
@@ -22,14 +39,30 @@ export async function describeRun(run: StoredRun, root: string): Promise<RunDeta
     failedAt: failure ? await failedCell(run, failure) : null,
     traceback:
       failure?.kind === 'exception' ? failure.traceback.join('\n') : (end?.lastOutput ?? ''),
-    artifacts: run.artifacts(records),
+    artifacts: artifactsOf(run.store, records),
     // A finished run must open even while its cluster is away.
-    events: end?.events ?? (await run.target.events(run.attempt).catch(() => [])),
+    events: isOpen ? await run.target.events(current.attempt).catch(() => []) : (end?.events ?? []),
     yaml: stringify(launch?.manifest ?? { run: run.record, plan: run.plan }, {
       aliasDuplicateObjects: false,
       version: '1.1'
     })
   };
+}
+
+function describeSteps({ summary, records }: IRunStatus): StepDetail[] {
+  const names = new Map(records.steps.map(({ step }) => [step.id, step.name]));
+  return records.steps.map((step, position) => {
+    const { start, result, end } = currentAttempt(step) ?? {};
+    return {
+      ...summary.steps[position],
+      after: step.step.after.map(id => names.get(id)!),
+      attempts: step.attempts.length,
+      reusedFrom: result?.reusedFrom ?? null,
+      metrics: result?.metrics ?? {},
+      started: start?.time ?? null,
+      finished: result?.time ?? end?.time ?? null
+    };
+  });
 }
 
 async function failedCell(run: StoredRun, failure: Failure): Promise<CellPlace | null> {

@@ -1,20 +1,31 @@
 import { buffer } from 'node:stream/consumers';
+import { SlipwayError } from '../../contract/errors';
 import { JournalEvent, type LogPage } from '../../contract/journal';
 import type { Notebook } from '../../contract/notebook';
+import { ResultRecord } from '../../contract/records';
+import { listed } from '../../core/format';
 import { toLogEntries } from '../../core/log/entries';
 import { ExecutedNotebook } from '../../core/notebook/executed';
+import type { IAttemptRecords } from '../../core/runs/attempt';
+import { isClosed, loggedAttempts, placeEvents } from '../../core/runs/logged';
+import { currentAttempt } from '../../core/runs/state';
 import { chunkOffset, keys } from '../../core/store/layout';
 import { type Chunks, linesOf } from '../io/http';
+import { readRecord } from '../stores/store';
 import type { StoredRun } from './stored-run';
 
 const PAGE_BYTES = 1 << 20;
 const CHUNKS_AT_ONCE = 16;
 
 /** A journal from an offset on: one blob once the step is over, and chunks until then. */
-async function* journalBytes(run: StoredRun, offset: number): Chunks {
-  const { store, attempt } = run;
+async function* journalBytes(
+  { store }: StoredRun,
+  records: IAttemptRecords,
+  offset: number
+): Chunks {
+  const { attempt } = records;
   let position = offset;
-  let { result } = await run.records();
+  let { result } = records;
   if (!result) {
     const all = await store.list(keys.journalChunks(attempt));
     const wanted = all.slice(
@@ -37,7 +48,7 @@ async function* journalBytes(run: StoredRun, offset: number): Chunks {
       }
     }
     // The runner removes its chunks after it has written the result.
-    ({ result } = await run.records());
+    result = await readRecord(store, keys.result(attempt), ResultRecord);
   }
   if (result && position < result.journal.size) {
     yield* (await store.read(keys.blob(result.journal.sha256), position)) ?? [];
@@ -53,25 +64,62 @@ function parseEvent(line: Buffer): JournalEvent | null {
   }
 }
 
-export async function readLogPage(run: StoredRun, offset: number): Promise<LogPage> {
-  const page: LogPage = { entries: [], next: offset, more: false };
-  for await (const line of linesOf(journalBytes(run, offset))) {
+async function* eventsOf(run: StoredRun, attempt: IAttemptRecords, offset: number) {
+  const place = placeEvents(run.plan, attempt);
+  for await (const line of linesOf(journalBytes(run, attempt, offset))) {
     const event = parseEvent(line);
-    page.entries.push(...(event ? toLogEntries(event) : []));
-    page.next += line.length;
-    if (page.next - offset >= PAGE_BYTES) {
-      return { ...page, more: true };
+    yield { event: event && place(event), bytes: line.length };
+  }
+}
+
+/** The position of the step with this name. */
+export function findStep({ plan, record }: StoredRun, name: string): number {
+  const names = plan.steps.map(step => step.name);
+  if (!names.includes(name)) {
+    throw new SlipwayError(
+      'not-found',
+      `The run ${record.id} has no step "${name}"; use one of ${listed(names, 20)}.`
+    );
+  }
+  return names.indexOf(name);
+}
+
+/** An offset counts through the journals end to end. A step's log holds all its attempts. */
+export async function readLogPage(run: StoredRun, offset: number, step?: string): Promise<LogPage> {
+  const records = await run.records();
+  const attempts =
+    step === undefined ? loggedAttempts(records) : records.steps[findStep(run, step)].attempts;
+  const page: LogPage = { entries: [], next: offset, more: false };
+  let base = 0;
+  for (const attempt of attempts) {
+    // Only reading it tells how long the journal of an attempt without a result is.
+    const size = attempt.result?.journal.size ?? (isClosed(attempt) ? 0 : Infinity);
+    let position = base + Math.min(Math.max(offset - base, 0), size);
+    for await (const { event, bytes } of eventsOf(run, attempt, position - base)) {
+      position += bytes;
+      if (position > offset) {
+        page.entries.push(...(event ? toLogEntries(event) : []));
+        page.next = position;
+      }
+      if (page.next - offset >= PAGE_BYTES) {
+        return { ...page, more: true };
+      }
     }
+    if (!isClosed(attempt)) {
+      break;
+    }
+    base = position;
   }
   return page;
 }
 
 export async function readExecutedNotebook(run: StoredRun): Promise<Notebook> {
   const executed = new ExecutedNotebook(await run.notebook());
-  for await (const line of linesOf(journalBytes(run, 0))) {
-    const event = parseEvent(line);
-    if (event) {
-      executed.add(event);
+  for (const attempt of (await run.records()).steps.flatMap(step => currentAttempt(step) ?? [])) {
+    for await (const { event } of eventsOf(run, attempt, 0)) {
+      if (event) {
+        executed.add(event);
+      }
     }
   }
   return executed.notebook;

@@ -1,30 +1,34 @@
-import type * as z from 'zod';
 import { SlipwayError } from '../../contract/errors';
 import { Notebook } from '../../contract/notebook';
 import { Plan, type Step } from '../../contract/plan';
+import { type Place, RunRecord } from '../../contract/records';
+import type { RunSummary } from '../../contract/runs';
+import { attemptState, type IAttemptRecords, type IObservation } from '../../core/runs/attempt';
+import { isClosed } from '../../core/runs/logged';
 import {
-  EndRecord,
-  LaunchRecord,
-  type Place,
-  ResultRecord,
-  RunRecord,
-  StartRecord
-} from '../../contract/records';
-import type { Artifact, RunSummary } from '../../contract/runs';
-import { type IObservation, type IRunRecords, isActive, summarise } from '../../core/runs/state';
-import { artifactId, type IAttempt, keys } from '../../core/store/layout';
-import { blobUri, readBlobJson } from '../stores/blobs';
+  type IRunRecords,
+  isActive,
+  needsConductor,
+  type StateOf,
+  summarise
+} from '../../core/runs/state';
+import { attemptAt, keys } from '../../core/store/layout';
+import { isConducted } from '../conductor/process';
+import { readBlobJson } from '../stores/blobs';
 import { type IStore, readRecord, writeRecord } from '../stores/store';
-import type { ITarget } from '../targets/target';
+import type { ILaunch, ITarget } from '../targets/target';
+import { RecordReader } from './record-reader';
 
 export interface IRunStatus {
   summary: RunSummary;
   records: IRunRecords;
-  observed: IObservation | null;
-}
-
-export function firstAttempt(run: string, step: Step): IAttempt {
-  return { run, step: step.id, attempt: 1 };
+  stateOf: StateOf;
+  /** What the target said of an attempt that is still open. */
+  observed(attempt: IAttemptRecords): IObservation | null;
+  /** Set where some attempt runs out of this target's sight. */
+  outOfSight: string | null;
+  /** It needs a conductor, and its last has ended. */
+  lacksConductor: boolean;
 }
 
 function isAt(run: RunRecord, place: Place): boolean {
@@ -33,12 +37,29 @@ function isAt(run: RunRecord, place: Place): boolean {
     : run.place.kind === place.kind;
 }
 
+export function allAttempts({ steps }: IRunRecords): IAttemptRecords[] {
+  return steps.flatMap(step => step.attempts);
+}
+
+export function toLaunch(
+  plan: Pick<Plan, 'kernel' | 'steps' | 'sharing'>,
+  run: string,
+  step: Step,
+  attempt: number
+): ILaunch {
+  return {
+    attempt: attemptAt(plan, run, step, attempt),
+    step,
+    kernel: step.kernel ?? plan.kernel,
+    // In one kernel a text has one hash, and a set one order. So it must be across steps.
+    variables: plan.sharing ? { PYTHONHASHSEED: '0' } : {}
+  };
+}
+
 /** One run, as its records in the store and its target describe it. */
 export class StoredRun {
-  readonly step: Step;
-  readonly attempt: IAttempt;
-  /** Records are written once, so each is read once. */
-  private readonly known = new Map<string, unknown>();
+  private readonly reader: RecordReader;
+  private readonly sightings = new Map<string, { time: number; observed: IObservation }>();
 
   constructor(
     readonly target: ITarget,
@@ -48,8 +69,7 @@ export class StoredRun {
     /** False for a run of another target that shares the store. It can only be read. */
     readonly isOwn: boolean
   ) {
-    this.step = plan.steps[0];
-    this.attempt = firstAttempt(record.id, this.step);
+    this.reader = new RecordReader(store, record, plan);
   }
 
   static async open(target: ITarget, id: string): Promise<StoredRun | null> {
@@ -65,90 +85,87 @@ export class StoredRun {
     return new StoredRun(target, store, record, plan, isAt(record, place));
   }
 
-  async records(): Promise<IRunRecords> {
-    const { attempt, store } = this;
-    const present = await store.list(keys.runFolder(attempt.run));
-    if (!present.includes(keys.run(attempt.run))) {
-      throw new SlipwayError('not-found', `The run ${attempt.run} was deleted.`);
-    }
-    const read = async <S extends z.ZodType>(key: string, schema: S) => {
-      if (present.includes(key) && !this.known.get(key)) {
-        this.known.set(key, await readRecord(store, key, schema));
-      }
-      return (this.known.get(key) ?? null) as z.output<S> | null;
+  records(): Promise<IRunRecords> {
+    return this.reader.read();
+  }
+
+  /** Changes nothing. The target is not asked again about what it saw within `freshMs`. */
+  async status(freshMs = 0): Promise<IRunStatus> {
+    const first = await this.records();
+    const open = this.isOwn ? allAttempts(first).filter(attempt => !isClosed(attempt)) : [];
+    const seen = new Map(
+      await Promise.all(open.map(async a => [idOf(a), await this.observe(a, freshMs)] as const))
+    );
+    const hasConductor = needsConductor(this.plan, this.record);
+    const isGone = hasConductor && this.isOwn && !(await isConducted(first));
+    // What has ended may have written its last record between the two looks.
+    const hasEnded = [...seen.values()].some(({ phase }) => phase === 'ended');
+    const records = hasEnded || isGone ? await this.records() : first;
+    const unlaunched = new Set(open.filter(a => !a.launch && !a.start).map(idOf));
+    const observed = (attempt: IAttemptRecords) => {
+      const sighting = seen.get(idOf(attempt)) ?? null;
+      const wasLaunchedSince = unlaunched.has(idOf(attempt)) && (attempt.launch ?? attempt.start);
+      return isClosed(attempt) || wasLaunchedSince ? null : sighting;
     };
-    const [launch, start, result, end] = await Promise.all([
-      read(keys.launch(attempt), LaunchRecord),
-      read(keys.start(attempt), StartRecord),
-      read(keys.result(attempt), ResultRecord),
-      read(keys.end(attempt), EndRecord)
-    ]);
+    const now = Date.now();
+    const stateOf: StateOf = attempt => attemptState(attempt, observed(attempt), now);
+    const isPaused = isGone && records.conductor?.number === first.conductor?.number;
     return {
-      run: this.record,
-      cancelled: present.includes(keys.cancel(attempt.run)),
-      launch,
-      start,
-      result,
-      end
+      summary: summarise(records, stateOf, !hasConductor ? 'none' : isPaused ? 'gone' : 'alive'),
+      records,
+      stateOf,
+      observed,
+      lacksConductor: isPaused,
+      outOfSight: [...seen.values()].find(({ phase }) => phase === 'unknown')?.reason ?? null
     };
   }
 
-  /** Changes nothing. */
-  async status(): Promise<IRunStatus> {
-    let records = await this.records();
-    const isOpen = this.isOwn && !records.result && !records.end;
-    const observed = isOpen ? await this.target.observe(this.attempt, records) : null;
-    if (observed?.phase === 'ended') {
-      // It may have finished between the two looks. A launch in between must not count, though.
-      const { result, end, cancelled, start } = await this.records();
-      records = { ...records, result, end, cancelled, start: result ? start : records.start };
-    }
-    return { summary: summarise(records, observed, Date.now()), records, observed };
+  /** Like `status`, and for each attempt that is over, store what the target will soon forget. */
+  async settle(freshMs = 0): Promise<IRunStatus> {
+    const status = await this.status(freshMs);
+    const over = allAttempts(status.records).filter(attempt => {
+      const wasStarted = attempt.launch ?? attempt.start ?? (attempt.cancelled && !attempt.result);
+      const isOver = !isActive(status.stateOf(attempt).state) || status.observed(attempt)?.hopeless;
+      return this.isOwn && !attempt.end && wasStarted && isOver;
+    });
+    await Promise.all(over.map(attempt => this.close(attempt, status.observed(attempt))));
+    return over.length ? this.status(freshMs) : status;
   }
 
-  /** Like `status`, and once the run is over, store what its target will soon forget. */
-  async settle(): Promise<IRunStatus> {
-    const status = await this.status();
-    const { records, summary } = status;
-    const wasStarted = records.launch || records.start || records.cancelled;
-    const givesUp = status.observed?.hopeless;
-    if (!this.isOwn || (isActive(summary.state) && !givesUp) || records.end || !wasStarted) {
-      return status;
-    }
-    const { target, attempt } = this;
-    const { result } = records;
-    const [events, lastOutput, observed] = await Promise.all([
-      target.events(attempt),
-      result ? '' : target.lastOutput(attempt),
-      result?.outcome === 'stopped' ? target.observe(attempt, records) : status.observed
-    ]);
-    const reason = (result ? observed?.eviction : observed?.reason) ?? null;
-    await writeRecord(this.store, keys.end(attempt), { reason, lastOutput, events });
-    if (givesUp) {
-      await target.stop(attempt, records);
-    }
-    return this.status();
-  }
-
-  /** Returns at once; the runner then stores its files and ends. */
+  /** Returns at once; the runners then store their files and end. */
   async cancel(): Promise<IRunStatus> {
     this.requireOwn();
     const status = await this.status();
     if (!isActive(status.summary.state)) {
       return status;
     }
-    if (status.observed?.phase === 'unknown') {
-      throw new SlipwayError(
-        'conflict',
-        `${status.observed.reason} Cancel it there, or delete it.`
-      );
+    if (status.outOfSight) {
+      throw new SlipwayError('conflict', `${status.outOfSight} Cancel it there, or delete it.`);
     }
     await writeRecord(this.store, keys.cancel(this.record.id), {});
-    await this.target.stop(this.attempt, await this.records());
+    await this.stopAll();
     return this.settle();
   }
 
-  private requireOwn(): void {
+  async stopAll(): Promise<void> {
+    const open = allAttempts(await this.records()).filter(attempt => !isClosed(attempt));
+    await Promise.all(open.map(attempt => this.target.stop(attempt)));
+  }
+
+  /** Start an attempt. Doing so twice starts it once. */
+  async launch(step: Step, number: number): Promise<void> {
+    const launch = toLaunch(this.plan, this.record.id, step, number);
+    await this.recordLaunch(launch, await this.target.launch(launch));
+  }
+
+  async recordLaunch({ attempt }: ILaunch, launched: object): Promise<void> {
+    await writeRecord(this.store, keys.launch(attempt), launched);
+    if (await this.store.exists(keys.cancel(this.record.id))) {
+      await this.stopAll();
+    }
+  }
+
+  requireOwn(): void {
     const { id, place } = this.record;
     if (!this.isOwn) {
       const options = place.kind === 'cluster' ? `cluster --namespace ${place.namespace}` : 'local';
@@ -163,14 +180,32 @@ export class StoredRun {
     return readBlobJson(this.store, this.plan.notebook, Notebook);
   }
 
-  artifacts({ result }: IRunRecords): Artifact[] {
-    return (result?.files ?? []).map((file, position) => ({
-      id: artifactId(this.attempt, position),
-      name: file.name,
-      step: this.step.name,
-      uri: blobUri(this.store, file),
-      size: file.size,
-      sha256: file.sha256
-    }));
+  private async observe(attempt: IAttemptRecords, freshMs: number): Promise<IObservation> {
+    const last = this.sightings.get(idOf(attempt));
+    if (last && last.observed.phase !== 'ended' && Date.now() - last.time < freshMs) {
+      return last.observed;
+    }
+    const observed = await this.target.observe(attempt);
+    this.sightings.set(idOf(attempt), { time: Date.now(), observed });
+    return observed;
   }
+
+  private async close(records: IAttemptRecords, seen: IObservation | null): Promise<void> {
+    const { target } = this;
+    const { attempt, result } = records;
+    const [events, lastOutput, observed] = await Promise.all([
+      target.events(attempt),
+      result ? '' : target.lastOutput(attempt),
+      result?.outcome === 'stopped' ? target.observe(records) : seen
+    ]);
+    const reason = (result ? observed?.eviction : observed?.reason) ?? null;
+    await writeRecord(this.store, keys.end(attempt), { reason, lastOutput, events });
+    if (seen?.hopeless) {
+      await target.stop(records);
+    }
+  }
+}
+
+function idOf({ attempt }: IAttemptRecords): string {
+  return `${attempt.step}/${attempt.attempt}`;
 }

@@ -1,51 +1,60 @@
 import pLimit from 'p-limit';
 import { SlipwayError } from '../../contract/errors';
-import { type Bundle, FORMAT_VERSION, type Plan, type Step } from '../../contract/plan';
+import { type Bundle, FORMAT_VERSION, type Plan } from '../../contract/plan';
 import { RunRecord } from '../../contract/records';
 import { notebookName } from '../../core/format';
 import { toLabelName } from '../../core/kubernetes/names';
-import { checkCompute } from '../../core/plan/compute';
+import { checkSteps } from '../../core/plan/compute';
+import { needsConductor } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
-import { bundledFile, type IHost } from '../host/host';
-import { sha256 } from '../io/files';
-import type { IDraft } from '../planning/planner';
+import { isConducted, startConductor } from '../conductor/process';
+import { bundledFile } from '../host/host';
+import { sha256, sha256OfFile } from '../io/files';
+import type { IDraft } from '../planning/draft';
 import { putFile, putJson } from '../stores/blobs';
 import { type IStore, readRecord, writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
-import { firstAttempt, StoredRun } from './stored-run';
+import { withKeys } from './step-keys';
+import { allAttempts, StoredRun, toLaunch } from './stored-run';
 
 const UPLOADS = 8;
 
-interface IOrder {
+export interface ISubmitOptions {
+  /** Repeating a request with the same one makes no second run. */
   requestId: string;
-  source: string;
-  kernel: string;
-  step: Step;
-  parameters: Record<string, string>;
-  /** Called only once nothing has refused the run. */
-  storePlan(store: IStore): Promise<Plan>;
+  reuse?: boolean;
   /** From here on there is a run, which must be cancelled rather than abandoned. */
   onRecording?(): void;
 }
 
+interface IOrder extends ISubmitOptions, Pick<Plan, 'kernel' | 'steps' | 'sharing'> {
+  source: string;
+  parameters: Record<string, string>;
+  resumes?: string;
+  /** Called only once nothing has refused the run. */
+  storePlan(store: IStore): Promise<Plan>;
+}
+
 export async function submitDraft(
-  host: IHost,
   target: ITarget,
   draft: IDraft,
-  requestId: string,
-  onRecording?: () => void
+  options: ISubmitOptions
 ): Promise<StoredRun> {
-  const [drafted] = draft.steps;
-  checkCompute(drafted.compute);
-  const step = { ...drafted, compute: await target.complete(drafted.compute) };
-  const { kernel, parameters } = draft;
+  const { host } = target;
+  const { kernel, parameters, sharing } = draft;
+  checkSteps(draft.steps);
+  const completed = await Promise.all(
+    draft.steps.map(async step => ({ ...step, compute: await target.complete(step.compute) }))
+  );
+  const runner = await sha256OfFile(bundledFile(host, 'runner.pyz'));
+  const steps = withKeys(draft, completed, `${runner} ${target.address.name}`);
   return start(target, {
-    requestId,
+    ...options,
     source: draft.file,
     kernel,
-    step,
+    steps,
+    sharing,
     parameters: draft.values,
-    onRecording,
     async storePlan(store) {
       const [notebook, bundle, ipython] = await Promise.all([
         putJson(store, draft.notebook),
@@ -60,7 +69,8 @@ export async function submitDraft(
         bundle,
         ipython,
         parameters,
-        steps: [step],
+        steps,
+        sharing,
         warnings
       };
     }
@@ -69,18 +79,29 @@ export async function submitDraft(
 
 /** The same code, files and parameters once more, whatever the notebook holds by now. */
 export function submitAgain(
-  { target, record, plan, step }: StoredRun,
-  requestId: string
+  { target, record, plan }: StoredRun,
+  options: ISubmitOptions & { resumes?: string }
 ): Promise<StoredRun> {
   const { source, parameters } = record;
-  return start(target, {
-    requestId,
-    source,
-    parameters,
-    step,
-    kernel: plan.kernel,
-    storePlan: async () => plan
-  });
+  return start(target, { ...options, ...plan, source, parameters, storePlan: async () => plan });
+}
+
+/** Returns the run that goes on: the same one if it was only paused, else a new one. */
+export async function resume(run: StoredRun, options: ISubmitOptions): Promise<StoredRun> {
+  run.requireOwn();
+  const { id } = run.record;
+  const { summary, records } = await run.settle();
+  if (summary.state === 'succeeded') {
+    throw new SlipwayError('conflict', `The run ${id} succeeded; there is nothing left to resume.`);
+  }
+  if (summary.state === 'failed' || summary.state === 'cancelled') {
+    return submitAgain(run, { ...options, resumes: id });
+  }
+  options.onRecording?.();
+  if (needsConductor(run.plan, run.record) && !(await isConducted(records))) {
+    await startConductor(run.target, id, (records.conductor?.number ?? 0) + 1);
+  }
+  return run;
 }
 
 async function storeBundle(store: IStore, { collected }: IDraft) {
@@ -109,11 +130,10 @@ function runId({ source, requestId }: IOrder): string {
 
 async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
   const id = runId(order);
-  const launch = { attempt: firstAttempt(id, order.step), step: order.step, kernel: order.kernel };
   const [place, store] = await Promise.all([target.place(), target.store()]);
   const [earlier, check] = await Promise.allSettled([
     readRecord(store, keys.run(id), RunRecord),
-    target.check(launch)
+    checkLaunches(target, id, order)
   ]);
   if (earlier.status === 'rejected' && (earlier.reason as SlipwayError).code !== 'asleep') {
     throw earlier.reason;
@@ -126,7 +146,7 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
 
   let run: StoredRun | null = null;
   if (!isRepeat) {
-    await target.wake(order.step.compute.image);
+    await target.wake(order.steps[0].compute.image);
     const plan = await order.storePlan(store);
     const { source, parameters } = order;
     const blob = await putJson(store, plan);
@@ -137,7 +157,9 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
       plan: blob,
       parameters,
       place,
-      source
+      source,
+      reuse: order.reuse ?? false,
+      resumes: order.resumes ?? null
     };
     order.onRecording?.();
     if (await writeRecord(store, keys.run(id), record)) {
@@ -152,8 +174,9 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
         `The run ${id} was deleted while it was being submitted; run it again.`
       );
     }
-    const { launch: launched, start: started, cancelled } = await run.records();
-    if (launched || started || cancelled) {
+    const records = await run.records();
+    const wasLaunched = allAttempts(records).some(attempt => attempt.launch ?? attempt.start);
+    if (wasLaunched || records.conductor || records.cancelled) {
       return run;
     }
   }
@@ -161,23 +184,38 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
   return run;
 }
 
+/** Steps with equal compute would be refused alike, so the target is asked about one of them. */
+async function checkLaunches(target: ITarget, id: string, order: IOrder): Promise<void> {
+  const kinds = new Map(
+    order.steps.toReversed().map(step => [JSON.stringify([step.compute, step.kernel]), step])
+  );
+  await pLimit(UPLOADS).map(kinds.values(), step =>
+    target.check(toLaunch(order, id, step, 1)).catch((error: unknown) => {
+      throw error instanceof SlipwayError && kinds.size > 1
+        ? new SlipwayError(error.code, `Step ${step.name}: ${error.message}`)
+        : error;
+    })
+  );
+}
+
 async function launchRecorded(run: StoredRun): Promise<void> {
-  const { target, store, attempt, step, plan, record } = run;
+  const { target, store, plan, record } = run;
   const indexKey = keys.runIndexEntry(record.id, record.time);
+  const launch = toLaunch(plan, record.id, plan.steps[0], 1);
   let launched: object;
   try {
     await store.write(indexKey, Buffer.alloc(0));
-    launched = await target.launch({ attempt, step, kernel: plan.kernel });
+    if (needsConductor(plan, record)) {
+      return await startConductor(target, record.id, 1);
+    }
+    launched = await target.launch(launch);
   } catch (error) {
     // Where the target cannot be told to remove it, something may have started: keep the record.
-    await target.remove(attempt).then(
+    await target.remove(launch.attempt).then(
       () => Promise.allSettled([store.remove(keys.runFolder(record.id)), store.remove(indexKey)]),
       () => undefined
     );
     throw error;
   }
-  await writeRecord(store, keys.launch(attempt), launched);
-  if (await store.exists(keys.cancel(record.id))) {
-    await target.stop(attempt, await run.records());
-  }
+  await run.recordLaunch(launch, launched);
 }

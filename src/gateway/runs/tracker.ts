@@ -2,6 +2,7 @@ import { type Problem, toProblem } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
 import type { RunSummary } from '../../contract/runs';
 import { isActive } from '../../core/runs/state';
+import { settleAndRevive } from '../conductor/revive';
 import type { ITarget } from '../targets/target';
 import { findRuns, type IIndexEntry, readIndex, summaryOf } from './catalogue';
 
@@ -138,7 +139,7 @@ export class Tracker {
 
   private async update(id: string, time = this.summaries.get(id)?.created ?? Date.now()) {
     const before = this.summaries.get(id);
-    const run = await summaryOf(this.target, { id, time }, stored => stored.settle());
+    const run = await summaryOf(this.target, { id, time }, settleAndRevive);
     if (run || this.index.some(entry => entry.id === id)) {
       this.summaries.set(id, run);
     } else {

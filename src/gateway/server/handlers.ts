@@ -2,12 +2,12 @@ import type { Check } from '../../contract/connection';
 import type { Input, OperationName, Output } from '../../contract/operations';
 import { checkNode } from '../doctor/checks';
 import { resolveUnderRoot } from '../io/files';
-import { toPreview } from '../planning/planner';
+import { toPreview } from '../planning/draft';
 import { bringFiles, saveExecutedNotebook } from '../runs/bring';
 import { deleteRun } from '../runs/catalogue';
 import { describeRun } from '../runs/detail';
 import { readExecutedNotebook, readLogPage } from '../runs/journal';
-import { submitAgain, submitDraft } from '../runs/submit';
+import { resume, submitAgain, submitDraft } from '../runs/submit';
 import type { Session } from './session';
 
 export type Handlers = { [N in OperationName]: (input: Input<N>) => Promise<Output<N>> };
@@ -21,12 +21,13 @@ const NO_CLUSTER: Check = {
 
 export function createHandlers(session: Session): Handlers {
   const { cluster, root } = session;
-  const draft = async ({ path, notebook, parameters, target }: Input<'plan'>) =>
+  const draft = async ({ path, notebook, parameters, target, split }: Input<'plan'>) =>
     session.planner.draft({
       file: await resolveUnderRoot(root, path),
       root,
       notebook,
       parameters,
+      split,
       remote: target !== 'local'
     });
 
@@ -71,12 +72,19 @@ export function createHandlers(session: Session): Handlers {
     },
 
     plan: async input => toPreview(await draft(input)),
+    outline: async ({ path, notebook, split }) =>
+      session.planner.outline({ file: await resolveUnderRoot(root, path), root, notebook, split }),
     submit: input =>
       session.submitOnce(input.requestId, async () =>
-        submitDraft(session.host, session.target(input.target), await draft(input), input.requestId)
+        submitDraft(session.target(input.target), await draft(input), {
+          requestId: input.requestId,
+          reuse: input.reuse
+        })
       ),
     runAgain: ({ id, requestId }) =>
-      session.submitOnce(requestId, async () => submitAgain(await session.run(id), requestId)),
+      session.submitOnce(requestId, async () => submitAgain(await session.run(id), { requestId })),
+    resume: ({ id, requestId }) =>
+      session.submitOnce(requestId, async () => resume(await session.run(id), { requestId })),
 
     async runs({ search, limit }) {
       const lists = await Promise.all(
@@ -92,8 +100,8 @@ export function createHandlers(session: Session): Handlers {
         problems: lists.flatMap(({ target, problem }) => (problem ? { target, ...problem } : []))
       };
     },
-    run: async ({ id }) => describeRun(await session.run(id), root),
-    log: async ({ id, offset }) => readLogPage(await session.run(id), offset),
+    run: async ({ id, step }) => describeRun(await session.run(id), root, step),
+    log: async ({ id, offset, step }) => readLogPage(await session.run(id), offset, step),
     executedNotebook: async ({ id }) => readExecutedNotebook(await session.run(id)),
     saveNotebook: async ({ id }) => ({
       path: await saveExecutedNotebook(await session.run(id), root)

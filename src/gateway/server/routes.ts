@@ -11,7 +11,7 @@ import {
   streams
 } from '../../contract/operations';
 import { textOf } from '../io/http';
-import { findFile } from '../runs/bring';
+import { findArtifact } from '../runs/bring';
 import { openBlob } from '../stores/blobs';
 import { createHandlers } from './handlers';
 import type { Session } from './session';
@@ -56,15 +56,16 @@ export function createListener(session: Session): RequestListener {
       )
     ),
     route(streams.events, async (_, response) => sendEvents(session, response)),
-    route(streams.file, async ({ id, name }, response) => {
+    route(streams.file, async ({ id, name, step }, response) => {
       const run = await session.run(id);
-      const file = await findFile(run, name);
+      const file = await findArtifact(run, name, step);
+      const saveAs = file.type ? `${name}.pkl` : path.basename(name);
       const chunks = await openBlob(run.store, file);
       // Always a download: a run's HTML must not be shown with the server's origin.
       response.writeHead(200, {
         'content-type': 'application/octet-stream',
         'content-length': file.size,
-        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(path.basename(name)).replaceAll("'", '%27')}`
+        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(saveAs).replaceAll("'", '%27')}`
       });
       await pipeline(chunks, response);
     })

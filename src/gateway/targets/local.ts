@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rm } from 'node:fs/promises';
-import { hostname } from 'node:os';
+import { availableParallelism, hostname } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -10,13 +10,14 @@ import type { Check } from '../../contract/connection';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Compute } from '../../contract/notebook';
 import type { Place, RunEvent } from '../../contract/records';
-import type { IObservation, IRunRecords } from '../../core/runs/state';
+import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import { type IAttempt, keys } from '../../core/store/layout';
 import { checked, checkStore } from '../doctor/checks';
 import { bundledFile, type IHost } from '../host/host';
 import { findInterpreter } from '../host/kernels';
 import { unlessMissing } from '../io/files';
 import { memoize } from '../io/memo';
+import { isProcessOf } from '../io/processes';
 import { FolderStore } from '../stores/folder';
 import { keysFromEnvironment, parseStoreAddress, s3Location } from '../stores/location';
 import { s3Settings } from '../stores/runner-settings';
@@ -28,11 +29,13 @@ const LAST_OUTPUT_CHARACTERS = 4000;
 
 /** Runs each step as a detached process, which outlives whatever started it. */
 export class LocalTarget implements ITarget {
+  readonly address = { name: 'local' } as const;
   readonly description = 'this machine';
   readonly remote = false;
   readonly pollMs = 250;
+  readonly stepsAtOnce = Math.max(4, availableParallelism());
 
-  constructor(private readonly host: IHost) {}
+  constructor(readonly host: IHost) {}
 
   private readonly located = memoize(async (): Promise<[IStore, Record<string, string>]> => {
     const { env, home } = this.host;
@@ -65,7 +68,7 @@ export class LocalTarget implements ITarget {
     await findInterpreter(this.host, kernel);
   }
 
-  async launch({ attempt, step, kernel }: ILaunch) {
+  async launch({ attempt, step, kernel, variables }: ILaunch) {
     const { command, env } = await findInterpreter(this.host, kernel);
     const scratch = this.scratch(attempt);
     const settings = { ...(await this.located())[1], SCRATCH: scratch };
@@ -77,6 +80,7 @@ export class LocalTarget implements ITarget {
       const child = spawn(program, [...options, bundledFile(this.host, 'runner.pyz'), ...role], {
         cwd: scratch,
         env: {
+          ...variables,
           ...env,
           ...Object.fromEntries(step.compute.env.map(({ name, value }) => [name, value])),
           ...Object.fromEntries(
@@ -97,12 +101,12 @@ export class LocalTarget implements ITarget {
     }
   }
 
-  async observe(attempt: IAttempt, { start, launch }: IRunRecords): Promise<IObservation> {
+  async observe({ attempt, start, launch }: IAttemptRecords): Promise<IObservation> {
     const runner = start ?? launch;
     if (runner && runner.host !== hostname()) {
       return { phase: 'unknown', reason: `It was started on another machine, ${runner.host}.` };
     }
-    if (runner?.pid && (await isRunnerOf(attempt.run, runner.pid))) {
+    if (runner?.pid && (await isProcessOf(attempt.run, runner.pid))) {
       return { phase: start ? 'running' : 'waiting', reason: null };
     }
     const work = path.join(this.scratch(attempt), 'work');
@@ -124,9 +128,9 @@ export class LocalTarget implements ITarget {
     return text?.slice(-LAST_OUTPUT_CHARACTERS) ?? '';
   }
 
-  async stop(attempt: IAttempt, { start, launch }: IRunRecords): Promise<void> {
+  async stop({ attempt, start, launch }: IAttemptRecords): Promise<void> {
     const runner = start ?? launch;
-    if (runner?.pid && runner.host === hostname() && (await isRunnerOf(attempt.run, runner.pid))) {
+    if (runner?.pid && runner.host === hostname() && (await isProcessOf(attempt.run, runner.pid))) {
       process.kill(runner.pid, 'SIGTERM');
     }
   }
@@ -181,12 +185,4 @@ export class LocalTarget implements ITarget {
   private scratch({ run, step, attempt }: IAttempt): string {
     return path.join(this.host.home, 'scratch', `${run}.${step}.${attempt}`);
   }
-}
-
-/** Process ids are used again, so the command line must name the run too. */
-async function isRunnerOf(run: string, pid: number): Promise<boolean> {
-  const line = existsSync('/proc/self/cmdline')
-    ? readFile(`/proc/${pid}/cmdline`, 'utf8')
-    : promisify(execFile)('ps', ['-ww', '-o', 'args=', '-p', String(pid)]).then(ps => ps.stdout);
-  return (await line.catch(() => '')).includes(run);
 }

@@ -2,14 +2,25 @@ import type { Check } from '../../contract/connection';
 import type { Compute } from '../../contract/notebook';
 import type { Step } from '../../contract/plan';
 import type { LaunchRecord, Place, RunEvent } from '../../contract/records';
-import type { IObservation, IRunRecords } from '../../core/runs/state';
+import type { TargetName } from '../../contract/runs';
+import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import type { IAttempt } from '../../core/store/layout';
+import type { IHost } from '../host/host';
 import type { IStore } from '../stores/store';
+
+/** Enough for another process to open the same target. */
+export interface ITargetAddress {
+  name: TargetName;
+  context?: string;
+  namespace?: string;
+}
 
 export interface ILaunch {
   attempt: IAttempt;
   step: Step;
   kernel: string;
+  /** Environment variables, for where the user sets none of that name. */
+  variables: Record<string, string>;
 }
 
 export interface ITargetListener {
@@ -22,12 +33,16 @@ export interface ITargetListener {
 
 /** A place where steps run. Nothing outside `targets/` knows which kind it is dealing with. */
 export interface ITarget {
+  readonly host: IHost;
+  readonly address: ITargetAddress;
   /** For people: "this machine", or a namespace. */
   readonly description: string;
   /** Whether steps run away from this machine's files and packages. */
   readonly remote: boolean;
   /** How often to look at an active run, beside what `watch` reports. */
   readonly pollMs: number;
+  /** How many steps of one run may be under way together. */
+  readonly stepsAtOnce: number;
 
   place(): Promise<Place>;
   store(): Promise<IStore>;
@@ -40,13 +55,13 @@ export interface ITarget {
   check(launch: ILaunch): Promise<void>;
   /** Start an attempt. Doing so twice starts it once. */
   launch(launch: ILaunch): Promise<Omit<LaunchRecord, 'version' | 'time'>>;
-  observe(attempt: IAttempt, records: IRunRecords): Promise<IObservation>;
+  observe(records: IAttemptRecords): Promise<IObservation>;
   events(attempt: IAttempt): Promise<RunEvent[]>;
   /** The end of what the runner itself printed, for one that died without a result. */
   lastOutput(attempt: IAttempt): Promise<string>;
   /** Ask the runner to store what it has and end. */
-  stop(attempt: IAttempt, records: IRunRecords): Promise<void>;
-  /** Remove all that the target holds of a run. */
+  stop(records: IAttemptRecords): Promise<void>;
+  /** Remove all that the target holds of an attempt. */
   remove(attempt: IAttempt): Promise<void>;
 
   watch(listener: ITargetListener, signal: AbortSignal): void;

@@ -7,15 +7,15 @@ import type {
 } from '@kubernetes/client-node';
 import type { Check, ClaimRequest } from '../../../contract/connection';
 import { SlipwayError } from '../../../contract/errors';
-import type { Compute } from '../../../contract/notebook';
+import { Compute } from '../../../contract/notebook';
 import type { Place, RunEvent } from '../../../contract/records';
 import { storeClaim } from '../../../core/kubernetes/claim-store';
 import { explainRefusal, observeJob, reasonFromEvents } from '../../../core/kubernetes/diagnosis';
-import { attemptLabels, stepJob } from '../../../core/kubernetes/job';
+import { attemptLabels, jobName, stepJob } from '../../../core/kubernetes/job';
 import { isDnsLabel, LABELS, ourLabels, toSelector } from '../../../core/kubernetes/names';
 import { CONTAINER } from '../../../core/kubernetes/pod';
-import { sizeProblem } from '../../../core/plan/compute';
-import type { IObservation, IRunRecords } from '../../../core/runs/state';
+import { layCompute, sizeProblem } from '../../../core/plan/compute';
+import type { IAttemptRecords, IObservation } from '../../../core/runs/attempt';
 import type { IAttempt } from '../../../core/store/layout';
 import type { IHost } from '../../host/host';
 import { readSettings } from '../../host/settings';
@@ -24,7 +24,7 @@ import { KubernetesClient, KubernetesError, tolerating } from '../../kubernetes/
 import { findContext } from '../../kubernetes/contexts';
 import { watch } from '../../kubernetes/watch';
 import type { IStore } from '../../stores/store';
-import type { ILaunch, ITarget, ITargetListener } from '../target';
+import type { ILaunch, ITarget, ITargetAddress, ITargetListener } from '../target';
 import { clusterChecks } from './checks';
 import { findStore, type IClusterStore } from './find-store';
 import { Namespace } from './namespace';
@@ -37,13 +37,15 @@ const LOOPBACK = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|\/|$)
 export class ClusterTarget implements ITarget {
   readonly remote = true;
   readonly pollMs = 3000;
+  readonly stepsAtOnce = 16;
+  readonly address: ITargetAddress;
   readonly description: string;
   readonly namespace: Namespace;
   readonly client: KubernetesClient;
   private found: { settings: string; store: Promise<IClusterStore> } | null = null;
 
   constructor(
-    private readonly host: IHost,
+    readonly host: IHost,
     choice: { context?: string; namespace?: string }
   ) {
     const context = findContext(host.env, choice.context);
@@ -56,6 +58,7 @@ export class ClusterTarget implements ITarget {
     }
     this.client = new KubernetesClient(host.env, context, name);
     this.namespace = new Namespace(host, this.client);
+    this.address = { name: 'cluster', context: context.name, namespace: name };
     this.description = `namespace ${name} of ${context.name}`;
   }
 
@@ -133,7 +136,7 @@ export class ClusterTarget implements ITarget {
     return { manifest: { ...job, metadata: { ...job.metadata, namespace: client.namespace } } };
   }
 
-  async observe(attempt: IAttempt, { run }: IRunRecords): Promise<IObservation> {
+  async observe({ attempt, run, order }: IAttemptRecords): Promise<IObservation> {
     const [job, pods, uid] = await Promise.all([
       this.client.get<V1Job>('jobs', jobName(attempt)),
       this.pods(attempt),
@@ -143,7 +146,8 @@ export class ClusterTarget implements ITarget {
       return { phase: 'unknown', reason: 'It was started on another cluster.' };
     }
     const observed = observeJob(job ?? undefined, pods.at(-1), Date.now());
-    if (observed.phase === 'waiting' && !observed.reason && Date.now() - run.time > QUIET_WAIT_MS) {
+    const waited = Date.now() - (order ?? run).time;
+    if (observed.phase === 'waiting' && !observed.reason && waited > QUIET_WAIT_MS) {
       return { ...observed, reason: reasonFromEvents(await this.events(attempt)) };
     }
     return observed;
@@ -180,12 +184,12 @@ export class ClusterTarget implements ITarget {
     return log ? textOf(log) : '';
   }
 
-  stop(attempt: IAttempt): Promise<void> {
+  stop({ attempt }: IAttemptRecords): Promise<void> {
     return this.client.delete('jobs', jobName(attempt));
   }
 
   async remove(attempt: IAttempt): Promise<void> {
-    await this.stop(attempt);
+    await this.client.delete('jobs', jobName(attempt));
     await tolerating([403], this.client.delete('secrets', secretName(attempt)));
   }
 
@@ -230,7 +234,9 @@ export class ClusterTarget implements ITarget {
     return this.found.store;
   }
 
-  private async manifests({ attempt, step: { compute } }: ILaunch) {
+  private async manifests({ attempt, step, variables }: ILaunch) {
+    const env = Object.entries(variables).map(([name, value]) => ({ name, value }));
+    const compute = layCompute(Compute.parse({ env }), step.compute);
     const { access, secretSettings } = await this.clusterStore();
     const endpoint = access.settings.ENDPOINT;
     if (typeof endpoint === 'string' && LOOPBACK.test(endpoint)) {
@@ -274,11 +280,6 @@ export class ClusterTarget implements ITarget {
       );
     }
   }
-}
-
-/** A run has one step and one attempt, so its Job bears the run's own id. */
-function jobName({ run }: IAttempt): string {
-  return run;
 }
 
 function secretName(attempt: IAttempt): string {

@@ -1,0 +1,89 @@
+import { stat } from 'node:fs/promises';
+import { SlipwayError } from '../../contract/errors';
+import type { Handover } from '../../contract/handover';
+import type { Step } from '../../contract/plan';
+import { ResultRecord } from '../../contract/records';
+import { currentAttempt, type IRunRecords } from '../../core/runs/state';
+import { type IAttempt, keys, parseReuseIndexEntry } from '../../core/store/layout';
+import { StoredRun } from '../runs/stored-run';
+import { readRecord } from '../stores/store';
+import { type IInput, type Ledger, staleReads } from './ledger';
+
+const MOST_CANDIDATES = 30;
+
+/** Finds an earlier result that a step would only make again. */
+export class Reuse {
+  private resumed: IRunRecords | null | undefined;
+
+  constructor(
+    private readonly run: StoredRun,
+    private readonly ledger: Ledger
+  ) {}
+
+  async find(step: Step, inputs: IInput[], records: IRunRecords): Promise<ResultRecord | null> {
+    const followsNewWork = records.steps.some(
+      other => step.follows.includes(other.step.id) && !currentAttempt(other)?.result?.reusedFrom
+    );
+    const candidates = followsNewWork ? [] : await this.candidates(step);
+    const state = candidates.length ? await this.ledger.stateAfter(inputs) : new Map();
+    for (const attempt of candidates) {
+      const found = await unlessDamaged(this.read(attempt));
+      if (found && !staleReads(found.handover, state).length && (await this.fits(found, step))) {
+        const reusedFrom = found.result.reusedFrom ?? attempt.run;
+        return { ...found.result, time: Date.now(), reusedFrom };
+      }
+    }
+    return null;
+  }
+
+  private async candidates(step: Step): Promise<IAttempt[]> {
+    const { record, store, target } = this.run;
+    if (record.resumes) {
+      this.resumed ??= await (await StoredRun.open(target, record.resumes))?.records();
+      const earlier = this.resumed?.steps.find(other => other.step.id === step.id);
+      return earlier?.attempts.map(({ attempt }) => attempt).reverse() ?? [];
+    }
+    const entries = record.reuse && step.key ? await store.list(keys.reuseIndex(step.key)) : [];
+    return entries.slice(0, MOST_CANDIDATES).flatMap(key => parseReuseIndexEntry(key) ?? []);
+  }
+
+  private async read(attempt: IAttempt) {
+    const result = await readRecord(this.run.store, keys.result(attempt), ResultRecord);
+    return result?.outcome === 'succeeded' && result.handover
+      ? { result, handover: await this.ledger.handover(result.handover) }
+      : null;
+  }
+
+  private async fits({ handover }: { handover: Handover }, step: Step): Promise<boolean> {
+    const { plan, target } = this.run;
+    const lastUse = new Map(Object.entries(plan.sharing?.lastUse ?? {}));
+    const isReadLater = (name: string) => (lastUse.get(name) ?? -1) > plan.steps.indexOf(step);
+    const isWanted = (key: string) => {
+      const name = key.startsWith('name:') ? key.slice('name:'.length) : null;
+      if (name === null) {
+        return key.startsWith('history:') ? isReadLater('#') : step !== plan.steps.at(-1);
+      }
+      return (isReadLater(name) || isReadLater('*')) && !step.unwanted.includes(name);
+    };
+    if (Object.entries(handover.changes).some(([key, { dropped }]) => dropped && isWanted(key))) {
+      return false;
+    }
+    const outside = target.remote ? [] : Object.entries(handover.outside);
+    return (await Promise.all(outside.map(isAsItWas))).every(Boolean);
+  }
+}
+
+async function isAsItWas([file, signature]: [string, string | null]): Promise<boolean> {
+  const status = await stat(file, { bigint: true }).catch(() => null);
+  return Boolean(
+    status && (signature === null || signature === `${status.size}:${status.mtimeNs}`)
+  );
+}
+
+function unlessDamaged<T>(reading: Promise<T>): Promise<T | null> {
+  return reading.catch((error: unknown) =>
+    error instanceof SlipwayError && ['invalid', 'not-found'].includes(error.code)
+      ? null
+      : Promise.reject(error)
+  );
+}

@@ -1,0 +1,55 @@
+import type { Compute, Notebook, Split } from '../../contract/notebook';
+import type { Outline, Warning } from '../../contract/outline';
+import type { Parameter, Preview, Sharing, Step } from '../../contract/plan';
+import type { ICollected } from '../bundle/collect';
+
+const LARGEST_SHOWN = 200;
+
+export interface IOutlineRequest {
+  /** The notebook's absolute path. */
+  file: string;
+  /** Nothing outside this folder is bundled. */
+  root: string;
+  /** The live document; without it the file is read. */
+  notebook?: unknown;
+  split: Split;
+  /** Laid over the notebook's own, and under each step's. */
+  compute?: Partial<Compute>;
+}
+
+export interface IDraftRequest extends IOutlineRequest {
+  parameters: Record<string, string>;
+  /** Whether the steps will run away from this machine's files. */
+  remote: boolean;
+  include?: string[];
+}
+
+/** A plan before anything of it is stored. */
+export interface IDraft {
+  file: string;
+  notebook: Notebook;
+  kernel: string;
+  parameters: Parameter[];
+  values: Record<string, string>;
+  outline: Pick<Outline, 'steps' | 'prelude'>;
+  /** A `key` here is any text but null; submitting makes the real one. */
+  steps: Step[];
+  sharing: Sharing | null;
+  collected: ICollected;
+  warnings: Warning[];
+}
+
+export function toPreview({ outline, parameters, collected, warnings }: IDraft): Preview {
+  const files = collected.files.map(({ name, size }) => ({ name, size }));
+  return {
+    ...outline,
+    parameters,
+    files: {
+      count: files.length,
+      bytes: files.reduce((sum, file) => sum + file.size, 0),
+      largest: files.sort((a, b) => b.size - a.size).slice(0, LARGEST_SHOWN),
+      held: collected.held
+    },
+    warnings
+  };
+}

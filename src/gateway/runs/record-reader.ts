@@ -1,0 +1,129 @@
+import type * as z from 'zod';
+import { SlipwayError } from '../../contract/errors';
+import type { Plan, Step } from '../../contract/plan';
+import {
+  ConductorRecord,
+  EndRecord,
+  LaunchRecord,
+  OrderRecord,
+  ResultRecord,
+  type RunRecord,
+  StartRecord,
+  VerdictRecord
+} from '../../contract/records';
+import type { IAttemptRecords } from '../../core/runs/attempt';
+import { type IRunRecords, type IStepRecords, needsConductor } from '../../core/runs/state';
+import { attemptAt, type IAttempt, keys } from '../../core/store/layout';
+import { type IStore, readRecord } from '../stores/store';
+
+/** With more steps than this, one listing of the whole run costs more than a few small ones. */
+const FEW_STEPS = 12;
+
+/** Reads a run's records. They are written once, so each is read once. */
+export class RecordReader {
+  private readonly present = new Set<string>();
+  private readonly known = new Map<string, Promise<unknown>>();
+  private latest: IStepRecords[] | null = null;
+
+  constructor(
+    private readonly store: IStore,
+    private readonly run: RunRecord,
+    private readonly plan: Plan
+  ) {}
+
+  async read(): Promise<IRunRecords> {
+    const { run, plan, present } = this;
+    const isWhole = !this.latest || plan.steps.length <= FEW_STEPS;
+    if (!(await (isWhole ? this.listAll() : this.listChanging(this.latest!)))) {
+      throw new SlipwayError('not-found', `The run ${run.id} was deleted.`);
+    }
+    const cancelled = present.has(keys.cancel(run.id));
+    let number = 0;
+    while (present.has(keys.conductor(run.id, number + 1))) {
+      number += 1;
+    }
+    const [conductor, steps] = await Promise.all([
+      this.record(keys.conductor(run.id, number), ConductorRecord),
+      Promise.all(plan.steps.map(step => this.readStep(step, cancelled)))
+    ]);
+    this.latest = steps;
+    return { run, cancelled, conductor: conductor && { ...conductor, number }, steps };
+  }
+
+  private async listAll(): Promise<boolean> {
+    return (await this.list(keys.runFolder(this.run.id))).includes(keys.run(this.run.id));
+  }
+
+  /** Only a step whose predecessors have results can have records, and a closed one gets no more. */
+  private async listChanging(before: IStepRecords[]): Promise<boolean> {
+    const { store, present, run } = this;
+    const [exists, cancelled] = await Promise.all([
+      store.exists(keys.run(run.id)),
+      store.exists(keys.cancel(run.id)),
+      this.list(keys.conductors(run.id))
+    ]);
+    if (cancelled) {
+      present.add(keys.cancel(run.id));
+    }
+    const finished = new Set<string>();
+    for (const { step, verdict, attempts } of before) {
+      const isClosed = verdict && attempts.every(a => a.end ?? a.result?.reusedFrom);
+      if (!isClosed && step.after.every(id => finished.has(id))) {
+        await this.list(keys.stepFolder(run.id, step.id));
+      }
+      if (this.attemptsAt(step).some(attempt => present.has(keys.result(attempt)))) {
+        finished.add(step.id);
+      }
+    }
+    return exists;
+  }
+
+  private async list(prefix: string): Promise<string[]> {
+    const found = await this.store.list(prefix);
+    found.forEach(key => this.present.add(key));
+    return found;
+  }
+
+  private attemptsAt(step: Step): IAttempt[] {
+    const nth = (attempt: number) => attemptAt(this.plan, this.run.id, step, attempt);
+    const found = needsConductor(this.plan, this.run) ? [] : [nth(1)];
+    while (this.present.has(keys.order(nth(found.length + 1)))) {
+      found.push(nth(found.length + 1));
+    }
+    return found;
+  }
+
+  private async readStep(step: Step, cancelled: boolean): Promise<IStepRecords> {
+    const verdict = await this.record(keys.verdict(this.run.id, step.id), VerdictRecord);
+    if (verdict?.attempt) {
+      // A listing is no snapshot, and may hold a verdict but not what was written just before it.
+      const attempt = { run: this.run.id, step: step.id, attempt: verdict.attempt };
+      const closing = [keys.result(attempt), ...(verdict.succeeded ? [] : [keys.end(attempt)])];
+      if (!this.present.has(keys.order(attempt)) || !closing.some(key => this.present.has(key))) {
+        await this.list(keys.stepFolder(this.run.id, step.id));
+      }
+    }
+    const attempts = this.attemptsAt(step).map(attempt => this.readAttempt(attempt, cancelled));
+    return { step, verdict, attempts: await Promise.all(attempts) };
+  }
+
+  private async readAttempt(attempt: IAttempt, cancelled: boolean): Promise<IAttemptRecords> {
+    const [order, launch, start, result, end] = await Promise.all([
+      this.record(keys.order(attempt), OrderRecord),
+      this.record(keys.launch(attempt), LaunchRecord),
+      this.record(keys.start(attempt), StartRecord),
+      this.record(keys.result(attempt), ResultRecord),
+      this.record(keys.end(attempt), EndRecord)
+    ]);
+    return { attempt, run: this.run, cancelled, order, launch, start, result, end };
+  }
+
+  private record<S extends z.ZodType>(key: string, schema: S): Promise<z.output<S> | null> | null {
+    if (this.present.has(key) && !this.known.has(key)) {
+      const reading = readRecord(this.store, key, schema);
+      reading.catch(() => this.known.delete(key));
+      this.known.set(key, reading);
+    }
+    return (this.known.get(key) ?? null) as Promise<z.output<S> | null> | null;
+  }
+}
