@@ -20,7 +20,9 @@ export const Notebook = z.object({
 export type Notebook = z.infer<typeof Notebook>;
 
 const Text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const Field = Text.transform(text => text.trim()).default('');
+const Trimmed = Text.transform(text => text.trim());
+const Field = Trimmed.default('');
+const Pairs = z.array(z.object({ name: Field, value: Text.default('') }));
 
 /** An empty field leaves the choice to the cluster; an empty image means the server's own. */
 export const Compute = z.object({
@@ -29,12 +31,32 @@ export const Compute = z.object({
   memory: Field,
   gpus: Field,
   gpuResource: Field,
-  env: z.array(z.object({ name: Field, value: Text.default('') })).default([]),
-  /** Without a `path`, every key of the Secret becomes a variable. */
-  secrets: z.array(z.object({ name: Field, path: Field })).default([]),
+  env: Pairs.default([]),
+  /** Without a `path`, every key of the Secret becomes a variable, or only `key`, as `variable`. */
+  secrets: z
+    .array(
+      z.object({ name: Field, path: Field, key: Trimmed.optional(), variable: Trimmed.optional() })
+    )
+    .default([]),
   volumes: z
-    .array(z.object({ claim: Field, path: Field, readOnly: z.boolean().default(false) }))
-    .default([])
+    .array(
+      z.object({
+        claim: Field,
+        path: Field,
+        readOnly: z.boolean().default(false),
+        subPath: Trimmed.optional()
+      })
+    )
+    .default([]),
+  /** By resource. `cpu` and `memory` are limited to their requests unless set here, to '' for none. */
+  limits: Pairs.optional(),
+  /** The size of /dev/shm. */
+  sharedMemory: Trimmed.optional(),
+  labels: Pairs.optional(),
+  annotations: Pairs.optional(),
+  tolerations: z
+    .array(z.object({ key: Field, operator: Field, value: Field, effect: Field }))
+    .optional()
 });
 export type Compute = z.infer<typeof Compute>;
 

@@ -1,4 +1,9 @@
-import type { V1EnvVar, V1Job, V1ResourceRequirements } from '@kubernetes/client-node';
+import type {
+  V1EnvVar,
+  V1Job,
+  V1ResourceRequirements,
+  V1Toleration
+} from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
 import type { IAttempt } from '../store/layout';
 import { LABELS, ourLabels } from './names';
@@ -33,16 +38,13 @@ export function stepJob(
 ): V1Job {
   const labels = { ...ourLabels('step'), ...attemptLabels(attempt) };
   const settings = { SCRATCH: `${MOUNTS.scratch}/step`, ECHO: '1', ...store.settings };
-  const asVariables = compute.secrets.filter(secret => !secret.path);
+  const asVariables = compute.secrets.filter(secret => !secret.path && !secret.key);
   const template = runnerPod(
     setting,
     labels,
     {
       args: ['step', attempt.run, attempt.step, String(attempt.attempt)],
-      env: [
-        ...compute.env.map(variable => ({ name: variable.name, value: literally(variable.value) })),
-        ...Object.entries(settings).map(runnerVariable)
-      ],
+      env: [...variables(compute), ...Object.entries(settings).map(runnerVariable)],
       ...(asVariables.length && {
         envFrom: asVariables.map(secret => ({ secretRef: { name: secret.name } }))
       }),
@@ -52,10 +54,15 @@ export function stepJob(
     mounts(compute, store)
   );
   template.spec.terminationGracePeriodSeconds = GRACE_SECONDS;
-  if (Number(compute.gpus) > 0) {
-    const key = compute.gpuResource || DEFAULT_GPU_RESOURCE;
-    template.spec.tolerations = [{ key, operator: 'Exists', effect: 'NoSchedule' }];
+  const tolerated = tolerations(compute);
+  if (tolerated.length) {
+    template.spec.tolerations = tolerated;
   }
+  // Ours come last: runs are found by their labels.
+  template.metadata = {
+    labels: { ...byName(compute.labels), ...template.metadata.labels },
+    annotations: { ...byName(compute.annotations), ...template.metadata.annotations }
+  };
   return {
     apiVersion: 'batch/v1',
     kind: 'Job',
@@ -65,6 +72,17 @@ export function stepJob(
   };
 }
 
+/** A Secret's key beats a plain value of the same name, which is there for local runs. */
+function variables({ env, secrets }: Compute): V1EnvVar[] {
+  const fromSecrets = secrets.flatMap(({ name, key, variable }) =>
+    key ? { name: variable || key, valueFrom: { secretKeyRef: { name, key } } } : []
+  );
+  const plain = env
+    .filter(({ name }) => !fromSecrets.some(secret => secret.name === name))
+    .map(({ name, value }) => ({ name, value: literally(value) }));
+  return [...plain, ...fromSecrets];
+}
+
 function runnerVariable([setting, value]: [string, IStoreAccess['settings'][string]]): V1EnvVar {
   const name = `SLIPWAY_RUNNER_${setting}`;
   return typeof value === 'string'
@@ -72,13 +90,32 @@ function runnerVariable([setting, value]: [string, IStoreAccess['settings'][stri
     : { name, valueFrom: { secretKeyRef: value } };
 }
 
-function resources({ cpu, memory, gpus, gpuResource }: Compute): V1ResourceRequirements {
-  const amounts = {
-    ...(cpu && { cpu }),
-    ...(memory && { memory }),
-    ...(Number(gpus) > 0 && { [gpuResource || DEFAULT_GPU_RESOURCE]: String(Number(gpus)) })
+function resources(compute: Compute): V1ResourceRequirements {
+  const { cpu, memory, gpus, gpuResource } = compute;
+  const gpu = Number(gpus) > 0 && { [gpuResource || DEFAULT_GPU_RESOURCE]: String(Number(gpus)) };
+  // Kubernetes requests as much as the limit of a resource that has no request.
+  const requests = withoutEmpty({ cpu, memory, ...gpu });
+  const limits = withoutEmpty({ cpu, memory, ...byName(compute.limits), ...gpu });
+  return {
+    ...(Object.keys(requests).length && { requests }),
+    ...(Object.keys(limits).length && { limits })
   };
-  return Object.keys(amounts).length ? { requests: amounts, limits: { ...amounts } } : {};
+}
+
+function tolerations({ gpus, gpuResource, tolerations: chosen = [] }: Compute): V1Toleration[] {
+  const key = gpuResource || DEFAULT_GPU_RESOURCE;
+  return [
+    ...(Number(gpus) > 0 ? [{ key, operator: 'Exists', effect: 'NoSchedule' }] : []),
+    ...chosen.map(withoutEmpty)
+  ];
+}
+
+function byName(pairs: Compute['env'] = []): Record<string, string> {
+  return Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+}
+
+function withoutEmpty(fields: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== ''));
 }
 
 function mounts(compute: Compute, store: IStoreAccess): IMount[] {
@@ -90,10 +127,17 @@ function mounts(compute: Compute, store: IStoreAccess): IMount[] {
         readOnly: true,
         source: { secret: { secretName: name } }
       })),
-    ...compute.volumes.map(({ claim, path, readOnly }) => claimMount(claim, path, readOnly))
+    ...compute.volumes.map(({ claim, path, readOnly, subPath }) => ({
+      ...claimMount(claim, path, readOnly),
+      subPath
+    }))
   ];
   // The default /dev/shm is 64 MB, too small for data-loading workers.
-  const sharedMemory = { path: '/dev/shm', source: { emptyDir: { medium: 'Memory' } } };
+  const emptyDir = {
+    medium: 'Memory',
+    ...(compute.sharedMemory && { sizeLimit: compute.sharedMemory })
+  };
+  const sharedMemory = { path: '/dev/shm', source: { emptyDir } };
   return [
     { path: MOUNTS.scratch, source: { emptyDir: {} } },
     ...(chosen.some(mount => mount.path === sharedMemory.path) ? [] : [sharedMemory]),

@@ -23,6 +23,7 @@ export interface IMount {
   path: string;
   source: Omit<V1Volume, 'name'>;
   readOnly?: boolean;
+  subPath?: string;
 }
 
 /** A pod that runs the runner's zipapp with these arguments. */
@@ -54,10 +55,11 @@ export function runnerPod(
           image: setting.image,
           command: ['python3', `${MOUNTS.runner}/${RUNNER_FILE}`],
           ...container,
-          volumeMounts: mounts.map(({ path, source, readOnly }) => ({
+          volumeMounts: mounts.map(({ path, source, readOnly, subPath }) => ({
             name: `volume-${sources.indexOf(JSON.stringify(source))}`,
             mountPath: path,
-            ...(readOnly && { readOnly })
+            ...(readOnly && { readOnly }),
+            ...(subPath && { subPath })
           }))
         }
       ],

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { Compute } from '../../contract/notebook';
-import { computeProblems } from './compute';
+import { computeProblems, layCompute } from './compute';
+
+const pairs = (values: object) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
 const problems = (fields: object) => computeProblems(Compute.parse(fields));
 
@@ -22,6 +24,27 @@ test.each([
   [{ env: [{ name: 'A=B' }] }, 'env', 'not a variable name'],
   [{ env: [{ name: 'SLIPWAY_RUNNER_STORE' }] }, 'env', "Slipway's own"],
   [{ secrets: [{ name: '../x' }] }, 'secrets', 'not the name of a Secret'],
+  [{ secrets: [{ name: 's', key: 'a b' }] }, 'secrets', 'not the key'],
+  [{ secrets: [{ name: 's', variable: 'A' }] }, 'secrets', 'names no key'],
+  [
+    { secrets: [{ name: 's', key: 'k', variable: 'SLIPWAY_RUNNER_STORE' }] },
+    'secrets',
+    "Slipway's own"
+  ],
+  [{ volumes: [{ claim: 'a', path: '/d', subPath: '../x' }] }, 'volumes', 'inside a volume'],
+  [{ cpu: 2, limits: pairs({ cpu: 1 }) }, 'limits', 'below the request'],
+  [{ limits: pairs({ gpu: 1 }) }, 'limits', 'not a resource name'],
+  [{ limits: pairs({ 'ephemeral-storage': 'much' }) }, 'limits', 'not a quantity'],
+  [{ sharedMemory: 2 }, 'sharedMemory', 'only 2 bytes'],
+  [{ labels: pairs({ 'slipway/run': 'x' }) }, 'labels', 'choose another key'],
+  [{ labels: pairs({ a: 'http://x' }) }, 'labels', 'cannot be the value'],
+  [{ annotations: pairs({ 'a/b/c': '' }) }, 'annotations', 'not valid'],
+  [
+    { tolerations: [{ key: 'a', operator: 'Exists', value: 'b' }] },
+    'tolerations',
+    'takes no value'
+  ],
+  [{ tolerations: [{ value: 'b' }] }, 'tolerations', 'no key'],
   [{ volumes: [{ claim: 'a', path: 'data' }] }, 'volumes', 'absolute'],
   [{ volumes: [{ claim: 'a', path: '/slipway' }] }, 'volumes', "Slipway's own"],
   [
@@ -31,4 +54,46 @@ test.each([
   ]
 ])('%j is refused at its field', (fields, field, message) => {
   expect(problems(fields)).toEqual({ [field]: expect.stringContaining(message) });
+});
+
+const lay = (base: object, over: object) => layCompute(Compute.parse(base), Compute.parse(over));
+
+test('lists are joined, and the upper layer wins', () => {
+  const secret = (name: string, variable: string) => ({ name, path: '', key: 'k', variable });
+  const toleration = { key: 'a', operator: 'Exists', value: '', effect: '' };
+  expect(
+    lay(
+      {
+        labels: pairs({ a: '1', b: '1' }),
+        secrets: [secret('s', 'A'), secret('s', 'B')],
+        tolerations: [toleration],
+        sharedMemory: '1G'
+      },
+      {
+        labels: pairs({ b: '2' }),
+        secrets: [secret('t', 'B')],
+        tolerations: [toleration],
+        sharedMemory: ''
+      }
+    )
+  ).toMatchObject({
+    labels: pairs({ a: '1', b: '2' }),
+    secrets: [secret('s', 'A'), secret('t', 'B')],
+    tolerations: [toleration],
+    sharedMemory: '1G'
+  });
+});
+
+test("one layer's request never exceeds another's limit", () => {
+  const base = Compute.parse({ cpu: 1, limits: pairs({ cpu: 2 }) });
+  expect(layCompute(base, Compute.parse({ cpu: 8 })).limits).toEqual([]);
+  expect(base.limits).toEqual(pairs({ cpu: '2' }));
+  expect(lay({ cpu: 8 }, { limits: pairs({ cpu: 2 }) })).toMatchObject({
+    cpu: '',
+    limits: pairs({ cpu: '2' })
+  });
+});
+
+test('compute without the optional fields stays without them', () => {
+  expect(lay({}, {})).toStrictEqual(Compute.parse({}));
 });

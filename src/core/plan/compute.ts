@@ -3,6 +3,7 @@ import type { Compute } from '../../contract/notebook';
 import { isObjectName } from '../kubernetes/names';
 import { MOUNTS } from '../kubernetes/pod';
 import { parseQuantity } from '../kubernetes/quantity';
+import { keyProblem, labelProblem, tolerationProblem } from './pod-settings';
 
 export type ComputeProblems = Partial<Record<keyof Compute, string>>;
 
@@ -18,10 +19,7 @@ export function computeProblems(compute: Compute): ComputeProblems {
       !/^[\w.:/@-]*$/.test(image),
       `"${image}" is not an image name; write it like python:3.12 or registry.example/team/image:tag.`
     ),
-    cpu: refuse(
-      cpu !== '' && (!/[\dm.]$/.test(cpu) || (parseQuantity(cpu) ?? 0) < 0.001),
-      `CPU "${cpu}" is not a quantity; write cores as 2, 0.5 or 500m.`
-    ),
+    cpu: cpu ? cpuProblem(cpu) : undefined,
     memory: memory ? sizeProblem('Memory', memory) : undefined,
     gpus: refuse(
       !/^\d{0,4}$/.test(gpus),
@@ -34,12 +32,26 @@ export function computeProblems(compute: Compute): ComputeProblems {
     env: first(env.map(({ name, value }) => variableProblem(name, value))),
     secrets: first([
       ...secrets.map(({ name }) => nameProblem('Secret', name)),
+      ...secrets.map(secretKeyProblem),
       ...secretPaths.map(path => mountProblem(path, secretPaths))
     ]),
     volumes: first([
       ...volumes.map(({ claim }) => nameProblem('volume claim', claim)),
-      ...volumePaths.map(path => mountProblem(path, [...secretPaths, ...volumePaths]))
-    ])
+      ...volumePaths.map(path => mountProblem(path, [...secretPaths, ...volumePaths])),
+      ...volumes.map(({ subPath = '' }) =>
+        refuse(
+          subPath.startsWith('/') || subPath.split('/').includes('..'),
+          `"${subPath}" is not a path inside a volume; write a relative one such as data/raw.`
+        )
+      )
+    ]),
+    limits: first((compute.limits ?? []).map(limit => limitProblem(limit, compute))),
+    sharedMemory: compute.sharedMemory && sizeProblem('Shared memory', compute.sharedMemory),
+    labels: first((compute.labels ?? []).map(labelProblem)),
+    annotations: first(
+      (compute.annotations ?? []).map(({ name }) => keyProblem('annotation', name))
+    ),
+    tolerations: first((compute.tolerations ?? []).map(tolerationProblem))
   };
   return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
 }
@@ -50,13 +62,33 @@ export function layCompute(base: Compute, over: Compute): Compute {
     ...under.filter(item => !above.some(other => key(other) === key(item))),
     ...above
   ];
-  return {
+  const laid: Compute = {
     ...base,
-    ...Object.fromEntries(Object.entries(over).filter(([, value]) => value !== '')),
+    ...Object.fromEntries(Object.entries(over).filter(([, value]) => value)),
     env: joined(base.env, over.env, ({ name }) => name),
-    secrets: joined(base.secrets, over.secrets, ({ name, path }) => path || name),
+    secrets: joined(base.secrets, over.secrets, ({ name, path, key, variable }) =>
+      key ? `$${variable || key}` : path || name
+    ),
     volumes: joined(base.volumes, over.volumes, ({ path }) => path)
   };
+  for (const field of ['labels', 'annotations', 'limits'] as const) {
+    if (base[field]) {
+      laid[field] = joined(base[field], over[field] ?? [], ({ name }) => name);
+    }
+  }
+  if (base.tolerations && over.tolerations) {
+    laid.tolerations = joined(base.tolerations, over.tolerations, item => JSON.stringify(item));
+  }
+  // A request and its limit are chosen together, or one layer's could exceed the other's.
+  for (const resource of ['cpu', 'memory'] as const) {
+    const limit = over.limits?.find(({ name }) => name === resource);
+    if (limit && exceeds(base[resource], limit.value)) {
+      laid[resource] = over[resource];
+    } else if (!limit && over[resource] && laid.limits) {
+      laid.limits = laid.limits.filter(({ name }) => name !== resource);
+    }
+  }
+  return laid;
 }
 
 export function checkSteps(steps: { name: string; compute: Compute }[]): void {
@@ -79,6 +111,62 @@ export function sizeProblem(label: string, text: string): string | undefined {
     bytes < SMALLEST_BYTES,
     `${label} "${text}" means only ${bytes} bytes to Kubernetes; give at least 16Mi, with a unit as in 512Mi or 4Gi.`
   );
+}
+
+function cpuProblem(cpu: string): string | undefined {
+  return refuse(
+    !/[\dm.]$/.test(cpu) || (parseQuantity(cpu) ?? 0) < 0.001,
+    `CPU "${cpu}" is not a quantity; write cores as 2, 0.5 or 500m.`
+  );
+}
+
+function limitProblem(
+  { name: resource, value: limit }: Compute['env'][number],
+  compute: Compute
+): string | undefined {
+  if (resource === 'cpu' || resource === 'memory') {
+    return first([
+      limit && (resource === 'cpu' ? cpuProblem(limit) : sizeProblem('The memory limit', limit)),
+      refuse(
+        exceeds(compute[resource], limit),
+        `The ${resource} limit ${limit} is below the request of ${compute[resource]}; raise it, or request less.`
+      )
+    ]);
+  }
+  return first([
+    refuse(
+      !/^(ephemeral-storage|hugepages-\w+|[a-z0-9.-]+\/[\w.-]+)$/.test(resource),
+      `"${resource}" is not a resource name; write it like ephemeral-storage or example.com/device.`
+    ),
+    refuse(
+      limit !== '' && (parseQuantity(limit) ?? -1) < 0,
+      `The limit "${limit}" for ${resource} is not a quantity; write it as 1 or 10Gi.`
+    )
+  ]);
+}
+
+function exceeds(request: string, limit: string): boolean {
+  return (parseQuantity(request) ?? 0) > (parseQuantity(limit) ?? Infinity);
+}
+
+function secretKeyProblem({ name, path, key, variable }: Compute['secrets'][number]) {
+  if (!key) {
+    return refuse(
+      Boolean(variable),
+      `The variable ${variable} names no key of the Secret "${name}"; add one.`
+    );
+  }
+  return first([
+    refuse(
+      !/^[\w.-]+$/.test(key),
+      `"${key}" is not the key of a Secret; use letters, digits, hyphens, dots and underscores.`
+    ),
+    refuse(
+      path !== '',
+      `The Secret "${name}" has both a path and a key; mount all of it, or take one key as a variable.`
+    ),
+    variableProblem(variable || key, '')
+  ]);
 }
 
 function variableProblem(name: string, value: string): string | undefined {

@@ -106,7 +106,7 @@ export class ClusterTarget implements ITarget {
         client.create('pods', pod, { dryRun: true }),
         secret && tolerating([409], client.create('secrets', secret, { dryRun: true })),
         this.namespace.provideRunner({ dryRun: true }),
-        ...launch.step.compute.secrets.map(({ name }) => this.requireSecret(name))
+        ...launch.step.compute.secrets.map(({ name, key }) => this.requireSecret(name, key))
       ]);
     } catch (error) {
       const isAboutTheJob =
@@ -272,8 +272,15 @@ export class ClusterTarget implements ITarget {
     return this.client.list<V1Pod>('pods', { labelSelector: toSelector(attemptLabels(attempt)) });
   }
 
-  private async requireSecret(name: string): Promise<void> {
-    if (!(await this.client.get('secrets', name))) {
+  private async requireSecret(name: string, key?: string): Promise<void> {
+    const secret = await this.client.get<V1Secret>('secrets', name);
+    if (secret && key && !Object.hasOwn(secret.data ?? {}, key)) {
+      throw new SlipwayError(
+        'invalid',
+        `The Secret "${name}" has no key "${key}"; add it, or choose another.`
+      );
+    }
+    if (!secret) {
       throw new SlipwayError(
         'invalid',
         `Namespace "${this.client.namespace}" has no Secret "${name}"; create it, or choose another.`
