@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "jupyterlab_slipway"
 BUNDLED = PACKAGE / "bundled"
-PINS = ROOT / "scripts" / "ipython-pins.txt"
+SCRIPTS = ROOT / "scripts"
 
 # Written for any Python, so that an old one says so instead of failing on newer syntax.
 ENTRY = """\
@@ -25,12 +25,15 @@ import zipimport
 
 class Importer(zipimport.zipimporter):
     def get_filename(self, name):  # the inherited one compiles the module just to name it
-        return "%s/%s.py" % (self.archive, name.replace(".", "/"))
+        file = "/__init__.py" if self.is_package(name) else ".py"
+        return "%s/%s%s" % (self.archive, name.replace(".", "/"), file)
 
 
 import {package}
 
-sys.path_importer_cache[{package}.__path__[0]] = Importer({package}.__path__[0])
+for folder in {folders}:
+    folder = {package}.__path__[0] + folder
+    sys.path_importer_cache[folder] = Importer(folder)
 
 from {package}.main import main
 
@@ -46,27 +49,31 @@ def write_zip(path: Path, files: dict[str, bytes], comment: bytes = b"") -> None
             archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
 
 
-def pack_app(name: str) -> None:
-    package = f"slipway_{name}"
-    files = {f"{package}/{path.name}": path.read_bytes() for path in (PACKAGE / name).glob("*.py")}
-    files["__main__.py"] = ENTRY.format(package=package).encode()
-    write_zip(BUNDLED / f"{name}.pyz", files)
+def pack_app(name: str, carried: dict[str, bytes]) -> None:
+    package, top = f"slipway_{name}", PACKAGE / name
+    sources = {f"{package}/{p.relative_to(top).as_posix()}": p for p in top.rglob("*.py")}
+    files = {name: path.read_bytes() for name, path in sources.items()}
+    folders = sorted({name.removeprefix(package).rpartition("/")[0] for name in sources})
+    files["__main__.py"] = ENTRY.format(package=package, folders=folders).encode()
+    write_zip(BUNDLED / f"{name}.pyz", {**carried, **files})
 
 
-def pack_ipython() -> None:
-    target = BUNDLED / "ipython.zip"
-    pins = PINS.read_bytes()
+def pinned(pins_file: Path, target: Path) -> dict[str, bytes]:
+    """The files of these pure-Python packages, which are kept in `target` between builds."""
+    pins = pins_file.read_bytes()
     if target.exists():
         with zipfile.ZipFile(target) as existing:
             if existing.comment == pins:
-                return
+                return {name: existing.read(name) for name in existing.namelist()}
     with tempfile.TemporaryDirectory() as folder:
         options = ["--quiet", "--no-deps", "--no-compile", "--only-binary", ":all:"]
-        install = ["install", *options, "--target", folder, "--requirement", str(PINS)]
+        install = ["install", *options, "--target", folder, "--requirement", str(pins_file)]
         subprocess.run([sys.executable, "-m", "pip", *install], check=True)
         paths = (path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file())
         files = {p.as_posix(): Path(folder, p).read_bytes() for p in paths if _is_needed(p)}
+    target.parent.mkdir(exist_ok=True)
     write_zip(target, files, pins)
+    return files
 
 
 def _is_needed(path: Path) -> bool:
@@ -77,6 +84,6 @@ def _is_needed(path: Path) -> bool:
 
 if __name__ == "__main__":
     BUNDLED.mkdir(exist_ok=True)
-    pack_app("runner")
-    pack_app("analysis")
-    pack_ipython()
+    pack_app("runner", pinned(SCRIPTS / "runner-pins.txt", ROOT / ".cache" / "runner-pins.zip"))
+    pack_app("analysis", {})
+    pinned(SCRIPTS / "ipython-pins.txt", BUNDLED / "ipython.zip")

@@ -380,7 +380,7 @@ class _Walker(ast.NodeVisitor):
         if name == "setattr" and len(node.args) > 1 and isinstance(node.args[1], ast.Constant):
             self._patch(f"{calls.dotted(node.args[0])}.{node.args[1].value!s}".removeprefix("."))
         if owner and name in known.CHANGING_METHODS:
-            self._patch(calls.dotted(owner) if isinstance(owner, ast.Attribute) else "")
+            self._patch(calls.dotted(owner))
         subject = calls.root_of(node.func)
         if not subject or self._is_local(subject):
             return

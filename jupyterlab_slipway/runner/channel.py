@@ -16,6 +16,7 @@ class Channel:
     def __init__(self, pipes: dict[str, int]) -> None:
         self._writer = os.fdopen(pipes["events"], "wb", closefd=False)
         self._reader = os.fdopen(pipes["replies"], "rb", closefd=False)
+        self.is_muted = False
         self._lock = threading.RLock()
         self._owner = os.getpid()
         threading.Thread(target=_end_with_supervisor, args=[pipes["lifeline"]], daemon=True).start()
@@ -23,11 +24,13 @@ class Channel:
     def receive(self) -> Any:
         return json.loads(self._reader.readline())
 
-    def send(self, event: dict[str, Any]) -> bool:
+    def send(self, event: dict[str, Any], always: bool = False) -> bool:
         """Return whether the step may go on.
 
         Waiting for that answer keeps events in order with printed text.
         """
+        if self.is_muted and not always:
+            return True
         if os.getpid() != self._owner:
             # A forked worker shares the pipes but not the lock.
             if text := event.get("data", {}).get("text/plain"):

@@ -14,6 +14,7 @@ from typing import Any
 
 _SECONDS_TO_OBEY_INTERRUPT = 5
 _SECONDS_TO_EXIT = 30
+_TICK = 0.25
 _READ_BYTES = 1 << 20
 
 Listener = Callable[[dict[str, Any]], None]
@@ -24,6 +25,9 @@ class Child:
         self._pid = pid
         self._pipes = pipes
         self.stop_requested = False
+        self.timeout: float | None = None
+        self.timed_out = False
+        self._time_is_up: float | None = None
         self._deadline: float | None = None
         self._status: int | None = None
         self._wake, wake_writer = os.pipe()
@@ -50,10 +54,11 @@ class Child:
     def run(self, task: dict[str, Any], listener: Listener) -> int:
         """Hand over the task and relay events until the process ends. Return its exit status."""
         self.tell(task)
+        self._time_is_up = self.timeout and time.monotonic() + self.timeout
         channel = [self._pipes["events"]]
         unread = bytearray()
         while not self._has_ended():
-            ready, _, _ = select.select([self._wake, *channel, *self._streams], [], [], 1)
+            ready, _, _ = select.select([self._wake, *channel, *self._streams], [], [], _TICK)
             if self._wake in ready:
                 os.read(self._wake, 512)
             # The child waits after each event, so what is in the pipes now was printed before it.
@@ -66,12 +71,19 @@ class Child:
                 elif b"\n" in data:
                     *lines, unread = unread.split(b"\n")
                     self._relay_events(lines, listener)
+            if self._time_is_up and time.monotonic() > self._time_is_up and not self.stop_requested:
+                self.timed_out = True
+                self.interrupt()
             if self._deadline and time.monotonic() > self._deadline:
                 self.kill()
         self.kill()
         self._relay_output(listener)
         assert self._status is not None
         return self._status
+
+    def stop_clock(self) -> None:
+        """The timeout is for the cells, not for storing what they made."""
+        self._time_is_up = None
 
     def kill(self) -> None:
         """End the process and whatever it left running."""

@@ -9,17 +9,13 @@ import io
 import os
 import signal
 import sys
-import traceback
 import types
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .channel import Channel
 
-if TYPE_CHECKING:
-    from .shell import ZMQInteractiveShell
 
-
-def execute(pipes: dict[str, int]) -> int:
+def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
     channel = Channel(pipes)
     del sys.path[0]
     sys.argv[:] = ["notebook"]
@@ -33,11 +29,17 @@ def execute(pipes: dict[str, int]) -> int:
     gc.disable()  # importing makes many objects and no garbage
     if not importlib.util.find_spec("IPython"):
         _import_carried_ipython(channel)
+    from .cells import Cells
+    from .handover.step import Step
     from .shell import create_shell
+    from .store import StoreError, open_store
 
     task = channel.receive()
     os.chdir(task["folder"])
-    shell = create_shell(channel, task["ipythonFolder"])
+    for name, value in task["variables"].items():
+        os.environ.setdefault(name, value)
+    shell = create_shell(channel, os.path.join(task["scratch"], "ipython"), task["isRemote"])
+    step = Step(shell, task, lambda: open_store(settings))
     gc.enable()
     if any("%store" in cell["source"] for cell in task["cells"]):
         shell.extension_manager.load_extension("IPython.extensions.storemagic")
@@ -47,8 +49,18 @@ def execute(pipes: dict[str, int]) -> int:
     _import_from_working_folder()
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    failure = loop.run_until_complete(_run_cells(shell, task["cells"]))
-    channel.send({"type": "done", "failure": failure})
+    cells = Cells(shell, task, step)
+    loop.run_until_complete(cells.run())
+    failure, report = cells.failure, None
+    if not cells.is_stopped and channel.send({"type": "saving"}):
+        try:
+            report = step.finish(succeeded=not failure and not cells.exited)
+        except (StoreError, OSError) as error:
+            message = (
+                f"Its values could not be stored ({error}); check the store, and run it again."
+            )
+            failure = failure or {"kind": "value", "cell": None, "name": "", "message": message}
+    channel.send({"type": "done", "failure": failure, "exited": cells.exited, "report": report})
     return 0
 
 
@@ -79,68 +91,3 @@ def _import_from_working_folder() -> None:
     installed = ("site-packages", "dist-packages")
     first = next((i for i, path in enumerate(sys.path) if os.path.basename(path) in installed), 0)
     sys.path.insert(first, "")
-
-
-async def _run_cells(
-    shell: ZMQInteractiveShell, cells: list[dict[str, Any]]
-) -> dict[str, Any] | None:
-    from .shell import is_clean_exit
-
-    for cell in cells:
-        source = cell["source"]
-        event = {"type": "cell", "index": cell["index"], "count": shell.execution_count}
-        # Training loops often catch the interrupt that a cancel sends.
-        if not shell.channel.send({**event, "source": source} if cell["changed"] else event):
-            break
-        shell.compile.names.clear()
-        shell.shown_traceback = []
-        error = await _run_cell(shell, source)
-        if is_clean_exit(error):
-            shell.channel.send({"type": "note", "text": "The notebook exited early, by choice."})
-            break
-        if error is not None and (isinstance(error, KeyboardInterrupt) or not cell["mayRaise"]):
-            return {
-                "kind": "exception",
-                "cell": cell["index"],
-                "line": _failing_line(error, source, shell.compile.names),
-                "name": type(error).__name__,
-                "message": _describe(error),
-                "traceback": shell.shown_traceback,
-            }
-        await asyncio.sleep(0)  # tasks that the cell started get their turn
-    return None
-
-
-async def _run_cell(shell: ZMQInteractiveShell, source: str) -> BaseException | None:
-    try:
-        code = shell.transform_cell(source)
-    except Exception:
-        code = ""  # run_cell reports it
-    if code and shell.should_run_async(source, transformed_cell=code):
-        result = await shell.run_cell_async(source, store_history=True, transformed_cell=code)
-        shell.events.trigger("post_execute")
-        shell.events.trigger("post_run_cell", result)
-    else:
-        result = shell.run_cell(source, store_history=True)
-    error: BaseException | None = result.error_before_exec
-    return result.error_in_exec if error is None else error
-
-
-def _describe(error: BaseException) -> str:
-    try:
-        return str(error.msg if isinstance(error, SyntaxError) else error)[:4000]
-    except Exception:
-        return ""
-
-
-def _failing_line(error: BaseException, source: str, code_names: list[str]) -> int | None:
-    lines = [
-        line
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename in code_names[:1]
-    ]
-    line = lines[-1] if lines else getattr(error, "lineno", None)
-    if not isinstance(line, int):
-        return None
-    # IPython numbers a cell from its first line that is not blank.
-    return line + source.count("\n", 0, len(source) - len(source.lstrip()))

@@ -45,7 +45,7 @@ def run_step(run: str, step: str, attempt: str) -> int:
     os.dup2(theirs["stderr"], 2)
     from .executor import execute
 
-    return execute(theirs)
+    return execute(theirs, settings)
 
 
 def _provide_home(scratch: str) -> None:

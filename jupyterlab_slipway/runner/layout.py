@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 FORMAT_VERSION = 1
+BLOBS = "v1/blobs"
 _END_OF_TIME_MS = 10**13 - 1
 
 
 def blob(sha256: str) -> str:
-    return f"v1/blobs/{sha256[:2]}/{sha256}"
+    return f"{BLOBS}/{sha256[:2]}/{sha256}"
 
 
 def cache(name: str) -> str:
@@ -34,6 +35,12 @@ class Replica(NamedTuple):
 
     def record(self, name: str) -> str:
         return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/{self.rank}/{name}.json"
+
+    def order(self) -> str:
+        return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/order.json"
+
+    def reuse_index(self, key: str, finished_ms: int) -> str:
+        return f"v1/index/reuse/{key}/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
 
     def journal_chunk(self, offset: int) -> str:
         return f"v1/journals/{self.run}/{self.step}/{self.attempt}/{self.rank}/{offset:015d}"

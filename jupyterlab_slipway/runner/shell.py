@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 import sys
+from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,6 +18,7 @@ from traitlets import Type
 from traitlets.config import Config
 
 from .channel import Channel
+from .values.missing import Untravelled
 
 _KERNEL_ENVIRONMENT = {
     "TERM": "xterm-color",
@@ -25,6 +29,10 @@ _KERNEL_ENVIRONMENT = {
     "GIT_PAGER": "cat",
 }
 _MAGICS_THAT_NEED_A_SCREEN = ("autosave", "clear", "less", "man", "more")
+_LASTING_MAGICS = re.compile(
+    "aimport|alias|autoreload|config|(re|un)?load_ext|matplotlib|pprint|precision|unalias|xmode"
+)
+_INSTALLING = re.compile(r"(^|\s|/)(pip3?|conda|mamba|apt|apt-get)( +-\S+)* +install ")
 
 
 class _ResultHook(DisplayHook):
@@ -80,6 +88,49 @@ class ZMQInteractiveShell(InteractiveShell):
     kernel = SimpleNamespace()
     channel: Channel
     shown_traceback: list[str]
+    repeated_lines: list[tuple[str, str]]
+    """Magics, and shell lines (without a name), whose effects later steps need too."""
+    is_remote = False
+
+    def note(self, text: str, always: bool = False) -> None:
+        self.channel.send({"type": "note", "text": text}, always)
+
+    @contextlib.contextmanager
+    def silenced(self) -> Iterator[None]:
+        """For what an earlier step has already done aloud."""
+        kept = [(descriptor, os.dup(descriptor)) for descriptor in (1, 2)]
+        with open(os.devnull, "wb") as nowhere:
+            for descriptor, _ in kept:
+                os.dup2(nowhere.fileno(), descriptor)
+        self.channel.is_muted = True
+        try:
+            yield
+        finally:
+            self.channel.is_muted = False
+            for descriptor, copy in kept:
+                os.dup2(copy, descriptor)
+                os.close(copy)
+
+    def count_from(self, count: int, sources: list[str]) -> None:
+        """Give the next cell the number that it has in Run All, and `In` the cells before it."""
+        self.execution_count = count
+        history = self.history_manager
+        for entries in (history.input_hist_raw, history.input_hist_parsed) if sources else ():
+            entries[1:] = sources[: count - 1]
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        result = super().run_line_magic(magic_name, line, _stack_depth + 1)
+        installs = self.is_remote and _INSTALLING.search(f"{magic_name} {line} ")
+        if (installs or _LASTING_MAGICS.fullmatch(magic_name)) and not self.channel.is_muted:
+            self.repeated_lines.append((magic_name, self.var_expand(line)))
+        return result
+
+    def repeat(self, magic_name: str, line: str) -> None:
+        with contextlib.suppress(Exception):
+            if magic_name:
+                self.run_line_magic(magic_name, line)
+            else:
+                self.system_piped(line)
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
@@ -88,7 +139,8 @@ class ZMQInteractiveShell(InteractiveShell):
         raise SystemExit(0)
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        if not is_clean_exit(sys.exc_info()[1]):
+        error = sys.exc_info()[1]
+        if not is_clean_exit(error) and not isinstance(error, Untravelled):
             super().showtraceback(*args, **kwargs)
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
@@ -99,16 +151,22 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def system(self, command: str) -> None:
         self.system_piped(command)
+        if (
+            self.is_remote
+            and _INSTALLING.search(command)
+            and not command.startswith(sys.executable)
+        ):
+            self.repeated_lines.append(("", self.var_expand(command)))
         # Run All goes on after a failed shell line, so this does too, but not in silence.
         if status := self.user_ns.get("_exit_code"):
-            self.channel.send({"type": "note", "text": f"A shell line ended with status {status}."})
+            self.note(f"A shell line ended with status {status}.")
 
 
 def is_clean_exit(error: BaseException | None) -> bool:
     return isinstance(error, SystemExit) and not error.code
 
 
-def create_shell(channel: Channel, ipython_folder: str) -> ZMQInteractiveShell:
+def create_shell(channel: Channel, ipython_folder: str, is_remote: bool) -> ZMQInteractiveShell:
     os.environ.update(_KERNEL_ENVIRONMENT)
     os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
     os.makedirs(ipython_folder, exist_ok=True)
@@ -116,6 +174,7 @@ def create_shell(channel: Channel, ipython_folder: str) -> ZMQInteractiveShell:
     shell: ZMQInteractiveShell = ZMQInteractiveShell.instance(
         config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=ipython_folder
     )
+    shell.repeated_lines, shell.is_remote = [], is_remote
     # Help such as `len?` goes to a pager in JupyterLab and is not an output.
     shell.set_hook("show_in_pager", lambda *_, **__: None, 99)
     for name in _MAGICS_THAT_NEED_A_SCREEN:

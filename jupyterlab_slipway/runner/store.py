@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import io
 import json
 import os
+import sys
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, Any, TypedDict
+from typing import IO, Any, TypedDict, TypeVar
 
 from . import layout
 
 BLOCK_BYTES = 1 << 20
 _TRANSFERS = 4
+_PAUSES_SECONDS = (1, 2, 5, 10, 20, 30, 60, 60, 120, 120, 180)
+_Result = TypeVar("_Result")
 
 
 class StoreError(Exception):
@@ -54,27 +59,34 @@ class Store(ABC):
 
     def read_blob_json(self, blob: BlobRef) -> Any:
         buffer = io.BytesIO()
-        self._copy_verified(blob, buffer)
+        self.copy_verified(blob, buffer)
         return json.loads(buffer.getvalue())
 
     def download(self, blob: BlobRef, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as target:
-            self._copy_verified(blob, target)
+            self.copy_verified(blob, target)
 
     def upload(self, path: Path) -> BlobRef:
-        digest = hashlib.sha256()
         with path.open("rb") as source:
-            while block := source.read(BLOCK_BYTES):
-                digest.update(block)
-            blob = BlobRef(sha256=digest.hexdigest(), size=source.tell())
-            key = layout.blob(blob["sha256"])
-            if not self.exists(key):
-                source.seek(0)
-                self.write(key, source, blob["size"])
+            return self.upload_stream(source)
+
+    def upload_json(self, value: Any) -> BlobRef:
+        return self.upload_stream(io.BytesIO(json.dumps(value).encode()))
+
+    def upload_stream(self, source: IO[bytes]) -> BlobRef:
+        digest = hashlib.sha256()
+        source.seek(0)
+        while block := source.read(BLOCK_BYTES):
+            digest.update(block)
+        blob = BlobRef(sha256=digest.hexdigest(), size=source.tell())
+        key = layout.blob(blob["sha256"])
+        if not self.exists(key):
+            source.seek(0)
+            self.write(key, source, blob["size"])
         return blob
 
-    def _copy_verified(self, blob: BlobRef, target: IO[bytes]) -> None:
+    def copy_verified(self, blob: BlobRef, target: IO[bytes]) -> None:
         digest = hashlib.sha256()
         key = layout.blob(blob["sha256"])
         with self.open(key) as source:
@@ -83,6 +95,25 @@ class Store(ABC):
                 target.write(block)
         if digest.hexdigest() != blob["sha256"]:
             raise StoreError(f"the object {key} is damaged; delete it and run again")
+
+
+def open_store(settings: Mapping[str, str]) -> Store:
+    if settings["STORE"].startswith("s3://"):
+        from .s3 import S3Store
+
+        return S3Store(settings)
+    return FolderStore(Path(settings["STORE"]))
+
+
+def patiently(write: Callable[[], _Result]) -> _Result:
+    """Hours of work may hang on this, so a store that is away is waited for."""
+    for pause in _PAUSES_SECONDS:
+        try:
+            return write()
+        except (StoreError, OSError) as error:
+            print(f"slipway: {error}; trying again in {pause} s", file=sys.stderr)
+            time.sleep(pause)
+    return write()
 
 
 def transfer_each(transfer: Callable[[Any], Any], items: list[Any]) -> list[Any]:
@@ -128,6 +159,20 @@ class FolderStore(Store):
                 for offset in range(0, size, BLOCK_BYTES):
                     target.write(read_exactly(source, min(BLOCK_BYTES, size - offset)))
             return _publish(draft, path, once)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @contextlib.contextmanager
+    def drafting(self, key: Callable[[], str]) -> Iterator[IO[bytes]]:
+        """For a blob whose name is known only once it is written."""
+        draft = self.path(layout.BLOBS) / f".{os.urandom(8).hex()}"
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as target:
+                yield target
+            path = self.path(key())
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _publish(draft, path, once=True)
         finally:
             draft.unlink(missing_ok=True)
 

@@ -3,85 +3,148 @@
 from __future__ import annotations
 
 import os
+import shutil
 import stat
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .store import Store, StoreError, transfer_each
 
 _CACHES = {"__pycache__", ".ipynb_checkpoints"}
 
-_Signature = tuple[int, int, int]
+
+class _Entry(NamedTuple):
+    signature: tuple[int, ...] | None
+    """For a file, or a link to one."""
+    link: str | None
+    is_folder: bool
+    accessed: int
+
+
+class Survey(NamedTuple):
+    """By names relative to the notebook, or absolute for what lies outside the workspace."""
+
+    written: dict[str, Path]
+    others: dict[str, dict[str, Any]]
+    """New folders and links, and what is gone."""
+    opened: list[str]
 
 
 class Workspace:
     def __init__(self, root: Path, store: Store, bundle: dict[str, Any]) -> None:
-        self._root = root
+        self.root = root
         self.folder = self._inside(root / bundle["folder"])
-        self.folder.mkdir(parents=True)
-        for name in bundle["emptyFolders"]:
-            self._inside(self.folder / name).mkdir(parents=True, exist_ok=True)
-        transfer_each(lambda entry: self._unpack(store, entry), bundle["files"])
-        # Last, so that nothing is unpacked through one.
-        for link in bundle["links"]:
-            path = self._inside(self.folder / link["name"])
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.symlink_to(link["target"])
+        self._store = store
+        self._bundle = bundle
         self._links = {self._normal(self.folder / link["name"]) for link in bundle["links"]}
         self._outside: list[Path] = []
-        self._before = dict(_signatures(_files_under(root)))
+        self._before: dict[Path, _Entry] = {}
 
-    def also_watch(self, names: Iterable[str]) -> None:
-        """Keep what appears at these absolute paths too: in a pod it would be lost."""
-        paths = (Path(os.path.expanduser(name)) for name in names)
+    def fill(self, changes: dict[str, dict[str, Any]], keep: Iterable[str], start: str) -> Path:
+        """Unpack the bundle as earlier steps changed it, and return the folder to start in.
+
+        What appears at the absolute paths in `keep` is kept too: in a pod it would be lost.
+        """
+        bundle = self._bundle
+        paths = (Path(os.path.expanduser(name)) for name in keep)
         self._outside = [path for path in paths if not os.path.lexists(path)]
+        for name in ("", start, *bundle["emptyFolders"]):
+            self._inside(self.folder / name).mkdir(parents=True, exist_ok=True)
+        for entry in bundle["files"]:
+            self._inside(self.folder / entry["name"]).parent.mkdir(parents=True, exist_ok=True)
+        files = {entry["name"]: entry for entry in bundle["files"]} | changes
+        for name, change in changes.items():
+            if change.get("folder"):
+                self._place(name).mkdir(parents=True, exist_ok=True)
+            elif not os.path.isabs(name) and self._place(name).is_dir():
+                shutil.rmtree(self._place(name))
+        transfer_each(self._unpack, [item for item in files.items() if "sha256" in item[1]])
+        # Last, so that nothing is unpacked through one.
+        links = {link["name"]: {"link": link["target"]} for link in bundle["links"]} | changes
+        for name, change in links.items():
+            if "link" in change:
+                path = self._place(name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.symlink_to(change["link"])
+        self._before = dict(self._entries())
+        return self._inside(self.folder / start)
 
-    def written(self) -> dict[str, Path]:
-        """Return the new and changed files, by their names relative to the notebook."""
-        found = {
-            os.path.relpath(path, self.folder): path
-            for path, signature in _signatures(_files_under(self._root))
-            if self._before.get(path) != signature and path not in self._links
-        }
-        for top in self._outside:
-            found.update((str(path), path) for path, _ in _signatures([top, *_files_under(top)]))
-        return {
-            os.fsencode(name).decode(errors="backslashreplace"): found[name]
-            for name in sorted(found)
-        }
+    def name_of(self, path: str | Path) -> str:
+        is_inside = Path(path).is_relative_to(self.root)
+        name = os.path.relpath(path, self.folder) if is_inside else str(path)
+        return os.fsencode(name).decode(errors="backslashreplace")
 
-    def _unpack(self, store: Store, entry: dict[str, Any]) -> None:
-        path = self._inside(self.folder / entry["name"])
-        store.download({"sha256": entry["sha256"], "size": entry["size"]}, path)
+    def survey(self, also: Iterable[str] = ()) -> Survey:
+        """`also` names paths outside the workspace that the step is known to have written."""
+        now = dict(self._entries())
+        now.update(entry for path in also for entry in _tree(Path(path)))
+        found = Survey({}, {}, [])
+        for path in sorted({*now, *self._before}, key=str):
+            name, before, entry = self.name_of(path), self._before.get(path), now.get(path)
+            if not entry:
+                found.others[name] = {"version": "deleted", "deleted": True}
+                continue
+            if entry.signature and entry.signature != (before and before.signature):
+                found.written.update({} if path in self._links else {name: path})
+            elif before and entry.signature and entry.accessed != before.accessed:
+                found.opened.append(name)
+            if entry.link and entry.link != (before and before.link):
+                found.others[name] = {"version": f"link {entry.link}", "link": entry.link}
+            elif entry.is_folder and not (before and before.is_folder):
+                found.others[name] = {"version": "folder", "folder": True}
+        return found
+
+    def _entries(self) -> Iterator[tuple[Path, _Entry]]:
+        for top in (self.root, *self._outside):
+            for path, entry in _tree(top):
+                # The next step's workspace lies elsewhere.
+                is_inside = entry.link and Path(entry.link).is_relative_to(self.root)
+                link = os.path.relpath(str(entry.link), path.parent) if is_inside else entry.link
+                yield path, entry._replace(link=link)
+
+    def _unpack(self, item: tuple[str, dict[str, Any]]) -> None:
+        name, entry = item
+        path = self._place(name)
+        self._store.download({"sha256": entry["sha256"], "size": entry["size"]}, path)
         if entry["executable"]:
             path.chmod(0o755)
-        # Dated back, so that a rewrite within the clock's resolution still shows.
+        # Dated back, so that a rewrite within the clock's resolution still shows, and a read too.
         earlier = time.time() - 10
         os.utime(path, (earlier, earlier))
+
+    def _place(self, name: str) -> Path:
+        return Path(name) if os.path.isabs(name) else self._inside(self.folder / name)
 
     @staticmethod
     def _normal(path: Path) -> Path:
         return Path(os.path.normpath(path))
 
     def _inside(self, path: Path) -> Path:
-        if not path.resolve().is_relative_to(self._root.resolve()):
+        if not path.resolve().is_relative_to(self.root.resolve()):
             raise StoreError(f"the bundle names {path}, which is outside its folder")
         return self._normal(path)
 
 
-def _files_under(top: Path) -> Iterator[Path]:
+def _tree(top: Path) -> Iterator[tuple[Path, _Entry]]:
+    paths = [top]
     for folder, subfolders, names in os.walk(top):
         subfolders[:] = [name for name in subfolders if name not in _CACHES]
-        yield from (Path(folder, name) for name in names)
-
-
-def _signatures(paths: Iterable[Path]) -> Iterator[tuple[Path, _Signature]]:
+        paths.extend(Path(folder, name) for name in (*subfolders, *names))
     for path in paths:
+        link = os.readlink(path) if path.is_symlink() else None
         try:
             status = path.stat()
         except OSError:
+            yield from [(path, _Entry(None, link, False, 0))] if link else ()
             continue
-        if stat.S_ISREG(status.st_mode):
-            yield path, (status.st_ino, status.st_size, status.st_mtime_ns)
+        is_file, is_folder = stat.S_ISREG(status.st_mode), stat.S_ISDIR(status.st_mode)
+        signature = status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode & 0o100
+        if is_file or is_folder:
+            yield (
+                path,
+                _Entry(
+                    signature if is_file else None, link, is_folder and not link, status.st_atime_ns
+                ),
+            )

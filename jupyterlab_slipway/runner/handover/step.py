@@ -1,0 +1,71 @@
+"""What the cells' process does around the cells, for a step that is alone as for one of many."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from ..store import Store
+from .accesses import Accesses
+
+if TYPE_CHECKING:
+    from .sharing import Sharing
+
+
+class Step:
+    def __init__(self, shell: Any, task: dict[str, Any], open_store: Callable[[], Store]) -> None:
+        self.sharing: Sharing | None = None
+        self.accesses = Accesses(task["workspace"], task["scratch"])
+        self._shell = shell
+        self._task = task
+        self._open_store = open_store
+        self._umask = 0o002 if task["sharesStore"] else None
+        self.accesses.watch()
+        if task["sharing"]:
+            from . import sharing
+
+            self.sharing = sharing.Sharing(shell, task, open_store(), self.accesses)
+
+    def finish(self, succeeded: bool) -> dict[str, Any]:
+        """Store what is to be kept. Even a step that failed keeps the outputs that it has."""
+        step, accesses = self._task["step"], self.accesses
+        ticked = [name for name, is_kept in step["outputs"].items() if is_kept]
+        report: dict[str, Any] = {"changes": {}, "units": {}, "reads": [], "listings": []}
+        space = self._shell.user_ns
+        changed = {name for name in space if name not in self._shell.user_ns_hidden}
+        with accesses.paused(), contextlib.ExitStack() as stack:
+            if self._umask is not None:
+                stack.callback(os.umask, os.umask(self._umask))
+            if self.sharing:
+                self.sharing.fetch([*ticked, *step["metrics"]])
+                report, changed = self.sharing.finish(succeeded and not self._task["isLast"])
+            report.update(self._keep(ticked, changed, succeeded))
+        paths = ("read", "listed", "written", "replaced")
+        return {
+            **report,
+            **{kind: sorted(getattr(accesses, kind)) for kind in paths},
+            "mayReadAny": accesses.may_read_any,
+        }
+
+    def _keep(self, ticked: list[str], changed: set[str], succeeded: bool) -> dict[str, Any]:
+        from ..values.missing import Missing
+        from .outputs import is_fitted_model, keep_outputs, metrics_among
+
+        step, note = self._task["step"], self._shell.note
+        space = {name: it for name, it in self._shell.user_ns.items() if type(it) is not Missing}
+        chosen = {name: space[name] for name in ticked if name in space}
+        for name in ticked if succeeded else ():
+            if name not in space:
+                note(f"The output {name} is not kept: the step ends without such a variable.")
+        taken = {id(space.get(name)) for name in step["outputs"]}
+        for name, value in space.items():
+            if name in changed and id(value) not in taken and is_fitted_model(value):
+                chosen[name] = value
+                taken.add(id(value))
+        store = self._open_store() if chosen else None
+        return {
+            "outputs": keep_outputs(chosen, store, self._task["scratch"], note) if store else [],
+            "metrics": metrics_among({n: space[n] for n in step["metrics"] if n in space}),
+        }

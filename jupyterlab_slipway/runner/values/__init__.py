@@ -1,0 +1,1 @@
+"""Moves Python objects from one process to another, with their identities and shared parts."""

@@ -1,0 +1,141 @@
+"""NumPy arrays, whose views stay views, and the pandas objects built on them."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from typing import TYPE_CHECKING, Any
+
+from . import bulk
+from .functions import set_each
+from .reduction import Reducer, Reduction, with_state
+
+if TYPE_CHECKING:
+    from .pickler import Packer
+
+
+def _numpy() -> Any:
+    return importlib.import_module("numpy")
+
+
+def address_of(array: Any) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+def memory_of(array: Any) -> memoryview:
+    """The bytes of a contiguous array, in the order in which they lie."""
+    flat = _numpy().asarray(array).reshape(-1, order="A")
+    return memoryview(flat.view("uint8") if flat.nbytes else b"")
+
+
+def _owner_of(array: Any) -> Any:
+    """The last array on the way to whatever holds the memory."""
+    ndarray, owner, base = _numpy().ndarray, array, array.base
+    while hasattr(base, "__array_interface__"):
+        owner = base if isinstance(base, ndarray) else owner
+        base = getattr(base, "base", None)
+    return owner
+
+
+def _reduce_array(packer: Packer, array: Any) -> Reduction:
+    numpy, cls = _numpy(), type(array)
+    if cls.__reduce__ is not numpy.ndarray.__reduce__ or array.dtype.kind == "T":
+        return None
+    owner = _owner_of(array)
+    is_mapped = isinstance(owner, numpy.memmap) and owner.filename and owner.mode != "c"
+    state = {} if isinstance(array, numpy.memmap) else dict(getattr(array, "__dict__", {}))
+    writeable = array.flags.writeable
+    if owner is not array and owner.flags.forc and array.size and packer.shares(array, owner):
+        offset = address_of(array) - address_of(owner)
+        layout = array.dtype, array.shape, array.strides, offset
+        return with_state(_view, (cls, owner, *layout, writeable), set_each, state)
+    if owner is array:
+        packer.meet_owner(array)
+        if isinstance(array.base, getattr(sys.modules.get("torch"), "Tensor", ())):
+            return _from_tensor, (array.base,)
+        if is_mapped:
+            return _reduce_mapped(array)
+    order = "F" if array.flags.fnc else "C"
+    empty = cls, array.dtype, array.shape, order
+    if array.dtype.hasobject:
+        content = numpy.asarray(array).ravel(order).tolist()
+        return with_state(_empty, empty, _fill_objects, (content, writeable, state))
+    whole = array if array.flags.forc else array.copy(order)
+    content = packer.content(memory_of(whole), whole)
+    return with_state(_filled, (empty, content, writeable), set_each, state)
+
+
+def _empty(cls: Any, dtype: Any, shape: Any, order: str) -> Any:
+    return _numpy().ndarray.__new__(cls, shape, dtype, order=order)
+
+
+def _filled(layout: tuple[Any, ...], content: Any, writeable: bool) -> Any:
+    array = _empty(*layout)
+    bulk.fill(memory_of(array), array, content)
+    array.flags.writeable = writeable
+    return array
+
+
+def _fill_objects(array: Any, parts: tuple[Any, ...]) -> None:
+    content, writeable, state = parts
+    flat = _numpy().asarray(array).reshape(-1, order="A")
+    if set(map(type, content)) <= {str, float, int, type(None)}:
+        flat[:] = content
+    else:
+        for position, item in enumerate(content):  # NumPy would unpack sequences
+            flat[position] = item
+    array.flags.writeable = writeable
+    set_each(array, state)
+
+
+def _view(cls: Any, owner: Any, dtype: Any, shape: Any, strides: Any, *rest: Any) -> Any:
+    numpy, (offset, writeable) = _numpy(), rest
+    if dtype.hasobject and dtype == owner.dtype:
+        flat = numpy.asarray(owner).reshape(-1, order="A")[offset // dtype.itemsize :]
+        view = numpy.lib.stride_tricks.as_strided(flat, shape, strides)
+    else:
+        view = numpy.ndarray(shape, dtype, owner, offset, strides)
+    view = view if cls is numpy.ndarray else view.view(cls)
+    if not writeable:
+        view.flags.writeable = False
+    return view
+
+
+def _from_tensor(tensor: Any) -> Any:
+    return tensor.numpy()
+
+
+def _reduce_mapped(array: Any) -> Reduction:
+    if array.mode != "r":
+        array.flush()
+    mode, order = "r" if array.mode == "r" else "r+", "F" if array.flags.fnc else "C"
+    return type(array), (array.filename, array.dtype, mode, array.offset, array.shape, order)
+
+
+def _copies_on_write() -> bool:
+    pandas = sys.modules["pandas"]
+    major = int(pandas.__version__.split(".")[0])
+    return major > 2 or (major == 2 and pandas.get_option("mode.copy_on_write") is True)
+
+
+def _apart(packer: Packer, value: Any, references: list[Any]) -> Reduction:
+    """pandas shares memory until one side writes, and its note of who shares does not travel."""
+    is_shared = any(each is not None and each.has_reference() for each in references)
+    if packer.is_checking or not is_shared or not _copies_on_write():
+        return None
+    return value.copy(deep=True).__reduce_ex__(5)  # type: ignore[no-any-return]
+
+
+def _reduce_blocks(packer: Packer, manager: Any) -> Reduction:
+    return _apart(packer, manager, [getattr(block, "refs", None) for block in manager.blocks])
+
+
+def _reduce_index(packer: Packer, index: Any) -> Reduction:
+    return _apart(packer, index, [getattr(index, "_references", None)])
+
+
+BY_NAME: dict[str, Reducer] = {
+    "numpy.ndarray": _reduce_array,
+    "pandas.BaseBlockManager": _reduce_blocks,
+    "pandas.Index": _reduce_index,
+}

@@ -1,0 +1,34 @@
+"""What the reducers in this package have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Optional
+
+if TYPE_CHECKING:
+    from .pickler import Packer
+
+Reduction = Optional[tuple[Any, ...]]
+"""As `__reduce__` returns it. None leaves the object to the next reducer, or to pickle."""
+Reducer = Callable[["Packer", Any], Reduction]
+
+
+class CannotTravelError(Exception):
+    """The message says what the value is or holds, as in "an open socket"."""
+
+
+class Call:
+    """Stands in a pickle for the result of a call, which is made when loading reaches it."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._reduction = function, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._reduction
+
+
+def with_state(
+    make: Callable[..., Any], arguments: tuple[Any, ...], fill: Callable[..., None], state: Any
+) -> tuple[Any, ...]:
+    """Made first and filled in later, so that the state may lead back to the object."""
+    return (make, arguments, state, None, None, fill) if state else (make, arguments)
