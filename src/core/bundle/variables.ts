@@ -14,9 +14,12 @@ export class Variables {
   private readonly values = new Map<string, Set<string>>();
 
   learn(bindings: Facts['bindings']): void {
-    bindings.forEach(({ name, text }) =>
-      this.values.set(name, (this.values.get(name) ?? new Set()).add(text))
-    );
+    for (const { name, text } of bindings) {
+      // As in `name += "x"`, which says nothing of where the text begins.
+      if (!text.includes(`\0${name}\0`)) {
+        this.values.set(name, (this.values.get(name) ?? new Set()).add(text));
+      }
+    }
   }
 
   /** The mention with its variables filled in, in each way that they could be. */
@@ -35,18 +38,16 @@ export class Variables {
         if (found.length >= MOST_SPELLINGS) {
           break;
         }
-        if (!value.includes(match[0])) {
-          fill(
-            using(value),
-            depth + 1,
-            isAnchored && !(match.index === 0 && value.startsWith('*/'))
-          );
-        }
+        fill(using(value), depth + 1, isAnchored && !(match.index === 0 && value.startsWith('*/')));
       }
     };
     fill(text, 0, true);
     return found;
   }
+}
+
+export function hasVariable(text: string): boolean {
+  return text.includes('\0');
 }
 
 export function fillVariable(text: string, name: string, value: string): string {

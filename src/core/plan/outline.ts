@@ -1,46 +1,38 @@
-import { messageOf, parseOrRefuse } from '../../contract/errors';
-import type { Facts } from '../../contract/facts';
-import {
-  type Compute,
-  type Notebook,
-  NOTEBOOK_OPTIONS_KEY,
-  type Split,
-  StepOptions
-} from '../../contract/notebook';
 import type { Outline, OutlineStep, Warning } from '../../contract/outline';
 import { arrange } from '../graph/arrange';
-import { drawGraph, type IGraph, type IGraphStep } from '../graph/graph';
+import { drawGraph, type IGraph } from '../graph/graph';
 import { cutNotebook } from '../graph/segments';
-import { layCompute } from './compute';
-import { describeCell } from './steps';
+import { relocate } from '../kale/compose';
+import { cutComposition } from '../kale/retag';
+import { type IChoicesRequest, StepChoices } from './step-choices';
 
-export interface IOutlineRequest {
-  notebook: Notebook;
+export interface IOutlineRequest extends IChoicesRequest {
   /** Its cells' positions as Run All meets them. */
   order: number[];
-  /** The facts of the cells that run, by position. */
-  facts: Map<number, Facts>;
-  split: Split;
   /** For the step of a notebook that is not cut. */
   name: string;
-  /** For steps that choose none of their own. */
-  compute: Compute;
 }
 
-export function outlineNotebook(request: IOutlineRequest): { outline: Outline; graph: IGraph } {
-  const { notebook, facts } = request;
-  const cut = cutNotebook(notebook, request.order, request.split, request.name);
+export interface IOutlined {
+  outline: Outline;
+  graph: IGraph;
+  /** For each step, whether `--reuse` may skip it. */
+  reusable: boolean[];
+}
+
+export function outlineNotebook(request: IOutlineRequest): IOutlined {
+  const { notebook, order, facts, split, parts = [] } = request;
+  const cut =
+    parts.length && split === 'tags'
+      ? cutComposition({ notebook, order, parts }, request.name)
+      : cutNotebook(notebook, order, split, request.name);
   const arranged = arrange(cut, cell => facts.get(cell)!.flow);
   const graph = drawGraph(arranged, facts);
-  const warnings: Warning[] = [
-    ...(facts.size ? [] : [{ message: 'The notebook has no code to run.' }]),
-    ...cut.warnings,
-    ...arranged.warnings,
-    ...graph.warnings
-  ];
-  const steps = graph.steps.map((step): OutlineStep => {
+  const choices = new StepChoices(request);
+  const chosen = graph.steps.map(step => choices.of(step));
+  const steps = graph.steps.map((step, at): OutlineStep => {
     const { name, cells, head, edges, variables } = step;
-    const options = optionsOf(step, notebook, warnings);
+    const { compute, retries, timeout, outputs } = chosen[at];
     return {
       name,
       after: edges.map(edge => edge.from),
@@ -48,32 +40,24 @@ export function outlineNotebook(request: IOutlineRequest): { outline: Outline; g
       cells,
       head,
       variables,
-      ...options,
-      compute: layCompute(request.compute, options.compute),
-      outputs: {
-        ...Object.fromEntries(step.models.map(model => [model, true])),
-        ...options.outputs
-      }
+      compute,
+      retries,
+      timeout,
+      outputs: { ...Object.fromEntries(step.models.map(model => [model, true])), ...outputs }
     };
   });
-  warnings.sort((a, b) => (a.cell ?? -1) - (b.cell ?? -1));
-  return { outline: { steps, prelude: graph.prelude, warnings }, graph };
-}
-
-export function readStepOptions(saved: unknown, cell: number): StepOptions {
-  return parseOrRefuse(
-    StepOptions,
-    saved ?? {},
-    fault =>
-      `The metadata.${NOTEBOOK_OPTIONS_KEY} of ${describeCell(cell)} is not valid (${fault}); correct or remove it.`
-  );
-}
-
-function optionsOf({ head }: IGraphStep, notebook: Notebook, warnings: Warning[]): StepOptions {
-  try {
-    return readStepOptions(notebook.cells[head ?? -1]?.metadata[NOTEBOOK_OPTIONS_KEY], head!);
-  } catch (error) {
-    warnings.push({ cell: head!, message: messageOf(error), blocks: true });
-    return StepOptions.parse({});
-  }
+  const warnings = [
+    ...(facts.size ? [] : [{ message: 'The notebook has no code to run.' }]),
+    ...cut.warnings,
+    ...arranged.warnings,
+    ...graph.warnings,
+    ...choices.warnings()
+  ]
+    .map(warning => (parts.length ? relocate(warning, parts) : warning))
+    .sort((a: Warning, b: Warning) => (a.cell ?? -1) - (b.cell ?? -1));
+  return {
+    outline: { steps, prelude: graph.prelude, warnings },
+    graph,
+    reusable: chosen.map(({ reusable }) => reusable ?? true)
+  };
 }

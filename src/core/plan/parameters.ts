@@ -9,6 +9,8 @@ export interface IDeclared {
   parameters: Parameter[];
   /** Names in a parameters cell whose value is computed, and so cannot be set. */
   computed: string[];
+  /** Set for an Elyra pipeline, which declares them in its properties. */
+  isPipeline?: boolean;
 }
 
 /** `facts` holds the facts of the cells that run, by position. */
@@ -34,14 +36,14 @@ export function declaredParameters(notebook: Notebook, facts: Map<number, Facts>
 
 /** Turn values as they were typed into JSON texts of their defaults' types. */
 export function parameterValues(
-  { parameters, computed }: IDeclared,
+  declared: IDeclared,
   typed: Record<string, string>
 ): Record<string, string> {
   return Object.fromEntries(
     Object.entries(typed).map(([name, text]) => {
-      const parameter = parameters.find(candidate => candidate.name === name);
+      const parameter = declared.parameters.find(candidate => candidate.name === name);
       if (!parameter) {
-        throw new SlipwayError('invalid', explainUnknown(name, parameters, computed));
+        throw new SlipwayError('invalid', explainUnknown(name, declared));
       }
       const json = valueOf(parameter, text);
       if (json === undefined) {
@@ -52,14 +54,16 @@ export function parameterValues(
   );
 }
 
-function explainUnknown(name: string, parameters: Parameter[], computed: string[]): string {
+function explainUnknown(name: string, { parameters, computed, isPipeline }: IDeclared): string {
   if (computed.includes(name)) {
     return `The parameter "${name}" cannot be set because its default is computed; give it a plain number, text, list or dict in the parameters cell.`;
   }
   const names = parameters.map(parameter => parameter.name);
-  return names.length
-    ? `The notebook has no parameter "${name}"; use one of ${listed(names, 20)}.`
-    : `The notebook has no parameter "${name}"; assign it a default in a cell tagged "parameters".`;
+  const declare = isPipeline
+    ? "add it to the pipeline's parameters"
+    : 'assign it a default in a cell tagged "parameters"';
+  const fix = names.length ? `use one of ${listed(names, 20)}` : declare;
+  return `The ${isPipeline ? 'pipeline' : 'notebook'} has no parameter "${name}"; ${fix}.`;
 }
 
 const EXPECTED: Record<ParameterType, string> = {
@@ -97,7 +101,8 @@ function valueOf({ type, default: initial }: Parameter, text: string): string | 
   return initial === 'null' && /^(None|null)$/.test(text) ? 'null' : toJson(type, text);
 }
 
-function toJson(type: ParameterType, typed: string): string | undefined {
+/** Undefined where the text is no value of the type. */
+export function toJson(type: ParameterType, typed: string): string | undefined {
   const text = typed.trim();
   const digits = text.replace(/(?<=\d)_(?=\d)/g, '').replace(/^\+/, '');
   switch (type) {

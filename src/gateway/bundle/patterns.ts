@@ -3,6 +3,8 @@ import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Selection } from './selection';
 
+export const WILDCARD = /[*?[]/;
+
 /** The existing paths under `base` that a pattern with `*` or `**` matches. */
 export async function expand(
   selection: Selection,
@@ -13,11 +15,10 @@ export async function expand(
   if (first === undefined) {
     return [base];
   }
-  if (!/[*?[]/.test(first)) {
+  if (!WILDCARD.test(first)) {
     return expand(selection, path.join(base, first), rest.join('/'));
   }
-  const matches = picomatch(first, { nobrace: true, noextglob: true, nonegate: true });
-  const entries = (await selection.entries(base)).filter(entry => matches(entry));
+  const entries = matching(first, await selection.entries(base));
   const found = first === '**' && rest.length ? await expand(selection, base, rest.join('/')) : [];
   for (const entry of entries.map(name => path.join(base, name))) {
     // `**` does not follow links, as in Python, so a loop cannot trap it.
@@ -27,4 +28,15 @@ export async function expand(
     }
   }
   return found;
+}
+
+function matching(pattern: string, names: string[]): string[] {
+  // Compiling a pattern is slow, and its plain ends rule out most.
+  const [start, end] = [/^[\w .-]*/.exec(pattern)![0], /\*([\w .-]*)$/.exec(pattern)?.[1] ?? ''];
+  const candidates = names.filter(name => name.startsWith(start) && name.endsWith(end));
+  if (candidates.length === 0) {
+    return [];
+  }
+  const matches = picomatch(pattern, { nobrace: true, noextglob: true, nonegate: true });
+  return candidates.filter(name => matches(name));
 }

@@ -1,4 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { access, constants, readdir, readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
@@ -7,6 +7,7 @@ import type { HeldFile } from '../../contract/plan';
 import { hasSecretName, holdsPrivateKey } from '../../core/bundle/secrets';
 import { formatBytes } from '../../core/format';
 import { isInside } from '../io/files';
+import { statOrNull } from './disk';
 import { IgnoreRules } from './ignore-rules';
 
 const MOST_FILES = 100_000;
@@ -24,22 +25,18 @@ export interface IPickedFile {
   executable: boolean;
 }
 
-/** Most paths asked about do not exist, and this way of learning that is many times faster. */
-export function statOrNull(file: string): Stats | null {
-  try {
-    return statSync(file, { throwIfNoEntry: false }) ?? null;
-  } catch {
-    return null;
-  }
-}
-
-/** The files picked so far. It decides whether a file may go; `collect` decides which are wanted. */
+/** The files picked so far. It decides whether a file may go; `Search` decides which are wanted. */
 export class Selection {
   readonly files = new Map<string, IPickedFile>();
   readonly held = new Map<string, HeldFile>();
   /** Links that lead out of the root. They are made again as links; their content is not read. */
   readonly links = new Map<string, string>();
   readonly folders = new Set<string>();
+  /** The highest folder that the workspace must have. */
+  top: string;
+  /** Paths that ignore rules do not hold back, and whether they may be credentials. */
+  private readonly insisted = new Map<string, boolean>();
+  private readonly listings = new Map<string, Promise<string[]>>();
   private readonly walked = new Set<string>();
   private readonly rules: IgnoreRules;
   private readonly chosenPatterns: picomatch.Matcher[];
@@ -51,21 +48,34 @@ export class Selection {
     private readonly chosen: string[],
     private readonly excluded: string[]
   ) {
+    this.top = folder;
     this.rules = new IgnoreRules(folder, root);
     this.chosenPatterns = chosen
       .filter(pattern => pattern.includes('*'))
       .map(pattern => picomatch(pattern, { dot: true }));
   }
 
+  /** Let a path pass the ignore rules, should it be added. */
+  insist(file: string, evenCredentials: boolean): void {
+    this.insisted.set(file, evenCredentials || this.insisted.get(file) === true);
+  }
+
+  /** Make the workspace deep enough to hold this path. */
+  reach(file: string): void {
+    while (!isInside(this.top, file)) {
+      this.top = path.dirname(this.top);
+    }
+  }
+
   /** Pick a file, or all of a folder. `above` holds the real folders that led here. */
   async add(file: string, above: string[] = []): Promise<void> {
-    const status = statOrNull(file);
+    const status = this.files.has(file) || this.walked.has(file) ? null : statOrNull(file);
     if (!status || !(await this.admits(file, status))) {
       return;
     }
     if (status.isFile()) {
       await this.addFile(file, status);
-    } else if (status.isDirectory() && !this.walked.has(file)) {
+    } else if (status.isDirectory()) {
       const real = await realpath(file);
       if (above.includes(real)) {
         throw new SlipwayError(
@@ -98,7 +108,17 @@ export class Selection {
   }
 
   /** The entries of a folder that a pattern may match. */
-  async entries(folder: string): Promise<string[]> {
+  entries(folder: string): Promise<string[]> {
+    const listing = this.listings.get(folder) ?? this.list(folder);
+    this.listings.set(folder, listing);
+    return listing;
+  }
+
+  nameOf(file: string): string {
+    return path.relative(this.folder, file);
+  }
+
+  private async list(folder: string): Promise<string[]> {
     const status = statOrNull(folder);
     if (!status?.isDirectory() || !isInside(this.root, folder) || (await this.linkOut(folder))) {
       return [];
@@ -108,10 +128,6 @@ export class Selection {
       !isInside(folder, this.folder)
       ? []
       : entries.sort();
-  }
-
-  nameOf(file: string): string {
-    return path.relative(this.folder, file);
   }
 
   private async admits(file: string, status: Stats): Promise<boolean> {
@@ -124,12 +140,15 @@ export class Selection {
     ) {
       return false;
     }
-    const exact = this.chosen.includes(file) || this.chosenPatterns.some(matches => matches(file));
+    const exact =
+      this.insisted.get(file) ||
+      this.chosen.includes(file) ||
+      this.chosenPatterns.some(matches => matches(file));
     // Choosing a folder overrides ignore rules in it, but credentials are chosen one by one.
     if (!exact && status.isFile() && (hasSecretName(name) || (await isKeyFile(file, status)))) {
       return this.hold(name, 'secret');
     }
-    if (exact || this.chosen.some(chosen => isInside(chosen, file))) {
+    if (exact || this.isInsistedOn(file) || this.chosen.some(chosen => isInside(chosen, file))) {
       return true;
     }
     if (this.rules.ignores(file, status.isDirectory())) {
@@ -139,6 +158,10 @@ export class Selection {
       return this.hold(name, 'ignored');
     }
     return true;
+  }
+
+  private isInsistedOn(file: string): boolean {
+    return this.insisted.has(file) || (file !== '/' && this.isInsistedOn(path.dirname(file)));
   }
 
   private hold(name: string, reason: HeldFile['reason']): false {
@@ -159,9 +182,6 @@ export class Selection {
   }
 
   private async addFile(file: string, { size, mode }: Stats): Promise<void> {
-    if (this.files.has(file)) {
-      return;
-    }
     await access(file, constants.R_OK).catch(() => this.refuseUnreadable(file));
     const name = this.nameOf(file);
     this.files.set(file, { path: file, name, size, executable: (mode & 0o100) !== 0 });

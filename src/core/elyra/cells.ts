@@ -1,0 +1,41 @@
+import { pythonText } from '../plan/joined';
+
+/**
+ * A cell that runs a script. It gets a process of its own, since a script may start an event loop
+ * or spawn workers that import it. The digest makes an edited script another cell, for `--reuse`.
+ */
+export function scriptCell(name: string, digest: string): string {
+  return `# The script's SHA-256 is ${digest}.
+import os, subprocess, sys
+
+script = ${pythonText(name)}
+if os.environ.get("MPLBACKEND", "").startswith("module://matplotlib_inline"):
+    del os.environ["MPLBACKEND"]
+status = subprocess.call([sys.executable, "-u", "--", script])
+if status:
+    raise ChildProcessError(f"{script} ended with status {status}")`;
+}
+
+/**
+ * A cell that copies outputs from other folders into the working one. On a cluster Elyra puts a
+ * node's inputs beside it, and locally it leaves them where they were written; this serves both.
+ */
+export function inputsCell(outputs: { folder: string; pattern: string }[]): string {
+  const calls = outputs.map(
+    ({ folder, pattern }) => `_bring(${pythonText(folder)}, ${pythonText(pattern)})`
+  );
+  return `def _bring(folder, pattern):
+    import glob, os, shutil
+
+    for found in glob.glob(os.path.join(glob.escape(folder), pattern.replace("[", "[[]"))):
+        name = os.path.relpath(found, folder)
+        os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+        if os.path.isdir(found):
+            shutil.copytree(found, name, dirs_exist_ok=True)
+        else:
+            shutil.copy(found, name)
+
+
+${calls.join('\n')}
+del _bring`;
+}

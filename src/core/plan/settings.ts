@@ -1,0 +1,45 @@
+import { Compute } from '../../contract/notebook';
+import { computeProblems, layCompute } from './compute';
+
+/** What one layer of settings asks for a step. */
+export interface ISettings {
+  compute: Compute;
+  /** Whether `--reuse` may skip the step. Absent where the layer does not say. */
+  reusable?: boolean;
+}
+
+export function laySettings(...layers: ISettings[]): ISettings {
+  return layers.reduce((base, over) => ({
+    compute: layCompute(base.compute, over.compute),
+    reusable: over.reusable ?? base.reusable
+  }));
+}
+
+/**
+ * Gathers another tool's settings one by one. One that we cannot use is left out and explained,
+ * so that it does not keep a file from running where it does not matter.
+ */
+export class ForeignSettings implements ISettings {
+  compute = Compute.parse({});
+  reusable?: boolean;
+  readonly problems: string[] = [];
+
+  /** `what` begins a sentence about the setting; `fields` are meant to be a `Compute`'s. */
+  add(what: string, fields: Partial<Record<keyof Compute, unknown>>): boolean {
+    const { data } = Compute.safeParse(fields);
+    const [problem] = data ? Object.values(computeProblems(data)) : [];
+    if (data && !problem) {
+      this.compute = layCompute(this.compute, data);
+      return true;
+    }
+    this.leaveOut(what, problem);
+    return false;
+  }
+
+  leaveOut(
+    what: string,
+    why = 'Its form is not one that Slipway knows; correct or remove it.'
+  ): void {
+    this.problems.push(`${what} is not applied. ${why}`);
+  }
+}

@@ -1,0 +1,33 @@
+import { readFile } from 'node:fs/promises';
+import { readNotebook } from '../../core/notebook/read';
+import { runnableCells } from '../../core/plan/steps';
+import { decodeText } from '../io/files';
+import type { IPickedFile } from './selection';
+
+const LARGEST_MODULE_BYTES = 1 << 20;
+const LARGEST_TEXT_BYTES = 65_535;
+const NAMES_OTHER_FILES = /(\.(ya?ml|json|toml|ini|cfg|conf|sh|txt)|\/[Mm]akefile)$/;
+
+/** What in a bundled file may name other files: its Python code, or its text. */
+export async function readSource({
+  path,
+  size
+}: IPickedFile): Promise<{ code?: string[]; text?: string }> {
+  const read = async () => decodeText(await readFile(path));
+  if (path.endsWith('.ipynb')) {
+    return { code: cellsOf(await read()) };
+  }
+  if (/\.i?py$/.test(path)) {
+    return size <= LARGEST_MODULE_BYTES ? { code: [await read()] } : {};
+  }
+  return NAMES_OTHER_FILES.test(path) && size <= LARGEST_TEXT_BYTES ? { text: await read() } : {};
+}
+
+function cellsOf(text: string): string[] {
+  try {
+    const notebook = readNotebook(text, '');
+    return runnableCells(notebook).map(index => notebook.cells[index].source);
+  } catch {
+    return []; // `%run` will say what is wrong with it
+  }
+}

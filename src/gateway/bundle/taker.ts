@@ -1,0 +1,157 @@
+import path from 'node:path';
+import type { Facts } from '../../contract/facts';
+import { companionsOf } from '../../core/bundle/implied';
+import type { Mention } from '../../core/bundle/mentions';
+import { isInside } from '../io/files';
+import { Listings, statOrNull } from './disk';
+import { expand, WILDCARD } from './patterns';
+import type { Selection } from './selection';
+
+const PROJECT_MARKS = ['.git', 'pyproject.toml', 'setup.py', 'setup.cfg', '.here'];
+const DOTTED_NAME = /^[A-Za-z_]\w*(\.\w+)*$/;
+
+export type Import = Facts['imports'][number];
+
+/** Picks the files that one path or import stands for, in code that starts in `folder`. */
+export class Taker {
+  /** Folders that a relative path or an import may start from, as after `sys.path.append`. */
+  readonly bases: Set<string>;
+  /** Those of the bases that are, at some point, the working folder. */
+  readonly entered: Set<string>;
+  /** Files that were named one by one, and so may name others. */
+  readonly named = new Set<string>();
+  private readonly tried = new Set<string>();
+  private readonly listings = new Listings();
+  private project?: string;
+
+  constructor(
+    private readonly folder: string,
+    private readonly root: string,
+    private readonly selection: Selection
+  ) {
+    this.bases = new Set([folder]);
+    this.entered = new Set([folder]);
+  }
+
+  /** A quick look, which spares most texts the work of `take`. */
+  mayExist(base: string, text: string): boolean {
+    const [first] = text.split('/', 1);
+    return WILDCARD.test(first) || text.includes('../') || this.listings.mayHold(base, first);
+  }
+
+  /** `isSure`: the path does start from `base`, which is otherwise one guess among several. */
+  async take(base: string, { text, use }: Mention, isSure = base === this.folder): Promise<void> {
+    if (!this.isNew(base, text, use, String(isSure))) {
+      return;
+    }
+    const literal = path.resolve(base, text);
+    if (isSure && (base !== this.folder || text.includes('..'))) {
+      this.selection.reach(literal);
+    }
+    if (isSure && use === 'entered' && base === this.folder) {
+      this.entered.add(literal);
+    }
+    const [first] = text.split('/', 1);
+    if (first !== text && !WILDCARD.test(first) && !statOrNull(path.join(base, first))) {
+      return;
+    }
+    await this.selection.addEmpty(path.dirname(literal.replace(/\*.*/s, '*')));
+    if (use === 'written') {
+      return;
+    }
+    const isPattern = text.includes('*') || (use === 'listed' && !statOrNull(literal));
+    for (const file of isPattern ? await expand(this.selection, base, text) : [literal]) {
+      await this.takePath(file, base, { isListed: use === 'listed' && isSure, isSure, isPattern });
+    }
+    // As in `%load_ext name`, `python -m name` and `importlib.import_module("name")`.
+    if (DOTTED_NAME.test(text)) {
+      await this.takeModule(base, { module: text, level: 0, names: [] });
+    }
+  }
+
+  async takePath(
+    file: string,
+    base: string,
+    how: Record<'isListed' | 'isSure' | 'isPattern', boolean>
+  ): Promise<void> {
+    const status = statOrNull(file);
+    if (status?.isFile()) {
+      await this.takeFile(file, !how.isPattern);
+    } else if (status?.isDirectory()) {
+      const isAbove = isInside(file, this.folder) || isInside(file, base);
+      // "." and ".." are places to start from; they go whole only if the code lists them.
+      if (!isAbove || how.isListed) {
+        await this.selection.add(file);
+      }
+      if (!how.isPattern && (how.isSure || !isAbove) && isInside(this.root, file)) {
+        this.bases.add(file);
+      }
+    }
+  }
+
+  async takeModule(base: string, { module, names }: Import): Promise<void> {
+    if (!this.isNew(base, 'import', module, ...names)) {
+      return;
+    }
+    let stem = base;
+    for (const part of module.split('.').filter(Boolean)) {
+      stem = path.join(stem, part);
+      await this.takeModuleAt(stem);
+    }
+    for (const name of names) {
+      await this.takeModuleAt(path.join(stem, name));
+    }
+  }
+
+  /** A folder that the code works out for itself is often the project's root. */
+  async takeFromProjectRoot(mention: Mention): Promise<void> {
+    const [first] = mention.text.split('/');
+    if (first === '..' || first.includes('*') || statOrNull(path.join(this.folder, first))) {
+      return;
+    }
+    const project = (this.project ??= this.findProject());
+    if (project) {
+      // Code that looks for .git needs only that it is there.
+      await (first === '.git'
+        ? this.selection.addEmpty(path.join(project, first))
+        : this.take(project, mention));
+    }
+  }
+
+  /** Empty where there is none. */
+  private findProject(): string {
+    for (
+      let folder = this.folder;
+      isInside(this.root, folder) && folder !== '/';
+      folder = path.dirname(folder)
+    ) {
+      if (PROJECT_MARKS.some(mark => statOrNull(path.join(folder, mark)))) {
+        return folder;
+      }
+    }
+    return '';
+  }
+
+  private async takeModuleAt(stem: string): Promise<void> {
+    await this.takeFile(`${stem}.py`, true);
+    const init = path.join(stem, '__init__.py');
+    if (statOrNull(init)) {
+      // A package goes whole, since it may load its own modules and data by computed names.
+      await this.selection.add(stem);
+      this.named.add(init);
+    }
+  }
+
+  private async takeFile(file: string, isNamed: boolean): Promise<void> {
+    for (const part of [file, ...companionsOf(file)]) {
+      await this.selection.add(part);
+    }
+    if (isNamed && this.selection.files.has(file)) {
+      this.named.add(file);
+    }
+  }
+
+  private isNew(...attempt: string[]): boolean {
+    return this.tried.size !== this.tried.add(attempt.join('\0')).size;
+  }
+}

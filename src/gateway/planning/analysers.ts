@@ -1,0 +1,55 @@
+import { SlipwayError } from '../../contract/errors';
+import { bundledFile, type IHost } from '../host/host';
+import { findInterpreter } from '../host/kernels';
+import { Analyser } from './analyser';
+
+export const DEFAULT_KERNEL = 'python3';
+/** Learning that a kernel is absent takes a Python process, too slow to follow typing. */
+const ABSENT_FOR_MS = 30_000;
+
+export interface IKernel {
+  name: string;
+  analyser: Analyser;
+}
+
+/** One analyser for each Python that kernels use. */
+export class Analysers {
+  private readonly started = new Map<string, Analyser>();
+  private readonly absentSince = new Map<string, number>();
+
+  constructor(private readonly host: IHost) {}
+
+  async require(name: string): Promise<IKernel> {
+    const interpreter = await findInterpreter(this.host, name);
+    const key = JSON.stringify(interpreter);
+    const analyser =
+      this.started.get(key) ?? new Analyser(interpreter, bundledFile(this.host, 'analysis.pyz'));
+    this.started.set(key, analyser);
+    return { name, analyser };
+  }
+
+  /** For files of tools that run them in an image, where their author's kernel never was. */
+  async orDefault(name: string): Promise<IKernel> {
+    if (Date.now() - (this.absentSince.get(name) ?? 0) > ABSENT_FOR_MS) {
+      try {
+        return await this.require(name);
+      } catch (error) {
+        if (!(error instanceof SlipwayError)) {
+          throw error;
+        }
+        this.absentSince.set(name, Date.now());
+      }
+    }
+    return this.require(DEFAULT_KERNEL);
+  }
+
+  dispose(): void {
+    this.started.forEach(analyser => analyser.dispose());
+  }
+}
+
+export function standInNote(wanted: string, used: IKernel): string[] {
+  return wanted === used.name
+    ? []
+    : [`No Python kernel "${wanted}" is installed, so ${used.name} stands in for it.`];
+}

@@ -1,0 +1,76 @@
+import { readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { messageOf, SlipwayError } from '../../contract/errors';
+import type { Notebook } from '../../contract/notebook';
+import { isPipelineFile } from '../../core/elyra/file';
+import { readNotebook } from '../../core/notebook/read';
+import { otherLanguage } from '../../core/plan/joined';
+import { decodeText, errorCode, isInside, realLocation, unlessMissing } from '../io/files';
+import type { IOutlineRequest } from './draft';
+
+/** The file that the user asked for, as it is on the screen or else as it is saved. */
+export async function readDocument({ file, notebook }: IOutlineRequest): Promise<unknown> {
+  const [kind, extension] = isPipelineFile(file)
+    ? ['pipeline', '.pipeline']
+    : ['notebook', '.ipynb'];
+  try {
+    return notebook ?? decodeText(await readFile(file));
+  } catch (error) {
+    throw errorCode(error) === 'ENOENT'
+      ? new SlipwayError('not-found', `There is no ${kind} at ${file}; check the path.`)
+      : new SlipwayError(
+          'invalid',
+          `${file} cannot be read (${messageOf(error)}); name a readable ${extension} file.`
+        );
+  }
+}
+
+/** A file that the document names, relative to itself. */
+export async function readNamedFile(
+  { file, root }: IOutlineRequest,
+  name: string
+): Promise<{ path: string; text: string }> {
+  const target = path.resolve(path.dirname(file), name);
+  try {
+    if (!isInside(root, target) || !isInside(root, await realLocation(target))) {
+      throw new SlipwayError(
+        'forbidden',
+        `${name} is outside the Jupyter server's root folder; move it inside, or use "jupyter slipway run".`
+      );
+    }
+    if (!(await unlessMissing(stat(target)))?.isFile()) {
+      throw new SlipwayError(
+        'not-found',
+        `There is no file ${name}; restore it, or correct the path, which starts from the folder of ${path.basename(file)}.`
+      );
+    }
+    return { path: target, text: decodeText(await readFile(target)) };
+  } catch (error) {
+    throw error instanceof SlipwayError
+      ? error
+      : new SlipwayError(
+          'invalid',
+          `${name} cannot be read (${messageOf(error)}); check its name and permissions.`
+        );
+  }
+}
+
+export function readPythonNotebook(text: string, name: string): Notebook {
+  const notebook = readNotebook(text, name);
+  const language = otherLanguage(notebook);
+  if (language) {
+    throw new SlipwayError(
+      'invalid',
+      `${name} is written in ${language}, and Slipway runs only Python; replace it with a Python notebook.`
+    );
+  }
+  return notebook;
+}
+
+/** The message of a failure that the user can act on. Any other is passed on. */
+export function faultOf(error: unknown): string {
+  if (error instanceof SlipwayError) {
+    return error.message;
+  }
+  throw error;
+}
