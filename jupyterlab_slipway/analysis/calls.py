@@ -11,6 +11,8 @@ from .paths import callee, spell
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _ANY_FILE = "*"
+_EVALUATING = known.EVALUATE_TEXT | {"timeit", "repeat"}
+_SETTING = (known.SEEDING | known.CONFIGURING) - {"exit", "quit"}
 
 
 def words_in(text: str) -> list[str]:
@@ -52,7 +54,7 @@ def changed_by(call: ast.Call) -> list[tuple[str, ast.AST]]:
 def evaluated_names(call: ast.Call, effects: Effects) -> list[str]:
     """Names in text that the call evaluates, such as a formula or a query."""
     name, _ = callee(call)
-    if name not in known.EVALUATE_TEXT | {"timeit", "repeat"} or not call.args:
+    if name not in _EVALUATING or not call.args:
         return []
     text = call.args[0]
     if isinstance(text, ast.Constant):
@@ -79,7 +81,7 @@ def note_traits(call: ast.Call, effects: Effects) -> None:
         effects.mark("readsDefinitions")
     if name in ("print", "display", "show"):
         effects.mark("prints")
-    is_setting = name in known.SEEDING | known.CONFIGURING and name not in ("exit", "quit")
+    is_setting = name in _SETTING
     is_plain = name in known.REPEATABLE_CALLS and (not owner or name[0].isupper() or "get" in name)
     if not (is_plain or is_setting or known.REPEATABLE_PATHS.fullmatch(path)) or name == "chdir":
         effects.mark("unrepeatable")

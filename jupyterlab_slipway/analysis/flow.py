@@ -17,6 +17,7 @@ from . import vocabulary as known
 from .effects import Effects
 from .magics import Code, Magic
 from .paths import callee
+from .tree import children
 
 _Function = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -98,6 +99,10 @@ class _Walker(ast.NodeVisitor):
         for node in nodes:
             if node:
                 self.visit(node)
+
+    def generic_visit(self, node: ast.AST) -> None:
+        for child in children(node):
+            self.visit(child)
 
     def _either(self, *branches: Iterable[ast.AST | None]) -> None:
         """A name is certainly bound afterwards only if every branch binds it."""
@@ -454,5 +459,5 @@ def _names_in_scope(body: list[Any]) -> tuple[set[str], set[str]]:
         elif not isinstance(node, ast.Lambda):
             name = getattr(node, "name", None) or getattr(node, "rest", None)
             assigned.update([name] if isinstance(name, str) else [])
-            pending.extend([] if isinstance(node, _SCOPES) else ast.iter_child_nodes(node))
+            pending.extend([] if isinstance(node, _SCOPES) else children(node))
     return assigned, declared_global

@@ -10,6 +10,8 @@ import re
 import sys
 from typing import Any, NamedTuple
 
+from .tree import walk
+
 _HOLD_PYTHON = {"time", "timeit", "capture", "prun", "debug", "python", "python3"}
 _WRITE_FILES = {"writefile", "file"}
 _SHELL_CALLS = {"system", "getoutput"}
@@ -49,7 +51,7 @@ def parse(source: str) -> Code:
     except SyntaxError as error:
         error.lineno = (error.lineno or 1) + skipped
         raise
-    for node in ast.walk(code.trees[0]):
+    for node in walk(code.trees[:1]):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             texts = [a.value for a in node.args if isinstance(a, ast.Constant)]
             if node.func.attr in _SHELL_CALLS | _MAGIC_CALLS and _is_get_ipython(node.func.value):

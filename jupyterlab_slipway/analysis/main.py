@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import gc
 import json
 import sys
@@ -14,13 +13,14 @@ from .imports import find_imports
 from .magics import parse
 from .parameters import find_assignments
 from .paths import find_bindings, find_paths
+from .tree import walk
 
 
 def facts(source: str) -> dict[str, Any]:
     try:
         code = parse(source)
         paths = [path for tree in code.trees for path in find_paths(tree)]
-        nodes = [node for tree in code.trees for node in ast.walk(tree)]
+        nodes = walk(code.trees)
         return {
             "imports": list(find_imports(nodes)),
             "paths": paths + [{"text": word, "use": "named"} for word in code.words],

@@ -9,6 +9,8 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
+from .tree import children
+
 _UNKNOWN = "*"
 _LONGEST = 1000
 _JOINERS = {"join", "joinpath", "Path", "PurePath", "PosixPath"}
@@ -16,12 +18,16 @@ _KEEP_THE_PATH = {"abspath", "realpath", "normpath", "expanduser", "resolve", "a
 _LISTERS = {"listdir", "scandir", "walk", "iterdir"}
 _GLOBBERS = {"glob", "iglob", "rglob"}
 _WRITERS = re.compile(r"to_\w+|save\w*|imsave|imwrite|write_(csv|parquet|json|table|image|html)")
+_ASSIGNING = (ast.Assign, ast.AnnAssign, ast.NamedExpr, ast.keyword, ast.arguments)
+_SPELLING = (ast.Constant, ast.Subscript, ast.JoinedStr, ast.Attribute, ast.BinOp, ast.Call)
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-#0-9. +]*[sdifr]")
 
 
 def find_paths(tree: ast.AST) -> Iterator[dict[str, str]]:
     """`use` is `written` (a plain output), `listed` (a folder or pattern), `entered` or `named`."""
-    for text, use in dict.fromkeys(_visit(tree, "named")):
+    found: dict[tuple[str, str], None] = {}
+    _visit(tree, "named", found)
+    for text, use in found:
         if 0 < len(text) <= _LONGEST and (use == "listed" or text.strip("*")):
             yield {"text": text, "use": use}
 
@@ -33,7 +39,7 @@ def spell(node: ast.expr) -> str:
 def find_bindings(nodes: Iterable[ast.AST]) -> Iterator[dict[str, str]]:
     """The texts that variables, attributes and arguments are given."""
     for node in nodes:
-        for name, value in _assigned(node):
+        for name, value in _assigned(node) if isinstance(node, _ASSIGNING) else ():
             text = _spelling(value, [])
             if name and text != _UNKNOWN and len(text) <= _LONGEST:
                 yield {"name": name, "text": text}
@@ -64,23 +70,23 @@ def _spelling(node: ast.expr, unknown: list[ast.AST]) -> str:
     return f"\0{name}\0" if name else _UNKNOWN
 
 
-def _visit(node: ast.AST, use: str) -> Iterator[tuple[str, str]]:
+def _visit(node: ast.AST, use: str, found: dict[tuple[str, str], None]) -> None:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return  # a docstring
-    if isinstance(node, ast.Call) and (listed := _listed(node)):
-        yield listed, "listed"
-    if isinstance(node, ast.Call) and callee(node)[0] == "chdir" and node.args:
-        yield _spelling(node.args[0], []), "entered"
+    output = None
+    if isinstance(node, ast.Call):
+        output = _output_argument(node)
+        if listed := _listed(node):
+            found[listed, "listed"] = None
+        if callee(node)[0] == "chdir" and node.args:
+            found[_spelling(node.args[0], []), "entered"] = None
     unknown: list[ast.AST] = []
-    text = _text(node, unknown) if isinstance(node, ast.expr) else None
+    text = _text(node, unknown) if isinstance(node, _SPELLING) else None
     if text is not None:
-        yield text, use
-        for part in unknown:
-            yield from _visit(part, "named")
-        return
-    output = _output_argument(node) if isinstance(node, ast.Call) else None
-    for child in ast.iter_child_nodes(node):
-        yield from _visit(child, "written" if child is output else "named")
+        found[text, use] = None
+    for child in children(node) if text is None else unknown:
+        if not isinstance(child, ast.Name):
+            _visit(child, "written" if child is output and text is None else "named", found)
 
 
 def _text(node: ast.expr, unknown: list[ast.AST]) -> str | None:
@@ -138,7 +144,7 @@ def callee(call: ast.Call) -> tuple[str, ast.expr | None]:
 def _listed(call: ast.Call) -> str | None:
     """Return the folder or pattern whose entries the call reads, where the code spells it."""
     name, owner = callee(call)
-    if name not in _LISTERS | _GLOBBERS:
+    if name not in _LISTERS and name not in _GLOBBERS:
         return None
     computed: list[ast.AST] = []
     argument = _spelling(call.args[0], computed) if call.args else None
