@@ -9,6 +9,7 @@ import { ENV, main, ROOT, run } from '../scripts/tools.mjs';
 
 const BENCHMARKS = {
   'local-run': (script, env) => run('node', [script], { env }),
+  handover: (script, env) => run('node', [script], { env }),
   planning: (script, env) => run('node', [script], { env }),
   'lab-load': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),

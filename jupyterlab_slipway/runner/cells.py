@@ -59,7 +59,7 @@ class Cells:
         if sharing and error is None:
             sharing.after_cell(cell)
         elif sharing and error:
-            sharing.explain(error)
+            sharing.on_error(error)
             sharing.after_cell({**cell, "use": {**cell["use"], "binds": []}})
         goes_on = self._judge(cell, error)
         if goes_on:

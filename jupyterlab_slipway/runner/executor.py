@@ -10,9 +10,13 @@ import os
 import signal
 import sys
 import types
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .channel import Channel
+
+if TYPE_CHECKING:
+    from .cells import Cells
+    from .handover.step import Step
 
 
 def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
@@ -32,7 +36,7 @@ def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
     from .cells import Cells
     from .handover.step import Step
     from .shell import create_shell
-    from .store import StoreError, open_store
+    from .store import open_store
 
     task = channel.receive()
     os.chdir(task["folder"])
@@ -49,19 +53,23 @@ def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
     _import_from_working_folder()
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    cells = Cells(shell, task, step)
-    loop.run_until_complete(cells.run())
+    loop.run_until_complete(_perform(channel, Cells(shell, task, step), step))
+    return 0
+
+
+async def _perform(channel: Channel, cells: Cells, step: Step) -> None:
+    """In one task, because NumPy and decimal keep their settings in its context."""
+    from .store import StoreError
+
+    await cells.run()
     failure, report = cells.failure, None
     if not cells.is_stopped and channel.send({"type": "saving"}):
         try:
             report = step.finish(succeeded=not failure and not cells.exited)
         except (StoreError, OSError) as error:
-            message = (
-                f"Its values could not be stored ({error}); check the store, and run it again."
-            )
+            message = f"Its values could not be stored ({error}); check the store and run it again."
             failure = failure or {"kind": "value", "cell": None, "name": "", "message": message}
     channel.send({"type": "done", "failure": failure, "exited": cells.exited, "report": report})
-    return 0
 
 
 def _import_carried_ipython(channel: Channel) -> None:

@@ -1,8 +1,8 @@
-"""Compare a notebook that Slipway executed with two runs of it under nbclient.
+"""Compare Slipway's executions of a notebook with two runs of it under nbclient.
 
-    python compare_outputs.py NOTEBOOK EXECUTED
+    python compare_outputs.py NOTEBOOK EXECUTED...
 
-Prints JSON: how many cells were compared, and those that differ. A cell is compared where
+Prints JSON for each: how many cells were compared, and those that differ. A cell is compared where
 nbclient's own two runs agree, once addresses and timings are masked. Where only their images or
 HTML differ, as with random points or generated ids, the cell's text is compared.
 """
@@ -61,10 +61,9 @@ def reference(path):
     return forms(notebook)
 
 
-def main(source, executed):
+def compare(first, second, executed):
     ours = nbformat.read(executed, as_version=4)
     nbformat.validate(ours)
-    first, second = reference(Path(source).resolve()), reference(Path(source).resolve())
     result = {"cells": len(first), "compared": 0, "textOnly": 0, "different": []}
     for index, (one, other, got) in enumerate(zip(first, second, forms(ours))):
         form = 0 if one[0] == other[0] else 1
@@ -74,7 +73,12 @@ def main(source, executed):
             if got[form] != one[form]:
                 difference = {"expected": one[form][:1500], "got": got[form][:1500]}
                 result["different"].append({"cell": index, **difference})
-    print(json.dumps(result))
+    return result
+
+
+def main(source, *executed):
+    first, second = reference(Path(source).resolve()), reference(Path(source).resolve())
+    print(json.dumps([compare(first, second, path) for path in executed]))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,13 @@ import type { Project } from './project';
 export async function compareWithNbclient(project: Project, name: string) {
   const executed = path.join(project.top, 'executed.ipynb');
   await project.output('run', name, '--output', executed);
+  return (await compareExecuted(project, name, [executed]))[0];
+}
+
+export async function compareExecuted(project: Project, name: string, executed: string[]) {
   const script = path.join(__dirname, 'compare_outputs.py');
-  const { status, stdout, stderr } = await project.start('python', [script, name, executed]).done;
+  const { status, stdout, stderr } = await project.start('python', [script, name, ...executed])
+    .done;
   if (status !== 0) {
     throw new Error(stderr);
   }
@@ -15,5 +20,5 @@ export async function compareWithNbclient(project: Project, name: string) {
     compared: number;
     textOnly: number;
     different: object[];
-  };
+  }[];
 }

@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-export type CellSpec = string | { source: string; tags?: string[]; type?: string };
+export type CellSpec =
+  string | { source: string; tags?: string[]; type?: string; options?: object };
 
 export function notebook(cells: CellSpec[], metadata: object = {}) {
   return {
@@ -16,14 +17,15 @@ export function notebook(cells: CellSpec[], metadata: object = {}) {
       const {
         source,
         tags,
+        options,
         type = 'code'
-      } = typeof spec === 'string' ? { source: spec, tags: undefined } : spec;
+      } = typeof spec === 'string' ? { source: spec, tags: undefined, options: undefined } : spec;
       const outputs = type === 'code' && { outputs: [], execution_count: null };
       return {
         id: `c${index}`,
         cell_type: type,
         source,
-        metadata: tags ? { tags } : {},
+        metadata: { ...(tags && { tags }), ...(options && { slipway: options }) },
         ...outputs
       };
     })
@@ -53,4 +55,9 @@ export function writeFiles(folder: string, files: Files): string {
 /** scripts/test.mjs gives each test run its own temporary folder, and removes it. */
 export function temporaryFolder(files: Files = {}): string {
   return writeFiles(realpathSync(mkdtempSync(path.join(tmpdir(), 'case-'))), files);
+}
+
+/** A cell that starts a step. */
+export function step(name: string, source: string, options?: object, ...tags: string[]): CellSpec {
+  return { source, tags: [`step:${name}`, ...tags], options };
 }

@@ -43,10 +43,10 @@ class Modules:
     def _globals_of(self, name: str) -> dict[str, Any]:
         found = {}
         for attribute, value in list(vars(self._imports.local[name]).items()):
-            if attribute.startswith("__") or isinstance(value, types.ModuleType):
+            if attribute.startswith("__") or issubclass(type(value), types.ModuleType):
                 continue
             found[attribute] = value
-            if isinstance(value, (type, types.FunctionType)) and value.__module__ == name:
+            if issubclass(type(value), (type, types.FunctionType)) and value.__module__ == name:
                 own = vars(value).items() if is_importable(value) else ()
                 found.update((f"{attribute}.{k}", v) for k, v in own if _is_state(value, k, v))
         return {f"{MODULE}{name}:{path}": value for path, value in found.items()}
@@ -92,14 +92,13 @@ class Modules:
         first, *rest = path.split(".")
         chain, libraries = [space[first]], self._imports.owners()
         for attribute in rest:
-            if not isinstance(
-                type(chain[-1]) is not Missing and chain[-1], (type, types.ModuleType)
-            ):
-                if id(chain[-1]) not in libraries:
-                    return
+            is_namespace = issubclass(type(chain[-1]), (type, types.ModuleType))
+            if not is_namespace and id(chain[-1]) not in libraries:
+                return
             chain.append(getattr(chain[-1], attribute))
         if place := libraries.get(id(chain[-1])):
-            if type(chain[-1]) in _CONTAINERS and place not in _CARRIED_AS_SETTINGS:
+            is_content = place not in _CARRIED_AS_SETTINGS and place[1] != "__dict__"
+            if type(chain[-1]) in _CONTAINERS and is_content:
                 yield f"{PATCH}{place[0]}:{place[1]}[]"
         owner = chain[-2] if rest else None
         if isinstance(owner, types.ModuleType):
@@ -148,7 +147,7 @@ class Modules:
 
 def _is_state(owner: Any, name: str, value: Any) -> bool:
     is_internal = name.startswith("__") or name == "_abc_impl" or hasattr(owner, "__members__")
-    return not (is_internal or isinstance(value, _CODE) or hasattr(type(value), "__get__"))
+    return not (is_internal or issubclass(type(value), _CODE) or hasattr(type(value), "__get__"))
 
 
 def _place_of(key: str) -> tuple[Any, str]:

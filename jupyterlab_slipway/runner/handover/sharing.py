@@ -13,7 +13,7 @@ from typing import Any
 from ..store import Store
 from ..values.functions import global_names
 from ..values.imports import Imports
-from ..values.missing import Untravelled
+from ..values.standard import spare_temporary
 from ..values.units import Units
 from .accesses import Accesses
 from .modules import IMPORT, Modules
@@ -127,10 +127,10 @@ class Sharing:
         self._variables.after_cell(cell["index"], cell["use"])
         self._modules.after_cell(cell["use"], self._shell.user_ns)
 
-    def explain(self, error: BaseException) -> Untravelled | None:
+    def on_error(self, error: BaseException) -> None:
         if isinstance(error, (ImportError, AttributeError)):
             self._slots.listings.add(IMPORT)
-        return self._variables.explain(error)
+        self._variables.on_error(error)
 
     def fetch(self, names: list[str]) -> None:
         self._variables.fetch(names)
@@ -157,6 +157,8 @@ class Sharing:
 
     def _save(self, always: dict[str, Any]) -> dict[str, Any]:
         assert self._settings
+        for value in self._variables.own_names().values():
+            spare_temporary(value)
         now, changed = self._settings.read(), self._settings.changed()
         with _quietly():
             stale = self._units.find_stale()

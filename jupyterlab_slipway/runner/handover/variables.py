@@ -17,6 +17,7 @@ from .state import DELETED
 HISTORY = "history:"
 _OF_EVERY_MODULE = re.compile(r"__(name|doc|package|loader|spec|builtins?|warningregistry)__")
 _DEFINITIONS = (type, types.FunctionType, CachedFunction)
+_REACHING_ALL = ("eval", "exec", "globals")
 _ABSENT = object()
 
 
@@ -36,6 +37,7 @@ class Variables:
         """What names stood for when the prelude ended, or when they were loaded."""
         self._bound: set[str] = set()
         self._looked_at: set[str] = set()
+        self._to_delete: dict[str, object] = {}
         self._followed: set[Any] = set()
         self._first_count = 0
 
@@ -84,11 +86,10 @@ class Variables:
         for name in use.get("reads", ()):
             if type(value := self._space.get(name)) is Missing:
                 bool(value)  # raises; asked whether it is None, it could only lie
-        for name in use.get("deletes", ()):
-            if name in self._waiting and name not in self._space:
-                self._place(
-                    name, Missing(name, f"{name} was not loaded; use it before deleting it.")
-                )
+        # What the cell only deletes need not be loaded, but it must be there.
+        absent = (name for name in use.get("deletes", ()) if name not in self._space)
+        self._to_delete = {name: object() for name in absent if name in self._waiting}
+        self._space.update(self._to_delete)
         # An equal value cannot be told from none at all, so these count as read.
         certain = use.get("binds", ())
         unsure = (name for name in use.get("rebinds", ()) if name not in certain)
@@ -97,16 +98,25 @@ class Variables:
         )
 
     def after_cell(self, index: int, use: dict[str, list[str]]) -> None:
-        self._bound.update(use.get("binds", ()))
-        self._waiting.difference_update(use.get("binds", ()))
+        bound = set(use.get("binds", ()))
+        for name, stand_in in self._to_delete.items():
+            if self._space.get(name) is stand_in:
+                del self._space[name]
+            else:
+                bound.add(name)
+        self._bound |= bound
+        self._waiting -= bound
         self.cells.update((NAME + name, index) for name in use.get("rebinds", ()))
 
     def _entry(self, name: str) -> dict[str, Any]:
         return self._slots.inherited[NAME + name]
 
     def fetch_all(self) -> None:
+        self.fetch(self._all_names())
+
+    def _all_names(self) -> list[str]:
         self._slots.listings.add(NAME)
-        self.fetch([*self._given, *sorted(self._waiting)])
+        return [*self._given, *sorted(self._waiting)]
 
     def fetch(self, names: Iterable[str]) -> None:
         pending = [name for name in names if name not in self._looked_at][::-1]
@@ -117,7 +127,10 @@ class Variables:
                 name = pending.pop()
                 if name not in self._looked_at:
                     self._looked_at.add(name)
-                    pending.extend(sorted(self._fetch_one(name)))
+                    used = self._fetch_one(name)
+                    pending.extend(sorted(used))
+                    if not used.isdisjoint(_REACHING_ALL):
+                        pending.extend(self._all_names())
 
     def _fetch_one(self, name: str) -> set[str]:
         """Return the names that its functions may read."""
@@ -160,20 +173,19 @@ class Variables:
         vars(hook).update(latest)
         self._shell.push({**latest, **{f"_{n}": value for n, value in in_order}}, interactive=False)
 
-    def explain(self, error: BaseException) -> Untravelled | None:
-        """Where the error is about a variable that no analysis saw the step read."""
+    def on_error(self, error: BaseException) -> None:
+        """The error may be about a variable that no analysis saw the step read."""
         if not isinstance(error, (NameError, KeyError)):
-            return None
+            return
         for name in re.findall(r"'([^\W\d]\w*)'", str(error))[:1]:
             self._slots.reads.add(NAME + name)
             if name in self._waiting and isinstance(error, NameError):
-                return Untravelled(
-                    name,
+                message = (
                     f"The variable {name} from the step {self._entry(name)['step']} is read in a"
                     " way that cannot be foreseen; name it in a cell of this step, on a line of its"
-                    " own.",
+                    " own."
                 )
-        return None
+                Untravelled.raised.append(Untravelled(name, message))
 
     def changed(self, stale: set[str]) -> dict[str, Any]:
         """The values that are new or changed, by key. It records the names that are gone."""

@@ -147,8 +147,8 @@ def reduce_instance(packer: Packer, instance: Any) -> Reduction:
     base: Any = plain_base(packer, cls)
     own = cls.__mro__[: cls.__mro__.index(base)]
     if any(hook in vars(c) for c in own for hook in _PICKLE_HOOKS):
-        packer.met_hooks = True
-        if packer.obeys_hooks:
+        packer.has_second_way = True
+        if packer.takes_second_way:
             return None
     slots = {}
     for descriptor in (value for c in own for value in vars(c).values()):

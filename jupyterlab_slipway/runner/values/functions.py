@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import dis
 import functools
 import gc
 import importlib
@@ -30,6 +31,7 @@ _ATTRIBUTES = (
     "__defaults__",
     "__kwdefaults__",
 )
+_ON_GLOBALS = ("_GLOBAL", "_GLOBALS", "LOAD_NAME")
 _MOST_REPLAYED = 10_000_000
 CachedFunction = type(functools.lru_cache(lambda: None))
 
@@ -42,17 +44,20 @@ def reduce_function(packer: Packer, function: types.FunctionType) -> Reduction:
     if space is vars(sys.modules["__main__"]):
         packer.uses.update(global_names(function.__code__))
     if module and vars(module) is space:
-        space = Call(_module_namespace, space["__name__"])
+        space = Call(module_namespace, space["__name__"])
     else:
+        # Functions from `exec` or `%run` share a namespace. If it cannot go, their own parts do.
+        packer.has_second_way = True
         used = ["__name__", *global_names(function.__code__)]
-        space = {name: space[name] for name in used if name in space}
+        if packer.takes_second_way:
+            space = {name: space[name] for name in used if name in space}
     state = {name: getattr(function, name) for name in (*_ATTRIBUTES, "__dict__")}
     with contextlib.suppress(NameError):  # from 3.14 on, they are evaluated when asked for
         state["__annotations__"] = function.__annotations__
     return with_state(_function, (function.__code__, space, function.__closure__), set_each, state)
 
 
-def _module_namespace(name: str) -> dict[str, Any]:
+def module_namespace(name: str) -> dict[str, Any]:
     return vars(importlib.import_module(name))
 
 
@@ -73,9 +78,10 @@ def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from _nested(constant)
 
 
+@functools.cache
 def global_names(code: types.CodeType) -> list[str]:
-    """Attributes' names are among them."""
-    return [name for inner in _nested(code) for name in inner.co_names]
+    instructions = (each for inner in _nested(code) for each in dis.get_instructions(inner))
+    return [each.argval for each in instructions if each.opname.endswith(_ON_GLOBALS)]
 
 
 def reduce_cell(_: Packer, cell: Any) -> Reduction:

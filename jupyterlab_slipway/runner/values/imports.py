@@ -77,6 +77,8 @@ class Imports:
         """By its id, the module and name of each object that a library had once it was imported."""
         for module in sorted(self._originals.keys() - self._indexed, key=len):
             self._indexed.add(module)
+            if space := _namespace(sys.modules.get(module)):
+                self._owners.setdefault(id(space), (module, "__dict__"))
             for name, value in self._originals[module].items():
                 if not name.startswith("__") and not issubclass(type(value), _PLAIN):
                     self._owners.setdefault(id(value), (module, name))

@@ -75,12 +75,13 @@ class Packer:
     """One pass over one value. With `checked`, the result only tells whether that unit changed."""
 
     def __init__(
-        self, units: Units, checked: Unit | None = None, obeys_hooks: bool = False
+        self, units: Units, checked: Unit | None = None, takes_second_way: bool = False
     ) -> None:
         self.imports = units.imports
         self.is_checking = checked is not None
-        self.obeys_hooks = obeys_hooks
-        self.met_hooks = False
+        self.takes_second_way = takes_second_way
+        self.has_second_way = False
+        """Set by a reducer that knows a less exact way, for when the exact one fails."""
         self._units = units
         self._checked = checked
         self._libraries = units.imports.owners()

@@ -10,13 +10,14 @@ import io
 import logging
 import os
 import sys
+import tempfile
 import types
 import typing
 import weakref
 from typing import TYPE_CHECKING, Any
 
 from .functions import set_each
-from .reduction import CannotTravelError, Reducer, Reduction, with_state
+from .reduction import Call, CannotTravelError, Reducer, Reduction, with_state
 
 if TYPE_CHECKING:
     from .pickler import Packer
@@ -181,11 +182,8 @@ def _connection(file: str, foreign_keys: int) -> Any:
     return connection
 
 
-def _reduce_temporary_folder(packer: Packer, folder: Any) -> Reduction:
-    """The last step to hold it removes it."""
-    is_alive = folder._finalizer.alive or os.path.isdir(folder.name)
-    if not packer.is_checking:
-        folder._finalizer.detach()
+def _reduce_temporary_folder(_: Packer, folder: Any) -> Reduction:
+    is_alive = os.path.isdir(folder.name)
     state = {name: value for name, value in vars(folder).items() if name != "_finalizer"}
     return _temporary_folder, (type(folder), state, is_alive)
 
@@ -196,6 +194,25 @@ def _temporary_folder(cls: Any, state: dict[str, Any], is_alive: bool) -> Any:
     if is_alive:
         os.makedirs(folder.name, exist_ok=True)
     return folder
+
+
+def _reduce_temporary_file(_: Packer, wrapper: Any) -> Reduction:
+    file = wrapper.file
+    options = {name: getattr(file, name) for name in ("encoding", "errors") if hasattr(file, name)}
+    if file.closed:
+        again = Call(_closed_file, wrapper.name, file.mode, options)
+    else:
+        file.flush()
+        again = Call(_open_file, wrapper.name, wrapper.name, file.mode, file.tell(), False, options)
+    return type(wrapper), (again, wrapper.name, False)
+
+
+def spare_temporary(value: Any) -> None:
+    """Keep a temporary file or folder from going with this process: later steps may use it."""
+    if type(value) is tempfile.TemporaryDirectory:
+        value._finalizer.detach()  # type: ignore[attr-defined]
+    elif type(value) is tempfile._TemporaryFileWrapper:
+        value._closer.delete = False
 
 
 def _reduce_log_file(_: Packer, handler: Any) -> Reduction:
@@ -248,7 +265,7 @@ BY_NAME: dict[str, Reducer] = {
     "sqlite3.Connection": _reduce_connection,
     "sqlite3.Cursor": _refuse("a database cursor"),
     "tempfile.TemporaryDirectory": _reduce_temporary_folder,
-    "tempfile._TemporaryFileWrapper": _refuse("a temporary file"),
+    "tempfile._TemporaryFileWrapper": _reduce_temporary_file,
     "threading.Thread": _refuse("a thread"),
     "socket.socket": _refuse("a network connection"),
     "subprocess.Popen": _refuse("a process"),

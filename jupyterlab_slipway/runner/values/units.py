@@ -218,9 +218,9 @@ class Units:
         try:
             unit.objects = packer.dump(value, file)
         except Exception:
-            if not packer.met_hooks:
+            if not packer.has_second_way:
                 raise
-            packer, file = Packer(self, obeys_hooks=True), self._spool()
+            packer, file = Packer(self, takes_second_way=True), self._spool()
             unit.objects = packer.dump(value, file)
         unit.needs, unit.uses, unit.packed = list(packer.needs), sorted(packer.uses), (packer, file)
         self._own(unit)

@@ -16,14 +16,18 @@ export class PathUses {
     }
   }
 
+  exactly(path: string): { path: string; step: number }[] {
+    const step = this.exact.get(path);
+    return step === undefined ? [] : [{ path, step }];
+  }
+
   /** The uses that may concern the same file, each with the more telling of the two spellings. */
   overlapping(path: string): { path: string; step: number }[] {
-    const step = this.exact.get(path);
     const others = this.recent.filter(
       use => use.path !== path && (covers(use.path, path) || covers(path, use.path))
     );
     return [
-      ...(step === undefined ? [] : [{ path, step }]),
+      ...this.exactly(path),
       ...others.map(use => (use.path.includes('*') ? { ...use, path } : use))
     ];
   }

@@ -4,7 +4,7 @@ import type { Edge, Warning } from '../../contract/outline';
 import type { IArrangement } from './arrange';
 import type { ISegment } from './segments';
 import { ANY_NAME, type ITrace, PRELUDE, Tracer } from './tracer';
-import { firstBindings, fragileWarning, syntaxWarning, undefinedNames } from './warnings';
+import { Definitions, fragileWarning, syntaxWarning } from './warnings';
 
 export interface IGraphStep extends ISegment {
   edges: Edge[];
@@ -26,8 +26,7 @@ export interface IGraph {
 export function drawGraph({ prelude, segments }: IArrangement, facts: Map<number, Facts>): IGraph {
   const flows = [...facts.values()].map(({ flow }) => flow);
   const tracer = new Tracer(new Set(flows.flatMap(namesRead)));
-  const first = firstBindings(facts);
-  const anythingGoes = flows.some(flow => flow.own?.traits?.includes('bindsAny'));
+  const definitions = new Definitions(facts);
   const positions = new Map(segments.map(({ name }, step) => [name, step]));
   const traces = new Map<number, ITrace>();
   const warnings: Warning[] = [];
@@ -36,7 +35,7 @@ export function drawGraph({ prelude, segments }: IArrangement, facts: Map<number
   const follow = (cell: number, step: number) => {
     const known = facts.get(cell)!;
     warnings.push(...syntaxWarning(cell, known));
-    warnings.push(...undefinedNames(cell, known, tracer, first, anythingGoes));
+    warnings.push(...definitions.check(cell, tracer.names));
     const trace = tracer.trace(cell, known, step);
     traces.set(cell, trace);
     for (const value of trace.fragile.filter(entry => !warned.has(entry))) {

@@ -31,8 +31,6 @@ export class Tracer {
   readonly lastUse = new Map<string, number>();
   /** For each step, the names whose values from it a later step may read. */
   readonly wanted = new Map<number, Set<string>>();
-  /** The last step that may have bound any name at all. */
-  bindsAny: number | undefined;
   private readonly texts = new Variables();
   private readonly written = new PathUses();
   private readonly readOutside = new PathUses();
@@ -191,6 +189,11 @@ export class Tracer {
       uses.overlapping(path).forEach(use => this.edges.add(use.step, { file: use.path }));
     // Each step has its own copy of the notebook's folder, but there is only one of the rest.
     const isOutside = (path: string) => /^[/~]/.test(path);
+    for (const module of all.flatMap(effects => effects.imports ?? [])) {
+      this.written
+        .exactly(`${module}.py`)
+        .forEach(use => this.edges.add(use.step, { file: use.path }));
+    }
     for (const path of paths('readsFiles')) {
       after(this.written, path);
       if (isOutside(path)) {
@@ -209,9 +212,6 @@ export class Tracer {
     edges.add(last.settings ?? PRELUDE, { reason: 'settings' });
     if (has('configures', 'bindsAny')) {
       last.settings = step;
-    }
-    if (has('bindsAny')) {
-      this.bindsAny = step;
     }
     if (has('outside')) {
       edges.add(last.outside ?? PRELUDE, { reason: 'outside' });

@@ -1,0 +1,114 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { resultLines } from '../support/cases';
+import { IMAGES, Profile } from '../support/cluster';
+import { notebook, parameters, step } from '../support/notebooks';
+
+let profile: Profile;
+beforeAll(async () => void (profile = await Profile.create()));
+afterAll(() => profile.remove());
+
+const CLUSTER = ['--target', 'cluster'];
+const RUN = ['run', 'n.ipynb', ...CLUSTER, '--image', IMAGES.plain];
+const OLDEST = { compute: { image: IMAGES.oldest } };
+
+test('a branching notebook runs as one Job for each step, and is reused', async () => {
+  const project = profile.project({
+    'n.ipynb': notebook([
+      parameters('label = "x"'),
+      step(
+        'load',
+        `import numpy as np, random, tempfile
+random.seed(1)
+data = np.arange(1_000_000.0)
+head = data[:2]
+with tempfile.NamedTemporaryFile("w", delete=False) as note: note.write("noted")
+note = note.name`
+      ),
+      step(
+        'fit',
+        'from sklearn.linear_model import LinearRegression\nmodel = LinearRegression().fit(head[:, None], 3 * head)',
+        { compute: { memory: '900Mi' } }
+      ),
+      step('count', 'open("total.txt", "w").write(str(int(data.sum())));'),
+      step(
+        'report',
+        'data[0] = 7\nprint("RESULT", label, head, model.predict([[2]]).round(), open("total.txt").read(), open(note).read(), random.randrange(100))'
+      )
+    ])
+  });
+  const result = (label: string) => [`RESULT ${label} [7. 1.] [6.] 499999500000 noted 17`];
+  expect(resultLines(await project.output(...RUN))).toEqual(result('x'));
+  const jobs = () =>
+    profile.get('jobs').items.map((job: { metadata: { labels: Record<string, string> } }) => {
+      return job.metadata.labels['slipway/step'];
+    });
+  expect(jobs().sort()).toEqual(['count', 'fit', 'load', 'report']);
+  const [{ id }] = await project.json('runs', ...CLUSTER);
+  const { containers } = profile.get('job', `${id}-fit-1`).spec.template.spec;
+  expect(containers[0].resources.limits).toEqual({ memory: '900Mi' });
+  expect(await project.json('artifacts', id, ...CLUSTER)).toMatchObject([
+    { name: 'model', step: 'fit' },
+    { name: 'total.txt', step: 'count' }
+  ]);
+
+  expect(resultLines(await project.output(...RUN, '--reuse', '--param', 'label=y'))).toEqual(
+    result('y')
+  );
+  expect(jobs().sort()).toEqual(['count', 'fit', 'load', 'report', 'report']);
+});
+
+test('functions and classes are compiled again for a step with another Python', async () => {
+  const project = profile.project({
+    'n.ipynb': notebook([
+      step(
+        'define',
+        `import enum, sys
+class Unit(enum.Enum):
+    METRE = 1
+class Length:
+    def __init__(self, n): self.n, self.unit = n, Unit.METRE
+    def __repr__(self): return f"{[self.n * k for k in (1, scale)]} {self.unit.name}"
+def adder(k): return lambda n: n + k
+scale, add, length = 2, adder(1), Length(3)`
+      ),
+      step(
+        'old',
+        'length.n = add(length.n)\nother = Length(1)\nprint(sys.version_info[1], length)',
+        OLDEST
+      ),
+      step('new', 'print(sys.version_info[1], length, type(other) is Length)')
+    ])
+  });
+  expect(await project.slipway(...RUN)).toMatchObject({
+    status: 0,
+    stdout: '9 [4, 8] METRE\n12 [4, 8] METRE True\n',
+    stderr: expect.stringContaining('Python is 3.9 here and was 3.12 in the step define')
+  });
+});
+
+test.each([
+  [
+    'import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: int\nvalue = Point(1)',
+    /variable value from cell 1 .* Python is 3.9 here and was 3.12/
+  ],
+  [
+    'from sklearn.dummy import DummyRegressor\nvalue = DummyRegressor()',
+    /variable value from cell 1 .* its image lacks the module sklearn/
+  ]
+])('a value that another image cannot load is named: %#', async (source, message) => {
+  const cells = [step('make', source), step('use', 'print(value)', OLDEST)];
+  expect(await profile.project({ 'n.ipynb': notebook(cells) }).slipway(...RUN)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(message)
+  });
+});
+
+test('a step that the cluster would refuse stops the run before any starts', async () => {
+  const before = profile.names('jobs');
+  const cells = [step('a', 'x = 1'), step('b', 'x', { compute: { secrets: [{ name: 'none' }] } })];
+  expect(await profile.project({ 'n.ipynb': notebook(cells) }).slipway(...RUN)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/Step b: .* no Secret "none"/)
+  });
+  expect(profile.names('jobs')).toEqual(before);
+});
