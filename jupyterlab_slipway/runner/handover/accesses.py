@@ -38,7 +38,7 @@ class Accesses:
         self._is_paused = False
 
     def watch(self) -> None:
-        handlers: dict[str, Callable[..., None]] = {
+        handlers: dict[str, Callable[..., object]] = {
             "open": self._on_open,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,

@@ -31,7 +31,8 @@ def add_files(
         report["listings"].append(FILE if is_above else f"{FILE}{name}/")
     report["listings"] += [FILE] if report["mayReadAny"] else []
 
-    report["outside"] = outside = {}
+    outside: dict[str, str | None] = {}
+    report["outside"] = outside
     for path in [*report["read"], *report["written"]]:
         if os.path.isabs(workspace.name_of(path)) and os.path.isfile(path):
             status = os.stat(path)

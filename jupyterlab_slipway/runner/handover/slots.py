@@ -81,7 +81,7 @@ class Slots:
         version = hashlib.sha256(repr((self._step["id"], key, why)).encode()).hexdigest()[:32]
         self.changes[key] = {"version": version, "step": self._step["name"], "cell": cell, **why}
 
-    def store(self, choose: Callable[[Packing], None], cells: dict[str, int]) -> dict[str, str]:
+    def store(self, choose: Callable[[Packing], None], cells: dict[str, Any]) -> dict[str, str]:
         """Store what `choose` packs. Return, for each value that cannot travel, what it is."""
         was_collecting = gc.isenabled()
         gc.disable()  # packing makes many objects and no garbage

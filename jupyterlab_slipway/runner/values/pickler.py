@@ -159,7 +159,7 @@ class Packer:
         return "unit", need, position, type(value).__name__
 
     def _reduce(self, value: Any) -> Any:
-        cls = type(value)
+        cls: Any = type(value)
         if cls not in self._reducers:
             self._reducers[cls] = self._find_reducer(cls)
         reducer = self._reducers[cls]
