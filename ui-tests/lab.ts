@@ -18,6 +18,7 @@ export class Lab {
   readonly dialog: Locator;
   readonly runRows: Locator;
   readonly notebook: Locator;
+  readonly chips: Locator;
 
   constructor(
     readonly page: Page,
@@ -30,6 +31,7 @@ export class Lab {
     this.dialog = page.locator('.jp-Dialog-content');
     this.runRows = this.sidebar.locator('.jp-slipway-RunRow');
     this.notebook = page.locator('.jp-NotebookPanel:has(.jp-Cell:visible)');
+    this.chips = this.notebook.locator('.jp-slipway-Chip:visible');
   }
 
   async open(file?: string): Promise<void> {
@@ -56,9 +58,40 @@ export class Lab {
       .click();
   }
 
+  cell(index: number): Locator {
+    return this.notebook.first().locator(`.jp-Cell[data-windowed-list-index="${index}"]`);
+  }
+
+  /** A step's row in a graph. */
+  step(within: Locator, name: string): Locator {
+    return within.locator(`[role="option"][data-step="${name}"]`);
+  }
+
+  /** Choose from the Slipway submenu of a cell's context menu. */
+  async cellMenu(index: number, label: string): Promise<void> {
+    await this.cell(index).locator('.jp-InputPrompt').click({ button: 'right' });
+    await this.page.locator('.lm-Menu-item[data-type="submenu"]', { hasText: 'Slipway' }).click();
+    await this.page.locator('#slipway-cell-menu').getByText(label).click();
+  }
+
+  async execute(command: string, args: object = {}): Promise<void> {
+    await this.page.evaluate(
+      `jupyterapp.commands.execute(${JSON.stringify(command)}, ${JSON.stringify(args)}).then(() => null)`
+    );
+  }
+
+  /** The current notebook as it would be saved now. */
+  document(): Promise<{ dirty: boolean; tags: string[]; options: unknown[] }> {
+    return this.page.evaluate(`(({ dirty, sharedModel: { cells } }) => ({
+      dirty,
+      tags: cells.map(cell => (cell.getMetadata('tags') ?? []).join(' ')),
+      options: cells.map(cell => cell.getMetadata('slipway') ?? null)
+    }))(jupyterapp.shell.currentWidget.context.model)`);
+  }
+
   /** A notebook takes the focus a moment after it is shown, so the first try may type into nothing. */
-  async editFirstCell(source: string): Promise<void> {
-    const editor = this.notebook.locator('.cm-content').first();
+  async editCell(index: number, source: string): Promise<void> {
+    const editor = this.cell(index).locator('.cm-content');
     await expect(async () => {
       await editor.click();
       await editor.fill(source);

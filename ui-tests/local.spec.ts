@@ -62,7 +62,7 @@ test('each way to run sends the live document, and a double click makes one run'
   };
   for (const [way, run] of Object.entries(ways)) {
     await lab.showTab('n.ipynb');
-    await lab.editFirstCell(`import time; time.sleep(1); print("unsaved ${way}")`);
+    await lab.editCell(0, `import time; time.sleep(1); print("unsaved ${way}")`);
     await run();
     await expect(lab.log).toContainText(`unsaved ${way}`);
   }
@@ -218,7 +218,7 @@ test('choices are saved in the notebook, and the panel follows the current one',
   await page.locator('.jp-DirListing-item', { hasText: 'other.ipynb' }).dblclick();
   await expect(lab.pipeline.getByLabel('depth')).toHaveValue('2');
   await lab.pipeline.getByLabel('depth').fill('7');
-  await lab.editFirstCell('width = 0.5\ndepth = 9');
+  await lab.editCell(0, 'width = 0.5\ndepth = 9');
   await expect(lab.pipeline.getByLabel('depth')).toHaveValue('9');
   await expect(lab.pipeline.getByLabel('width')).toHaveValue('0.5');
 });

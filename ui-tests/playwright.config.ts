@@ -15,7 +15,7 @@ export default defineConfig({
     launchOptions: LAUNCH_OPTIONS
   },
   projects: [
-    { name: 'local', testMatch: 'local.spec.ts' },
+    { name: 'local', testIgnore: 'cluster.spec.ts' },
     { name: 'cluster', testMatch: 'cluster.spec.ts' }
   ]
 });

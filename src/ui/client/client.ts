@@ -51,14 +51,16 @@ export class Client {
     return this.send(streams.events, {}, signal);
   }
 
-  fileUrl(id: string, name: string): string {
+  fileUrl(id: string, name: string, step: string): string {
     // A plain link cannot send the header that Jupyter asks of cookie-authenticated requests.
     const xsrf = /(?:^|; )_xsrf=([^;]*)/.exec(document.cookie)?.[1];
-    return this.locate(streams.file, { id, name, ...(xsrf && { _xsrf: xsrf }) }).url;
+    return this.locate(streams.file, { id, name, step, ...(xsrf && { _xsrf: xsrf }) }).url;
   }
 
   private locate({ method, path }: IRoute, input: object): { url: string; body?: string } {
-    const fields: Record<string, unknown> = { ...input };
+    const fields = Object.fromEntries(
+      Object.entries(input).filter(([, value]) => value !== undefined)
+    );
     const route = path.replace(/:(\w+)/g, (_, name: string) => {
       const value = encodeURIComponent(String(fields[name]));
       delete fields[name];

@@ -21,6 +21,8 @@ interface IForm<Values> {
   title: string;
   accept: string;
   initial: Values;
+  /** Selects the field that has the focus at first. */
+  focus?: string;
   fields(values: Values, change: (changes: Partial<Values>) => void): React.ReactNode;
   submit(values: Values): Promise<void>;
 }
@@ -41,6 +43,7 @@ export async function showForm<Values>(
     const { button } = await showDialog({
       title: form.title,
       body: new View(workbench, <Body problem={problem} />),
+      focusNodeSelector: form.focus,
       buttons: [Dialog.cancelButton(), Dialog.okButton({ label: form.accept })]
     });
     if (!button.accept) {

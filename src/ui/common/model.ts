@@ -20,3 +20,8 @@ export class Model<State> {
 export function useModel<State>(model: Model<State>): State {
   return useSyncExternalStore(model.subscribe, () => model.state);
 }
+
+/** Like `useModel`, but draws again only when `pick` gives another value. */
+export function usePart<State, Part>(model: Model<State>, pick: (state: State) => Part): Part {
+  return useSyncExternalStore(model.subscribe, () => pick(model.state));
+}

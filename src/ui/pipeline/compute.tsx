@@ -3,83 +3,86 @@ import type { Compute } from '../../contract/notebook';
 import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/job';
 import { computeProblems } from '../../core/plan/compute';
 import { Section, TextField, TextInput } from '../common/controls';
-import { useModel } from '../common/model';
+import { useModel, usePart } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
+import { sizesLabel } from '../graph/labels';
 import { Rows } from './rows';
+
+/** These are set in the metadata or by Kale's tags, and kept as they are. */
+const FIELDLESS = ['limits', 'sharedMemory', 'labels', 'annotations', 'tolerations'] as const;
 
 interface IComputeProps {
   compute: Compute;
-  onChange(compute: Compute): void;
+  onChange(changes: Partial<Compute>): void;
 }
 
-export function ComputeSection({ compute, onChange }: IComputeProps) {
+/** The notebook's own compute. `lacksImage`: some step has none from any source. */
+export function ComputeSection({ lacksImage, ...props }: IComputeProps & { lacksImage: boolean }) {
   const { connection: model, lab } = useWorkbench();
   const { connection } = useModel(model);
   const { trans } = lab;
   const [open, setOpen] = useState(false);
-  const problems = computeProblems(compute);
-  const change = (changes: Partial<Compute>) => onChange({ ...compute, ...changes });
-  const field = (name: 'image' | 'cpu' | 'memory' | 'gpus' | 'gpuResource') => ({
-    value: compute[name],
-    problem: problems[name],
-    onChange: (value: string) => change({ [name]: value })
-  });
+  const wrong = Object.keys(computeProblems(props.compute));
+  const hasProblem = wrong.length > 0;
   // A local run uses none of the cluster's fields, but one that is wrong must stay in reach.
-  const hasProblem = Object.keys(problems).length > 0;
-  const forCluster =
-    model.target === 'cluster' || Object.keys(problems).some(name => name !== 'env');
+  const forCluster = model.target === 'cluster' || wrong.some(name => name !== 'env');
   const needsImage =
     model.target === 'cluster' &&
     connection?.state === 'live' &&
-    !compute.image &&
+    lacksImage &&
     !connection.defaultImage;
   useEffect(() => setOpen(before => before || needsImage || hasProblem), [needsImage, hasProblem]);
-  const sizes = [
-    compute.cpu && trans.__('%1 CPU', compute.cpu),
-    compute.memory,
-    Number(compute.gpus) > 0 && trans.__('%1 GPU', compute.gpus)
-  ];
-
   return (
     <Section
       title={trans.__('Compute')}
-      summary={forCluster ? sizes.filter(Boolean).join(', ') : ''}
+      summary={forCluster ? sizesLabel(trans, props.compute) : ''}
       open={open}
       onToggle={setOpen}
     >
+      {open && <ComputeFields {...props} forCluster={forCluster} needsImage={needsImage} />}
+    </Section>
+  );
+}
+
+interface IComputeFieldsProps extends IComputeProps {
+  /** What an empty field comes to. */
+  inherited?: Compute;
+  forCluster: boolean;
+  needsImage?: boolean;
+}
+
+export function ComputeFields(props: IComputeFieldsProps) {
+  const { compute, inherited, forCluster, needsImage, onChange } = props;
+  const { connection, lab } = useWorkbench();
+  const { trans } = lab;
+  const defaultImage = usePart(connection, state => state.connection?.defaultImage);
+  const problems = computeProblems(compute);
+  const field = (name: 'image' | 'cpu' | 'memory' | 'gpus' | 'gpuResource', otherwise: string) => ({
+    value: compute[name],
+    placeholder: inherited?.[name] || otherwise,
+    problem: problems[name],
+    onChange: (value: string) => onChange({ [name]: value })
+  });
+  return (
+    <>
       {forCluster && (
         <>
           <TextField
             label={trans.__('Image')}
-            placeholder={connection?.defaultImage ?? ''}
             help={
               needsImage
                 ? trans.__("Name one with Python 3.9 or later and the notebook's packages.")
                 : undefined
             }
-            {...field('image')}
+            {...field('image', defaultImage ?? '')}
           />
-          <TextField
-            label={trans.__('CPU')}
-            placeholder={trans.__('Cores, such as 2')}
-            {...field('cpu')}
-          />
-          <TextField
-            label={trans.__('Memory')}
-            placeholder={trans.__('Such as 4Gi')}
-            {...field('memory')}
-          />
-          <TextField
-            label={trans.__('GPUs')}
-            placeholder="0"
-            inputMode="numeric"
-            {...field('gpus')}
-          />
+          <TextField label={trans.__('CPU')} {...field('cpu', trans.__('Cores, such as 2'))} />
+          <TextField label={trans.__('Memory')} {...field('memory', trans.__('Such as 4Gi'))} />
+          <TextField label={trans.__('GPUs')} inputMode="numeric" {...field('gpus', '0')} />
           {(Number(compute.gpus) > 0 || compute.gpuResource) && (
             <TextField
               label={trans.__('GPU resource')}
-              placeholder={DEFAULT_GPU_RESOURCE}
-              {...field('gpuResource')}
+              {...field('gpuResource', DEFAULT_GPU_RESOURCE)}
             />
           )}
         </>
@@ -91,7 +94,7 @@ export function ComputeSection({ compute, onChange }: IComputeProps) {
         problem={problems.env}
         rows={compute.env}
         blank={{ name: '', value: '' }}
-        onChange={env => change({ env })}
+        onChange={env => onChange({ env })}
       >
         {(row, edit) => (
           <>
@@ -100,8 +103,16 @@ export function ComputeSection({ compute, onChange }: IComputeProps) {
           </>
         )}
       </Rows>
-      {forCluster && open && <Mounts compute={compute} onChange={onChange} />}
-    </Section>
+      {forCluster && <Mounts compute={compute} onChange={onChange} />}
+      {FIELDLESS.map(
+        name =>
+          problems[name] && (
+            <div key={name} className="jp-slipway-Problem">
+              {problems[name]}
+            </div>
+          )
+      )}
+    </>
   );
 }
 
@@ -129,7 +140,7 @@ function Mounts({ compute, onChange }: IComputeProps) {
         problem={problems.secrets}
         rows={compute.secrets}
         blank={{ name: '', path: '' }}
-        onChange={secrets => onChange({ ...compute, secrets })}
+        onChange={secrets => onChange({ secrets })}
       >
         {(row, edit) => (
           <>
@@ -149,7 +160,7 @@ function Mounts({ compute, onChange }: IComputeProps) {
         problem={problems.volumes}
         rows={compute.volumes}
         blank={{ claim: '', path: '', readOnly: false }}
-        onChange={volumes => onChange({ ...compute, volumes })}
+        onChange={volumes => onChange({ volumes })}
       >
         {(row, edit) => (
           <>

@@ -7,7 +7,7 @@ import type { ILab } from '../shell/lab';
 import type { Workbench } from '../shell/workbench';
 
 /** The document as it is on the screen, saved or not, without its outputs. */
-export function liveDocument(model: INotebookModel): object {
+function liveDocument(model: INotebookModel): object {
   const cells = Array.from(model.cells, cell =>
     cell.type === 'code'
       ? {

@@ -1,21 +1,20 @@
-import type { NotebookPanel } from '@jupyterlab/notebook';
 import type { Widget } from '@lumino/widgets';
-import React, { useState } from 'react';
-import type { Preview } from '../../contract/plan';
+import React from 'react';
 import { notebookName } from '../../core/format';
-import { computeProblems } from '../../core/plan/compute';
-import { parameterProblem } from '../../core/plan/parameters';
-import { Button, Empty, LinkButton, Notice } from '../common/controls';
-import { useModel } from '../common/model';
+import { namedCells } from '../../core/notebook/step-starts';
+import { Empty, LinkButton } from '../common/controls';
+import { useModel, usePart } from '../common/model';
 import { useTrans, useWorkbench, View } from '../common/view';
 import { TargetPicker } from '../connection/target-picker';
-import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
+import { suggestSteps } from '../steps/actions';
 import { ComputeSection } from './compute';
-import { goToCell } from './document';
 import { FilesSection } from './files';
-import { PipelineModel } from './model';
+import { type IShownNotebook, PipelineModel } from './model';
+import { setNotebookOptions, useNotebookOptions } from './notebook-options';
 import { ParametersSection } from './parameters';
+import { RunButtons } from './run-buttons';
+import { Steps } from './steps';
 
 const NO_FILES = { count: 0, bytes: 0, largest: [], held: [] };
 
@@ -26,110 +25,93 @@ export function createPipelinePanel(workbench: Workbench): Widget {
 
 function PipelinePanel({ model }: { model: PipelineModel }) {
   const trans = useTrans();
-  const { panel } = useModel(model);
+  const panel = usePart(model, state => state.panel);
+  const notebook = usePart(model, state => state.notebook);
+  const isPipelineFile = usePart(model, state => state.isPipelineFile);
   return (
     <div className="jp-slipway-Panel jp-slipway-Pipeline">
       <h2>{trans.__('Pipeline')}</h2>
-      {panel ? (
-        <NotebookPlan key={panel.id} model={model} panel={panel} />
+      {isPipelineFile ? (
+        <Empty>{trans.__('An Elyra pipeline runs from its own tab.')}</Empty>
+      ) : notebook ? (
+        <React.Fragment key={notebook.panel.id}>
+          <header>
+            <Summary notebook={notebook} />
+            <RunButtons plan={notebook.plan} />
+          </header>
+          <div className="jp-slipway-Pipeline-body">
+            <TargetPicker />
+            <Steps model={model} notebook={notebook} />
+            <Options notebook={notebook} />
+          </div>
+        </React.Fragment>
       ) : (
-        <Empty>{trans.__('Open a notebook to run it.')}</Empty>
+        <Empty>{panel ? trans.__('Loading…') : trans.__('Open a notebook to run it.')}</Empty>
       )}
     </div>
   );
 }
 
-function NotebookPlan({ model, panel }: { model: PipelineModel; panel: NotebookPanel }) {
-  const { lab, connection } = useWorkbench();
-  const { trans, app } = lab;
-  const { options, typed, preview, problem } = useModel(model);
-  const { lost } = useModel(connection);
-  const [starting, setStarting] = useState(false);
-  const { path } = panel.context;
-  const obstacle =
-    Object.values(options ? computeProblems(options.compute) : {}).at(0) ??
-    preview?.parameters
-      .map(
-        parameter =>
-          Object.hasOwn(typed, parameter.name) && parameterProblem(parameter, typed[parameter.name])
-      )
-      .find(Boolean);
-  const run = () => {
-    setStarting(true);
-    void app.commands.execute(CommandIDs.runNotebook, { path }).finally(() => setStarting(false));
-  };
+function Summary({ notebook: { panel, outline: model } }: { notebook: IShownNotebook }) {
+  const workbench = useWorkbench();
+  const { trans } = workbench.lab;
+  const { outline, cells, problem } = useModel(model);
+  const { path, model: document } = panel.context;
+  const steps = outline?.steps ?? [];
+  const isUncut = steps.length === 1 && steps[0].cells.length > 1 && !namedCells(cells).length;
   return (
-    <>
-      <header>
-        <div className="jp-slipway-Step">
-          <strong title={path}>{notebookName(path)}</strong>
-          <span className="jp-slipway-Muted">
-            {preview
-              ? trans._n(
-                  'One step of %1 cell',
-                  'One step of %1 cells',
-                  preview.steps[0].cells.length
-                )
-              : !problem && trans.__('Reading…')}
-          </span>
-        </div>
-        <Button
-          primary
-          disabled={starting || Boolean(obstacle)}
-          title={obstacle || undefined}
-          onClick={run}
+    <div className="jp-slipway-Step">
+      <strong title={path}>{notebookName(path)}</strong>
+      <span className="jp-slipway-Muted">
+        {!outline
+          ? !problem && trans.__('Reading…')
+          : steps.length === 1
+            ? trans._n('One step of %1 cell', 'One step of %1 cells', steps[0].cells.length)
+            : trans._n('%1 step', '%1 steps', steps.length)}
+      </span>
+      {isUncut && !document.readOnly && (
+        <LinkButton
+          title={trans.__("Cut it at its headings. A cell's context menu starts a step anywhere.")}
+          onClick={() => suggestSteps(workbench, panel)}
         >
-          {starting ? trans.__('Starting…') : trans.__('Run')}
-        </Button>
-        {obstacle && (
-          <div className="jp-slipway-Muted">{trans.__('Correct the marked field to run.')}</div>
-        )}
-      </header>
-      <div className="jp-slipway-Pipeline-body">
-        {problem && problem !== lost?.message && <Notice kind="error">{problem}</Notice>}
-        {preview && !problem && <Warnings warnings={preview.warnings} panel={panel} />}
-        <TargetPicker />
-        {preview && (
-          <ParametersSection
-            parameters={preview.parameters}
-            typed={typed}
-            onChange={(parameter, text) => model.setParameter(parameter, text)}
-          />
-        )}
-        {options && (
-          <ComputeSection
-            compute={options.compute}
-            onChange={compute => model.setOptions({ compute })}
-          />
-        )}
-        {options && (preview || problem) && (
-          <FilesSection
-            files={preview?.files ?? NO_FILES}
-            include={options.include}
-            onChange={include => model.setOptions({ include })}
-          />
-        )}
-      </div>
-    </>
+          {trans.__('Suggest steps')}
+        </LinkButton>
+      )}
+    </div>
   );
 }
 
-function Warnings({ warnings, panel }: Pick<Preview, 'warnings'> & { panel: NotebookPanel }) {
-  const { app, trans } = useWorkbench().lab;
-  const show = (index: number) => {
-    app.shell.activateById(panel.id);
-    void goToCell(panel, { index });
-  };
+function Options({ notebook: { panel, source, plan } }: { notebook: IShownNotebook }) {
+  const { typed, preview, problem } = useModel(plan);
+  const options = useNotebookOptions(source);
+  const lacksImage = usePart(
+    plan.outline,
+    ({ outline }) => outline?.steps.some(({ compute }) => !compute.image) ?? false
+  );
+  const { model } = panel.context;
   return (
     <>
-      {warnings.map(({ message, cell }) => (
-        <Notice key={message} kind="warning">
-          {message}{' '}
-          {cell !== undefined && (
-            <LinkButton onClick={() => show(cell)}>{trans.__('Go to cell')}</LinkButton>
-          )}
-        </Notice>
-      ))}
+      {preview && (
+        <ParametersSection
+          parameters={preview.parameters}
+          typed={typed}
+          onChange={(parameter, text) => plan.setParameter(parameter, text)}
+        />
+      )}
+      {options && (
+        <ComputeSection
+          compute={options.compute}
+          lacksImage={lacksImage}
+          onChange={compute => setNotebookOptions(model, { compute })}
+        />
+      )}
+      {options && (preview || problem) && (
+        <FilesSection
+          files={preview?.files ?? NO_FILES}
+          include={options.include}
+          onChange={include => setNotebookOptions(model, { include })}
+        />
+      )}
     </>
   );
 }

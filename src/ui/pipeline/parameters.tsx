@@ -23,7 +23,9 @@ export function ParametersSection({ parameters, typed, onChange }: IParametersPr
     <Section title={trans.__('Parameters')} summary={summary} open={parameters.length > 0}>
       {parameters.length === 0 && (
         <Empty>
-          {trans.__('Tag a cell "parameters", and its assignments become a form here.')}
+          {trans.__(
+            'Mark a cell as parameters from its context menu, and its assignments become a form here.'
+          )}
         </Empty>
       )}
       {parameters.map(parameter => {

@@ -11,15 +11,14 @@ import { planDocument, readDocument } from './document';
 
 const ASK_ABOVE_BYTES = 100e6;
 
-/** Run a notebook, and return the run's id unless the user thinks better of it. */
+/** Run a notebook or an Elyra pipeline, and return the run's id unless the user thinks better of it. */
 export function runNotebook(
   workbench: Workbench,
   path: string,
-  chosen?: TargetName
+  { target = workbench.connection.target, reuse }: { target?: TargetName; reuse: boolean }
 ): Promise<string | undefined> {
   const { client, connection, lab } = workbench;
   const { trans } = lab;
-  const target = chosen ?? connection.target;
   return startOnce(`${target}:${path}`, async requestId => {
     if (
       target === 'cluster' &&
@@ -44,7 +43,7 @@ export function runNotebook(
       : trans.__('Starting the run…');
     return showStarted(
       workbench,
-      await withProgress(message, client.call('submit', { ...request, requestId }))
+      await withProgress(message, client.call('submit', { ...request, requestId, reuse }))
     );
   });
 }

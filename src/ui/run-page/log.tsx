@@ -14,12 +14,13 @@ const LONGEST_LINE = 20_000;
 /** Only the lines in view are in the page, so a long log costs no more than a short one. */
 export function Log({ model }: { model: RunPageModel }) {
   const trans = useTrans();
-  const { run, offset } = useModel(model);
+  const { run, step, screen, offset, isLogRead } = useModel(model);
   const [search, setSearch] = useState('');
   const [following, setFollowing] = useState(true);
   const find = useDeferredValue(search);
   const scroller = useRef<HTMLDivElement>(null);
-  const all = model.screen.lines;
+  const all = screen.lines;
+  const state = run?.steps.find(({ name }) => name === step)?.state ?? run?.state;
   const lines = useMemo(
     () =>
       find && offset
@@ -67,9 +68,9 @@ export function Log({ model }: { model: RunPageModel }) {
           setFollowing(box.scrollHeight - box.scrollTop - box.clientHeight < LINE_PIXELS)
         }
       >
-        {all.length === 0 && run && (
+        {all.length === 0 && state && isLogRead && (
           <Empty>
-            {isActive(run.state)
+            {isActive(state) || state === 'waiting'
               ? trans.__('Waiting for the first output…')
               : trans.__('There is no output.')}
           </Empty>

@@ -11,14 +11,20 @@ const DETAIL_MS = 3000;
 
 interface IRunPageState {
   run: RunDetail | null;
+  /** That of a failed run, whichever step is chosen. */
+  failure: Pick<RunDetail, 'failedAt' | 'traceback'> | null;
+  /** The step whose log and details are shown. Null for the whole run. */
+  step: string | null;
+  screen: LogScreen;
   /** How far the log has been read. The screen is changed in place, so views follow this. */
   offset: number;
+  /** Until it is, an empty screen does not mean an empty log. */
+  isLogRead: boolean;
   problem: string | null;
 }
 
 /** One run and its log. It asks only while the page is visible and something may still change. */
 export class RunPageModel extends Model<IRunPageState> implements IViewModel {
-  readonly screen = new LogScreen();
   private visible = false;
   private busy = false;
   private detailAt = 0;
@@ -29,7 +35,15 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
     private readonly workbench: Workbench,
     private readonly id: string
   ) {
-    super({ run: null, offset: 0, problem: null });
+    super({
+      run: null,
+      failure: null,
+      step: null,
+      screen: new LogScreen(),
+      offset: 0,
+      isLogRead: false,
+      problem: null
+    });
     let listed = '';
     this.unsubscribe = workbench.runs.subscribe(() => {
       const now = JSON.stringify(workbench.runs.state.runs?.get(id));
@@ -51,12 +65,21 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
     void this.poll();
   }
 
+  choose(step: string | null): void {
+    if (step !== this.state.step) {
+      this.update({ step, screen: new LogScreen(), offset: 0, isLogRead: false });
+      this.detailAt = 0;
+      void this.poll();
+    }
+  }
+
   private async poll(): Promise<void> {
     if (this.busy || !this.visible) {
       return;
     }
     clearTimeout(this.timer);
     this.busy = true;
+    const { screen } = this.state;
     if (!document.hidden) {
       await this.read().then(
         () => this.state.problem && this.update({ problem: null }),
@@ -69,7 +92,8 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
     this.busy = false;
     const { run, problem } = this.state;
     if (!run || isActive(run.state) || this.detailAt === 0) {
-      this.timer = window.setTimeout(() => this.poll(), problem ? DETAIL_MS : LOG_MS);
+      const pause = screen !== this.state.screen ? 0 : problem ? DETAIL_MS : LOG_MS;
+      this.timer = window.setTimeout(() => this.poll(), pause);
     }
   }
 
@@ -77,16 +101,26 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
   private async read(): Promise<void> {
     const { client } = this.workbench;
     const { id } = this;
+    const { screen } = this.state;
+    const step = this.state.step ?? undefined;
     if (Date.now() - this.detailAt > DETAIL_MS) {
       this.detailAt = Date.now();
-      this.update({ run: await client.call('run', { id }) });
+      const run = await client.call('run', { id, step });
+      let { failure } = this.state;
+      if (run.state === 'failed') {
+        failure = step === undefined ? run : (failure ?? (await client.call('run', { id })));
+      }
+      this.update({ run, failure });
     }
     for (let more = true; more && this.visible;) {
-      const page = await client.call('log', { id, offset: this.state.offset });
-      page.entries.forEach(entry => this.screen.add(entry));
+      const page = await client.call('log', { id, step, offset: this.state.offset });
+      if (screen !== this.state.screen) {
+        return;
+      }
+      page.entries.forEach(entry => screen.add(entry));
       more = page.more;
-      if (page.next !== this.state.offset) {
-        this.update({ offset: page.next });
+      if (page.next !== this.state.offset || !this.state.isLogRead) {
+        this.update({ offset: page.next, isLogRead: true });
       }
     }
   }

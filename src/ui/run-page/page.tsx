@@ -1,7 +1,8 @@
 import { NotebookPanel } from '@jupyterlab/notebook';
 import type { Widget } from '@lumino/widgets';
-import React, { useId, useState } from 'react';
+import React from 'react';
 import type { CellPlace, RunDetail } from '../../contract/runs';
+import { isPipelineFile } from '../../core/elyra/file';
 import { describeValues } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
 import { Button, Empty, Notice, useNow } from '../common/controls';
@@ -10,12 +11,16 @@ import { useModel } from '../common/model';
 import { useTrans, useWorkbench, View } from '../common/view';
 import { goToCell } from '../pipeline/document';
 import { durationLabel, placeLabel, stateLabel } from '../runs/labels';
+import { isResumable } from '../runs/resumable';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { Ansi } from './ansi';
+import { ArtifactTable, Files } from './artifacts';
 import { Log } from './log';
 import { RunPageModel } from './model';
-import { Details, Events, Files, Yaml } from './tabs';
+import { RunSteps, StepHeader } from './steps';
+import { type ITab, TabBar } from './tab-bar';
+import { Details, Events, Metrics, Yaml } from './tabs';
 
 export function createRunPage(workbench: Workbench, id: string, host: Widget): Widget {
   const model = new RunPageModel(workbench, id);
@@ -25,6 +30,7 @@ export function createRunPage(workbench: Workbench, id: string, host: Widget): W
       host.title.label = workbench.lab.trans.__('Run: %1', run.name);
       host.title.caption = run.id;
       host.node.dataset.active = String(isActive(run.state));
+      host.node.dataset.resumable = String(isResumable(run));
     }
   });
   return new View(workbench, <RunPage model={model} id={id} />, model);
@@ -32,7 +38,8 @@ export function createRunPage(workbench: Workbench, id: string, host: Widget): W
 
 function RunPage({ model, id }: { model: RunPageModel; id: string }) {
   const { app, trans } = useWorkbench().lab;
-  const { run, problem } = useModel(model);
+  const { run, failure, step, problem } = useModel(model);
+  const chosen = run?.steps.find(({ name }) => name === step);
   return (
     <div className="jp-slipway-RunPage" data-state={run?.state}>
       {run && <Header run={run} />}
@@ -50,8 +57,17 @@ function RunPage({ model, id }: { model: RunPageModel; id: string }) {
         </div>
       )}
       {!run && !problem && <Empty>{trans.__('Loading…')}</Empty>}
-      {run && <Outcome run={run} />}
-      {run && <Tabs run={run} model={model} />}
+      {run && <Outcome run={run} failedAt={failure?.failedAt} traceback={failure?.traceback} />}
+      {run?.steps.length === 1 && <Tabs run={run} model={model} />}
+      {run && run.steps.length > 1 && (
+        <div className="jp-slipway-Split">
+          <RunSteps run={run} chosen={step} onChoose={name => model.choose(name)} />
+          <section>
+            {chosen && <StepHeader run={run} step={chosen} />}
+            <Tabs run={run} model={model} />
+          </section>
+        </div>
+      )}
     </div>
   );
 }
@@ -79,10 +95,19 @@ function Header({ run }: { run: RunDetail }) {
         </div>
       </div>
       <div className="jp-slipway-Actions">
+        {isResumable(run) && (
+          <Button
+            primary
+            title={trans.__('Keep the steps that succeeded, and run the others with the same code')}
+            onClick={execute(CommandIDs.resumeRun)}
+          >
+            {trans.__('Resume')}
+          </Button>
+        )}
         <Button onClick={execute(CommandIDs.openExecutedNotebook)}>
           {trans.__('Open executed notebook')}
         </Button>
-        {run.artifacts.length > 0 && (
+        {run.artifacts.some(({ type }) => type === null) && (
           <Button onClick={execute(CommandIDs.bringFiles)}>{trans.__('Bring files here')}</Button>
         )}
         <Button
@@ -99,11 +124,13 @@ function Header({ run }: { run: RunDetail }) {
   );
 }
 
-function Outcome({
-  run: { state, reason, failedAt, traceback, path, warnings }
-}: {
+interface IOutcomeProps {
   run: RunDetail;
-}) {
+  failedAt?: CellPlace | null;
+  traceback?: string;
+}
+
+function Outcome({ run: { state, reason, path, warnings }, failedAt, traceback }: IOutcomeProps) {
   const workbench = useWorkbench();
   const { trans, documents, app } = workbench.lab;
   const jump = async (notebook: string, place: CellPlace) => {
@@ -116,6 +143,16 @@ function Outcome({
     }
     const panel = documents.openOrReveal(notebook, 'Notebook');
     if (panel instanceof NotebookPanel) {
+      await panel.context.ready;
+      const { cells } = panel.context.model.sharedModel;
+      const isThere = cells.some(cell => cell.id === place.id || cell.source === place.source);
+      if (!isThere && place.index >= cells.length) {
+        throw new Error(
+          trans.__(
+            'The cell was deleted or is in another notebook; the executed notebook shows it.'
+          )
+        );
+      }
       await goToCell(panel, place);
     }
   };
@@ -125,13 +162,13 @@ function Outcome({
         <Notice kind={state === 'failed' ? 'error' : state === 'pending' ? 'warning' : 'info'}>
           <div className="jp-slipway-Failure">
             <span>{reason}</span>
-            {failedAt && path !== null && (
+            {failedAt && path !== null && !isPipelineFile(path) && (
               <Button onClick={() => workbench.reporting(() => jump(path, failedAt))}>
                 {trans.__('Go to cell')}
               </Button>
             )}
           </div>
-          {state === 'failed' && traceback && (
+          {traceback && (
             <div
               className="jp-slipway-Traceback jp-RenderedText"
               tabIndex={0}
@@ -156,49 +193,51 @@ function Outcome({
 
 function Tabs({ run, model }: { run: RunDetail; model: RunPageModel }) {
   const trans = useTrans();
-  const [current, setCurrent] = useState(0);
-  const id = useId();
-  const files = run.artifacts.length;
-  const tabs: [string, React.ReactNode][] = [
-    [trans.__('Log'), <Log model={model} />],
-    [files ? trans.__('Files (%1)', files) : trans.__('Files'), <Files run={run} />],
-    [trans.__('Events'), <Events run={run} />],
-    [trans.__('Details'), <Details run={run} />],
-    [trans.__('YAML'), <Yaml run={run} />]
-  ];
-  const step = ({ key, currentTarget }: React.KeyboardEvent) => {
-    const by = { ArrowRight: 1, ArrowLeft: tabs.length - 1 }[key];
-    if (by) {
-      const next = (current + by) % tabs.length;
-      setCurrent(next);
-      (currentTarget.children[next] as HTMLElement).focus();
+  const { step } = useModel(model);
+  const steps = run.steps.filter(({ name }) => step === null || name === step);
+  const artifacts = run.artifacts.filter(artifact => step === null || artifact.step === step);
+  const files = artifacts.filter(({ type }) => type === null);
+  const outputs = artifacts.filter(({ type }) => type !== null);
+  const metrics = steps.flatMap(one => Object.keys(one.metrics)).length;
+  const whenRead = (content: React.ReactNode) =>
+    step === null || step === run.step ? content : <Empty>{trans.__('Loading…')}</Empty>;
+  const tabs: (ITab | false)[] = [
+    { key: 'log', label: trans.__('Log'), content: <Log key={step} model={model} /> },
+    metrics > 0 && {
+      key: 'metrics',
+      label: trans.__('Metrics (%1)', metrics),
+      content: <Metrics run={run} steps={steps} />
+    },
+    {
+      key: 'files',
+      label: files.length ? trans.__('Files (%1)', files.length) : trans.__('Files'),
+      content: <Files run={run} artifacts={files} />
+    },
+    outputs.length > 0 && {
+      key: 'outputs',
+      label: trans.__('Outputs (%1)', outputs.length),
+      content: <ArtifactTable run={run} artifacts={outputs} />
+    },
+    {
+      key: 'events',
+      label: trans.__('Events'),
+      content: whenRead(<Events run={run} steps={steps} />)
+    },
+    {
+      key: 'details',
+      label: trans.__('Details'),
+      content: whenRead(<Details run={run} steps={steps} />)
+    },
+    {
+      key: 'yaml',
+      label: trans.__('YAML'),
+      content:
+        steps.length === 1 ? (
+          whenRead(<Yaml run={run} />)
+        ) : (
+          <Empty>{trans.__('Choose a step to see its YAML.')}</Empty>
+        )
     }
-  };
-  return (
-    <>
-      <div className="jp-slipway-Tabs" role="tablist" onKeyDown={step}>
-        {tabs.map(([label], index) => (
-          <button
-            key={index}
-            id={`${id}-${index}`}
-            type="button"
-            role="tab"
-            aria-selected={index === current}
-            tabIndex={index === current ? 0 : -1}
-            onClick={() => setCurrent(index)}
-          >
-            {label}
-          </button>
-        ))}
-      </div>
-      <div
-        className="jp-slipway-TabPanel"
-        role="tabpanel"
-        aria-labelledby={`${id}-${current}`}
-        tabIndex={current ? 0 : undefined}
-      >
-        {tabs[current][1]}
-      </div>
-    </>
-  );
+  ];
+  return <TabBar tabs={tabs.filter(tab => tab !== false)} />;
 }

@@ -1,76 +1,55 @@
 import { Clipboard } from '@jupyterlab/apputils';
 import React from 'react';
-import type { RunDetail } from '../../contract/runs';
-import { formatBytes } from '../../core/format';
+import type { RunDetail, StepDetail } from '../../contract/runs';
 import { typedForm } from '../../core/plan/parameters';
-import { isActive } from '../../core/runs/state';
-import { Button, Empty, LinkButton } from '../common/controls';
-import { useTrans, useWorkbench } from '../common/view';
-import { bringFiles } from '../runs/actions';
+import { Button } from '../common/controls';
+import { Facts } from '../common/facts';
+import { useTrans } from '../common/view';
 
-const MOST_FILES_SHOWN = 1000;
-
-export function Files({ run }: { run: RunDetail }) {
-  const workbench = useWorkbench();
+export function Metrics({ run, steps }: { run: RunDetail; steps: StepDetail[] }) {
   const trans = useTrans();
-  const { artifacts, id } = run;
-  if (artifacts.length === 0) {
-    return (
-      <Empty>
-        {isActive(run.state)
-          ? trans.__('The files that the run writes are listed when it ends.')
-          : trans.__('The run stored no files.')}
-      </Empty>
-    );
-  }
-  const bring = (name: string) => workbench.reporting(() => bringFiles(workbench, id, [name]));
+  const hasSteps = run.steps.length > 1;
   return (
     <table className="jp-slipway-Table">
       <thead>
         <tr>
-          <th>{trans.__('Name')}</th>
-          <th>{trans.__('Size')}</th>
-          <th>{trans.__('Actions')}</th>
+          <th>{trans.__('Metric')}</th>
+          {hasSteps && <th>{trans.__('Step')}</th>}
+          <th>{trans.__('Value')}</th>
         </tr>
       </thead>
       <tbody>
-        {artifacts.slice(0, MOST_FILES_SHOWN).map(({ name, size }) => (
-          <tr key={name}>
-            <td className="jp-mod-wide">{name}</td>
-            <td>{formatBytes(size)}</td>
-            <td>
-              <LinkButton onClick={() => bring(name)}>{trans.__('Bring here')}</LinkButton>
-              {' · '}
-              <a className="jp-slipway-Link" href={workbench.client.fileUrl(id, name)} download>
-                {trans.__('Download')}
-              </a>
-            </td>
-          </tr>
-        ))}
-        {artifacts.length > MOST_FILES_SHOWN && (
-          <tr>
-            <td colSpan={3}>
-              {trans.__(
-                'And %1 more, which "Bring files here" brings too.',
-                artifacts.length - MOST_FILES_SHOWN
-              )}
-            </td>
-          </tr>
+        {steps.flatMap(step =>
+          Object.entries(step.metrics).map(([name, value]) => (
+            <tr key={`${step.name} ${name}`}>
+              <td>{name}</td>
+              {hasSteps && <td>{step.name}</td>}
+              <td className="jp-mod-wide">{value}</td>
+            </tr>
+          ))
         )}
       </tbody>
     </table>
   );
 }
 
-export function Events({ run }: { run: RunDetail }) {
+/** The whole of a run of several steps shows when each began and ended; one step, its own events. */
+export function Events({ run, steps }: { run: RunDetail; steps: StepDetail[] }) {
   const trans = useTrans();
-  const ours = (time: number | null, reason: string) =>
-    time ? [{ time, reason, message: '', warning: false }] : [];
+  const ours = (time: number | null, reason: string, message = '') =>
+    time ? [{ time, reason, message, warning: false }] : [];
   const events = [
     ...ours(run.created, trans.__('Submitted')),
-    ...run.events,
-    ...ours(run.started, trans.__('Step started')),
-    ...ours(run.finished, trans.__('Step ended'))
+    ...(steps.length === 1 ? run.events : []),
+    ...steps.flatMap(({ name, started, finished, reusedFrom }) => {
+      const about = steps.length > 1 ? name : '';
+      return reusedFrom
+        ? ours(finished, trans.__('Step reused'), about)
+        : [
+            ...ours(started, trans.__('Step started'), about),
+            ...ours(finished, trans.__('Step ended'), about)
+          ];
+    })
   ];
   // Kubernetes gives whole seconds.
   events.sort((a, b) => Math.floor(a.time / 1000) - Math.floor(b.time / 1000));
@@ -98,38 +77,33 @@ export function Events({ run }: { run: RunDetail }) {
   );
 }
 
-export function Details({ run }: { run: RunDetail }) {
+export function Details({ run, steps }: { run: RunDetail; steps: StepDetail[] }) {
   const trans = useTrans();
   const { image, cpu, memory, gpus } = run.compute;
   const onCluster = run.place.kind === 'cluster';
-  const facts: [string, string | null | false][] = [
-    [trans.__('Run'), run.id],
-    [trans.__('Notebook'), run.path ?? run.source],
-    ...Object.entries(run.parameters).map(([name, json]): [string, string] => [
-      trans.__('Parameter %1', name),
-      typedForm(json)
-    ]),
+  const ofStep: [string, string | null | false][] = [
+    [trans.__('Waits for'), steps[0].after.join(', ')],
+    [trans.__('Attempts'), steps[0].attempts > 1 && String(steps[0].attempts)],
     [trans.__('Image'), onCluster && image],
-    [trans.__('CPU'), onCluster && (cpu || null)],
-    [trans.__('Memory'), onCluster && (memory || null)],
-    [trans.__('GPUs'), onCluster && (gpus || null)],
+    [trans.__('CPU'), onCluster && cpu],
+    [trans.__('Memory'), onCluster && memory],
+    [trans.__('GPUs'), onCluster && gpus],
     [onCluster ? trans.__('Pod') : trans.__('Machine'), run.host],
-    [trans.__('Python'), run.python],
-    [trans.__('Store'), run.store]
+    [trans.__('Python'), run.python]
   ];
   return (
-    <table className="jp-slipway-Table">
-      <tbody>
-        {facts
-          .filter(([, value]) => typeof value === 'string')
-          .map(([name, value]) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              <td className="jp-mod-wide">{value}</td>
-            </tr>
-          ))}
-      </tbody>
-    </table>
+    <Facts
+      rows={[
+        [trans.__('Run'), run.id],
+        [trans.__('Notebook'), run.path ?? run.source],
+        ...Object.entries(run.parameters).map(([name, json]): [string, string] => [
+          trans.__('Parameter %1', name),
+          typedForm(json) || '""'
+        ]),
+        ...(steps.length === 1 ? ofStep : []),
+        [trans.__('Store'), run.store]
+      ]}
+    />
   );
 }
 

@@ -22,6 +22,14 @@ export function runAgain(workbench: Workbench, id: string): Promise<string | und
   });
 }
 
+export function resumeRun(workbench: Workbench, id: string): Promise<string | undefined> {
+  const { client, lab } = workbench;
+  return startOnce(`resume:${id}`, async requestId => {
+    const resumed = client.call('resume', { id, requestId });
+    return showStarted(workbench, await withProgress(lab.trans.__('Resuming the run…'), resumed));
+  });
+}
+
 export async function cancelRun({ client, lab: { trans } }: Workbench, id: string): Promise<void> {
   const body = trans.__('%1 stops where it is. Its log and the files it has written are kept.', id);
   if (

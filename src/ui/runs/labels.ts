@@ -1,10 +1,13 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
-import type { RunState, RunSummary } from '../../contract/runs';
+import type { RunState, RunSummary, StepState } from '../../contract/runs';
 import { formatDuration } from '../../core/format';
 import { isActive } from '../../core/runs/state';
 
-export function stateLabel(trans: TranslationBundle, state: RunState): string {
+export function stateLabel(trans: TranslationBundle, state: RunState | StepState): string {
   return {
+    waiting: trans.__('Waiting'),
+    reused: trans.__('Reused'),
+    skipped: trans.__('Not run'),
     pending: trans.__('Pending'),
     running: trans.__('Running'),
     paused: trans.__('Paused'),
@@ -32,4 +35,16 @@ export function timeLabel(time: number, now: number): string {
   return isToday
     ? date.toLocaleTimeString([], { hour: 'numeric', minute: '2-digit' })
     : date.toLocaleDateString([], { month: 'short', day: 'numeric' });
+}
+
+/** How far a run of several steps has come. Empty for a run of one. */
+export function stepsLabel(trans: TranslationBundle, { steps }: RunSummary): string {
+  const reused = steps.filter(({ state }) => state === 'reused').length;
+  const done = reused + steps.filter(({ state }) => state === 'succeeded').length;
+  if (steps.length === 1) {
+    return '';
+  }
+  return reused
+    ? trans.__('%1 of %2 steps, %3 reused', done, steps.length, reused)
+    : trans.__('%1 of %2 steps', done, steps.length);
 }

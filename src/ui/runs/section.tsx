@@ -1,4 +1,4 @@
-import { closeIcon, refreshIcon, stopIcon } from '@jupyterlab/ui-components';
+import { closeIcon, refreshIcon, runIcon, stopIcon } from '@jupyterlab/ui-components';
 import React from 'react';
 import type { RunSummary } from '../../contract/runs';
 import { describeValues } from '../../core/plan/parameters';
@@ -16,7 +16,8 @@ import { Mark } from '../common/mark';
 import { useModel } from '../common/model';
 import { useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
-import { durationLabel, placeLabel, stateLabel, timeLabel } from './labels';
+import { durationLabel, placeLabel, stateLabel, stepsLabel, timeLabel } from './labels';
+import { isResumable } from './resumable';
 
 export function RunsSection() {
   const { runs: model, connection: link, lab } = useWorkbench();
@@ -77,7 +78,13 @@ export function RunRow({ run, stale = false }: { run: RunSummary; stale?: boolea
     ? trans.__('%1 (stale)', stateLabel(trans, run.state))
     : stateLabel(trans, run.state);
   return (
-    <li className="jp-slipway-RunRow" data-run={run.id} data-state={run.state} data-active={active}>
+    <li
+      className="jp-slipway-RunRow"
+      data-run={run.id}
+      data-state={run.state}
+      data-active={active}
+      data-resumable={isResumable(run)}
+    >
       <button
         type="button"
         className="jp-slipway-RunRow-open"
@@ -90,7 +97,7 @@ export function RunRow({ run, stale = false }: { run: RunSummary; stale?: boolea
         <span className="jp-slipway-RunRow-facts jp-slipway-Muted">
           {[state, durationLabel(run, now), placeLabel(trans, run)].filter(Boolean).join(' · ')}
         </span>
-        {[describeValues(run.parameters), active && run.reason].map(
+        {[stepsLabel(trans, run), describeValues(run.parameters), active && run.reason].map(
           (text, index) =>
             text && (
               <span key={index} className="jp-slipway-RunRow-facts jp-slipway-Muted">
@@ -100,6 +107,13 @@ export function RunRow({ run, stale = false }: { run: RunSummary; stale?: boolea
         )}
       </button>
       <span className="jp-slipway-RunRow-actions">
+        {isResumable(run) && (
+          <IconButton
+            icon={runIcon}
+            label={trans.__('Resume')}
+            onClick={execute(CommandIDs.resumeRun)}
+          />
+        )}
         <IconButton
           icon={refreshIcon}
           label={trans.__('Run again')}

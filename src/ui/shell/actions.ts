@@ -2,4 +2,12 @@
 export { connectCluster } from '../connection/connect-dialog';
 export { createStore } from '../connection/store-dialog';
 export { runNotebook } from '../pipeline/run-notebook';
-export { bringFiles, cancelRun, deleteRun, runAgain } from '../runs/actions';
+export { bringFiles, cancelRun, deleteRun, resumeRun, runAgain } from '../runs/actions';
+export {
+  mergeStep,
+  renameStep,
+  setParameters,
+  setSkipped,
+  startStep,
+  suggestSteps
+} from '../steps/actions';

@@ -4,6 +4,9 @@ import { logoIcon, pipelineIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
 import type { ILab } from './lab';
 import { LazyPanel } from './lazy-panel';
+import { addPipelineFiles } from './pipeline-files';
+import { Registry } from './registry';
+import { addStepCommands } from './step-commands';
 import type { Workbench } from './workbench';
 
 /** JupyterLab's own start-up comes first; then runs are followed even with no panel open. */
@@ -11,7 +14,7 @@ const FOLLOW_AFTER_MS = 2000;
 
 /** All that happens while JupyterLab loads. Whatever else there is loads on demand. */
 export function activate(lab: ILab): void {
-  const { app, trans, restorer } = lab;
+  const { app, trans, restorer, notebooks } = lab;
   let loaded: Promise<Workbench> | undefined;
   const workbench = () =>
     (loaded ??= import('./workbench').then(({ Workbench }) => new Workbench(lab)));
@@ -35,11 +38,17 @@ export function activate(lab: ILab): void {
   }
 
   const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-runs' });
-  addCommands(lab, workbench, pages);
+  const registry = new Registry(lab, workbench);
+  addCommands(registry, pages, addPipelineFiles(lab, workbench));
+  addStepCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),
     name: page => page.id
   });
-  void app.restored.then(() => setTimeout(workbench, FOLLOW_AFTER_MS));
+  void app.restored.then(() => {
+    // A notebook should not have to wait for its chips.
+    setTimeout(workbench, notebooks.size ? 0 : FOLLOW_AFTER_MS);
+    notebooks.widgetAdded.connect(workbench, registry);
+  });
 }

@@ -1,12 +1,11 @@
 import type { WidgetTracker } from '@jupyterlab/apputils';
+import type { DocumentWidget } from '@jupyterlab/docregistry';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { Widget } from '@lumino/widgets';
-import type * as Actions from './actions';
 import { logoIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
-import type { ILab } from './lab';
 import { LazyPanel } from './lazy-panel';
-import type { Workbench } from './workbench';
+import type { Registry } from './registry';
 
 const RUN_ARGUMENTS = {
   id: { type: 'string', description: "The run's id. Default: the run that is shown." }
@@ -17,34 +16,25 @@ const NOTEBOOK_ARGUMENTS = {
 };
 
 export function addCommands(
-  lab: ILab,
-  workbench: () => Promise<Workbench>,
-  pages: WidgetTracker<LazyPanel>
+  registry: Registry,
+  pages: WidgetTracker<LazyPanel>,
+  pipelineFiles: WidgetTracker<DocumentWidget>
 ): void {
-  const { app, trans, notebooks, browsers, palette } = lab;
-  const category = trans.__('Slipway');
+  const { lab, workbench } = registry;
+  const { app, trans, notebooks, browsers } = lab;
+  const add = registry.add.bind(registry);
+  const act = registry.act.bind(registry);
 
-  type Options = Parameters<typeof app.commands.addCommand>[1];
-  const add = (command: string, options: Options, properties: object = {}, listed = true) => {
-    const describedBy = { args: { type: 'object', properties } } as Options['describedBy'];
-    app.commands.addCommand(command, { ...options, describedBy });
-    if (listed) {
-      palette?.addItem({ command, category });
-    }
-  };
-  const act = async <T>(action: (actions: typeof Actions, bench: Workbench) => Promise<T>) => {
-    const [actions, bench] = await Promise.all([import('./actions'), workbench()]);
-    return bench.reporting(() => action(actions, bench));
-  };
-
-  const run = (path: unknown, { target }: Args) =>
+  const currentPath = () =>
+    (pipelineFiles.find(file => file === app.shell.currentWidget) ?? notebooks.currentWidget)
+      ?.context.path;
+  const run = (path: unknown, { target }: Args, reuse = false) =>
     typeof path === 'string'
       ? act((actions, bench) =>
-          actions.runNotebook(
-            bench,
-            path,
-            target === 'local' || target === 'cluster' ? target : undefined
-          )
+          actions.runNotebook(bench, path, {
+            target: target === 'local' || target === 'cluster' ? target : undefined,
+            reuse
+          })
         )
       : undefined;
   const runLabels: Record<string, string> = {
@@ -62,18 +52,30 @@ export function addCommands(
         from
           ? logoIcon.bindprops({ stylesheet: from === 'menu' ? 'menuItem' : undefined })
           : undefined,
-      isEnabled: ({ path }) => Boolean(path ?? notebooks.currentWidget),
-      execute: args => run(args.path ?? notebooks.currentWidget?.context.path, args)
+      isEnabled: ({ path }) => Boolean(path ?? currentPath()),
+      execute: args => run(args.path ?? currentPath(), args)
     },
     NOTEBOOK_ARGUMENTS
   );
   notebooks.currentChanged.connect(() => app.commands.notifyCommandChanged(CommandIDs.runNotebook));
   for (const target of ['local', 'cluster']) {
-    palette?.addItem({ command: CommandIDs.runNotebook, args: { target }, category });
+    registry.list(CommandIDs.runNotebook, { target });
   }
+  add(
+    CommandIDs.runChanged,
+    {
+      label: trans.__('Run What Changed'),
+      caption: trans.__(
+        'Run with Slipway, reusing the steps that are the same as in an earlier run'
+      ),
+      isEnabled: ({ path }) => Boolean(path ?? currentPath()),
+      execute: args => run(args.path ?? currentPath(), args, true)
+    },
+    NOTEBOOK_ARGUMENTS
+  );
   const selected = () =>
     [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])].filter(
-      item => item.type === 'notebook'
+      item => item.type === 'notebook' || /\.pipeline$/i.test(item.name)
     );
   add(
     CommandIDs.runFile,
@@ -97,17 +99,13 @@ export function addCommands(
     command: string,
     label: string,
     execute: (id: string) => unknown,
-    whileActive?: boolean
+    suits: (run: DOMStringMap) => boolean = () => true
   ) =>
     add(
       command,
       {
         label,
-        isEnabled: args =>
-          Boolean(idOf(args)) &&
-          (whileActive === undefined ||
-            'id' in args ||
-            nodeOf(args)?.dataset.active === String(whileActive)),
+        isEnabled: args => Boolean(idOf(args)) && ('id' in args || suits(nodeOf(args)!.dataset)),
         execute: args => {
           const id = idOf(args);
           return id && execute(id);
@@ -151,28 +149,44 @@ export function addCommands(
     CommandIDs.bringFiles,
     trans.__('Bring Files Here'),
     id => act((a, bench) => a.bringFiles(bench, id)),
-    false
+    ({ active }) => active === 'false'
   );
   addForRun(CommandIDs.runAgain, trans.__('Run Again'), id =>
     act((a, bench) => a.runAgain(bench, id))
   );
   addForRun(
+    CommandIDs.resumeRun,
+    trans.__('Resume Run'),
+    id => act((a, bench) => a.resumeRun(bench, id)),
+    ({ resumable }) => resumable === 'true'
+  );
+  addForRun(
     CommandIDs.cancelRun,
     trans.__('Cancel Run…'),
     id => act((a, bench) => a.cancelRun(bench, id)),
-    true
+    ({ active }) => active === 'true'
   );
   addForRun(
     CommandIDs.deleteRun,
     trans.__('Delete Run…'),
     id => act((a, bench) => a.deleteRun(bench, id)),
-    false
+    ({ active }) => active === 'false'
   );
 
-  add(CommandIDs.showPipeline, {
-    label: trans.__('Show Pipeline Panel'),
-    execute: () => app.shell.activateById(WidgetIDs.pipeline)
-  });
+  add(
+    CommandIDs.showPipeline,
+    {
+      label: trans.__('Show Pipeline Panel'),
+      execute: async ({ step }) => {
+        app.shell.activateById(WidgetIDs.pipeline);
+        const panel = notebooks.currentWidget;
+        if (panel && typeof step === 'string') {
+          (await workbench()).outlines.of(panel).outline.update({ chosen: step });
+        }
+      }
+    },
+    { step: { type: 'string', description: 'A step of the current notebook to select.' } }
+  );
   add(CommandIDs.showRuns, {
     label: trans.__('Show Runs'),
     execute: () => app.shell.activateById(WidgetIDs.sidebar)

@@ -1,12 +1,20 @@
 export const CommandIDs = {
   runNotebook: 'slipway:run-notebook',
   runFile: 'slipway:run-file',
+  runChanged: 'slipway:run-changed',
+  startStep: 'slipway:start-step',
+  renameStep: 'slipway:rename-step',
+  mergeStep: 'slipway:merge-step',
+  toggleSkip: 'slipway:toggle-skip',
+  toggleParameters: 'slipway:toggle-parameters',
+  suggestSteps: 'slipway:suggest-steps',
   showPipeline: 'slipway:show-pipeline',
   showRuns: 'slipway:show-runs',
   openRun: 'slipway:open-run',
   openExecutedNotebook: 'slipway:open-executed-notebook',
   bringFiles: 'slipway:bring-files',
   runAgain: 'slipway:run-again',
+  resumeRun: 'slipway:resume-run',
   cancelRun: 'slipway:cancel-run',
   deleteRun: 'slipway:delete-run',
   connectCluster: 'slipway:connect-cluster',
@@ -14,6 +22,9 @@ export const CommandIDs = {
   doctor: 'slipway:doctor',
   openSettings: 'slipway:open-settings'
 } as const;
+
+/** Marks the tab of an Elyra pipeline. */
+export const PIPELINE_FILE_CLASS = 'jp-slipway-PipelineDocument';
 
 export const WidgetIDs = {
   sidebar: 'slipway-sidebar',

@@ -1,10 +1,13 @@
 import { showErrorMessage } from '@jupyterlab/apputils';
 import { messageOf } from '../../contract/errors';
+import { markCells } from '../cell-marks/marks';
 import { Client } from '../client/client';
 import { followEvents } from '../client/events';
 import { ConnectionModel } from '../connection/model';
 import { DoctorModel } from '../doctor/model';
+import { Outlines } from '../outline/outlines';
 import { TypedParameters } from '../pipeline/typed-parameters';
+import { LatestRuns } from '../runs/latest';
 import { RunsModel } from '../runs/model';
 import { announceEnd, showRunsInStatusBar } from '../runs/status';
 import type { ILab } from './lab';
@@ -14,6 +17,8 @@ export class Workbench {
   readonly client: Client;
   readonly connection: ConnectionModel;
   readonly runs: RunsModel;
+  readonly latestRuns: LatestRuns;
+  readonly outlines: Outlines;
   readonly doctor: DoctorModel;
   readonly typedParameters = new TypedParameters();
 
@@ -21,8 +26,11 @@ export class Workbench {
     this.client = new Client(lab.app.serviceManager.serverSettings, lab.trans);
     this.connection = new ConnectionModel();
     this.runs = new RunsModel(this.client, run => announceEnd(lab, run));
+    this.latestRuns = new LatestRuns(this.client, this.runs);
+    this.outlines = new Outlines(this.client);
     this.doctor = new DoctorModel(this.client);
     showRunsInStatusBar(lab, this.runs);
+    markCells(this);
     followEvents(this.client, {
       opened: () => void this.runs.refresh(),
       lost: problem => this.connection.update({ lost: problem }),

@@ -1,0 +1,106 @@
+import { messageOf } from '../../contract/errors';
+import type { Parameter, Preview } from '../../contract/plan';
+import { Model } from '../common/model';
+import type { IViewModel } from '../common/view';
+import type { OutlineModel } from '../outline/model';
+import type { Workbench } from '../shell/workbench';
+import { planDocument } from './document';
+
+/** A plan looks for files, and would hold up the outlines that follow the typing. */
+const PAUSE_MS = 600;
+
+interface IPlanState {
+  typed: Record<string, string>;
+  preview: Preview | null;
+  problem: string | null;
+}
+
+/** A document's parameters and files. While it is visible, the outline is kept current too. */
+export class PlanModel extends Model<IPlanState> implements IViewModel {
+  private unwatch: (() => void) | null = null;
+  private timer: number | undefined;
+  /** What the newest plan was asked for. A reply to any other question is late, and dropped. */
+  private asked: unknown[] = [];
+  private readonly subscriptions: (() => void)[];
+
+  constructor(
+    private readonly workbench: Workbench,
+    readonly outline: OutlineModel
+  ) {
+    super({ typed: {}, preview: null, problem: null });
+    const { lab, connection } = workbench;
+    lab.app.serviceManager.contents.fileChanged.connect(this.askAgain, this);
+    this.subscriptions = [
+      outline.subscribe(() => this.schedule()),
+      connection.subscribe(() =>
+        this.state.problem || outline.state.problem ? this.askAgain() : this.schedule()
+      )
+    ];
+    if (outline.source) {
+      this.subscriptions.push(outline.source.subscribe(() => clearTimeout(this.timer)));
+    }
+  }
+
+  dispose(): void {
+    this.workbench.lab.app.serviceManager.contents.fileChanged.disconnect(this.askAgain, this);
+    this.subscriptions.forEach(unsubscribe => unsubscribe());
+    this.setVisible(false);
+  }
+
+  setVisible(visible: boolean): void {
+    if (visible) {
+      this.unwatch ??= this.outline.watch();
+      this.askAgain();
+    } else {
+      const { unwatch } = this;
+      this.unwatch = null;
+      clearTimeout(this.timer);
+      unwatch?.();
+    }
+  }
+
+  /** Files that the document names may have changed. */
+  askAgain(): void {
+    this.asked = [];
+    if (this.unwatch) {
+      this.outline.refresh();
+    }
+  }
+
+  setParameter(parameter: Parameter, text: string | undefined): void {
+    this.workbench.typedParameters.set(this.outline.context.path, parameter, text);
+    this.update({ typed: this.typedFor(this.state.preview) });
+    this.schedule();
+  }
+
+  private typedFor(preview: Preview | null): Record<string, string> {
+    return this.workbench.typedParameters.get(this.outline.context.path, preview?.parameters ?? []);
+  }
+
+  private schedule(): void {
+    clearTimeout(this.timer);
+    const { outline, problem } = this.outline.state;
+    // A plan would only be refused for what the outline says already.
+    if (this.unwatch && outline && !problem && !outline.warnings.some(({ blocks }) => blocks)) {
+      const isFirst = !this.state.preview && !this.asked.length;
+      this.timer = window.setTimeout(() => this.plan(), isFirst ? 0 : PAUSE_MS);
+    }
+  }
+
+  private async plan(): Promise<void> {
+    const { context, source } = this.outline;
+    const { target } = this.workbench.connection;
+    const question = [context.path, target, JSON.stringify(this.state.typed), source?.state];
+    if (question.every((part, index) => part === this.asked[index])) {
+      return;
+    }
+    this.asked = question;
+    const answer = await planDocument(this.workbench, context.path, source?.state, target).then(
+      ({ preview }) => ({ preview, typed: this.typedFor(preview), problem: null }),
+      (error: unknown) => ({ problem: messageOf(error) })
+    );
+    if (question === this.asked) {
+      this.update(answer);
+    }
+  }
+}

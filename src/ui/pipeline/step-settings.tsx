@@ -1,0 +1,113 @@
+import React, { useState } from 'react';
+import { MOST_RETRIES, type StepOptions } from '../../contract/notebook';
+import type { OutlineStep } from '../../contract/outline';
+import type { OptionChanges } from '../../core/notebook/saved-options';
+import { computeProblems } from '../../core/plan/compute';
+import { parseDuration, typedDuration } from '../../core/plan/duration';
+import { Section, TextField } from '../common/controls';
+import { useModel } from '../common/model';
+import { useWorkbench } from '../common/view';
+import { computeLabel } from '../graph/labels';
+import { ComputeFields } from './compute';
+
+interface IStepSettingsProps {
+  stepId: string;
+  step: OutlineStep;
+  /** The step's own. */
+  options: StepOptions;
+  isSole: boolean;
+  onChange(changes: OptionChanges): void;
+}
+
+export function StepSettings({ stepId, step, options, isSole, onChange }: IStepSettingsProps) {
+  const { lab, connection } = useWorkbench();
+  const { trans } = lab;
+  useModel(connection);
+  const [isOpen, setOpen] = useState(false);
+  const { compute, retries, timeout } = options;
+  const hasProblem = Object.keys(computeProblems(compute)).length > 0;
+  const hasOwn = Object.values(compute).some(value => value?.length);
+  if (hasProblem && !isOpen) {
+    setOpen(true);
+  }
+  return (
+    <>
+      <div key={stepId} className="jp-slipway-Pair">
+        <NumberField
+          label={trans.__('Retries')}
+          placeholder="0"
+          saved={retries ? String(retries) : ''}
+          parse={text => (/^\d+$/.test(text) && Number(text) <= MOST_RETRIES ? Number(text) : null)}
+          problem={trans.__('Write a whole number up to %1.', MOST_RETRIES)}
+          onChange={value => onChange({ retries: value ?? 0 })}
+        />
+        <NumberField
+          label={trans.__('Timeout')}
+          placeholder={trans.__('Such as 30m')}
+          saved={timeout ? typedDuration(timeout) : ''}
+          parse={parseDuration}
+          problem={trans.__('Write it as 90s, 30m or 2h.')}
+          onChange={value => onChange({ timeout: value })}
+        />
+      </div>
+      {(!isSole || hasOwn) && (
+        <Section
+          title={trans.__('Step compute')}
+          summary={computeLabel(trans, step.compute)}
+          open={isOpen}
+          onToggle={setOpen}
+        >
+          {isOpen && (
+            <>
+              <div className="jp-slipway-Muted">
+                {connection.target === 'cluster'
+                  ? trans.__("An empty field takes the notebook's value.")
+                  : trans.__(
+                      "An empty field takes the notebook's value. This machine uses only the environment."
+                    )}
+              </div>
+              <ComputeFields
+                key={stepId}
+                compute={compute}
+                inherited={step.compute}
+                forCluster
+                onChange={changes => onChange({ compute: changes })}
+              />
+            </>
+          )}
+        </Section>
+      )}
+    </>
+  );
+}
+
+interface INumberFieldProps {
+  label: string;
+  placeholder: string;
+  saved: string;
+  parse(text: string): number | null;
+  /** Shown while the text cannot be parsed. */
+  problem: string;
+  /** Null for an empty field. */
+  onChange(value: number | null): void;
+}
+
+/** Only a valid number reaches the notebook; leaving the field shows what is saved. */
+function NumberField({ saved, parse, problem, onChange, ...field }: INumberFieldProps) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const isValid = (text: string) => !text.trim() || parse(text.trim()) !== null;
+  return (
+    <TextField
+      {...field}
+      value={typed ?? saved}
+      problem={typed === null || isValid(typed) ? undefined : problem}
+      onChange={text => {
+        setTyped(text);
+        if (isValid(text)) {
+          onChange(parse(text.trim()));
+        }
+      }}
+      onBlur={() => setTyped(null)}
+    />
+  );
+}

@@ -1,0 +1,31 @@
+import type * as Actions from './actions';
+import type { ILab } from './lab';
+import type { Workbench } from './workbench';
+
+type Options = Parameters<ILab['app']['commands']['addCommand']>[1];
+
+/** Adds commands whose code loads when the first of them is used. */
+export class Registry {
+  constructor(
+    readonly lab: ILab,
+    readonly workbench: () => Promise<Workbench>
+  ) {}
+
+  /** `properties` describes its arguments. */
+  add(command: string, options: Options, properties: object = {}, listed = true): void {
+    const describedBy = { args: { type: 'object', properties } } as Options['describedBy'];
+    this.lab.app.commands.addCommand(command, { ...options, describedBy });
+    if (listed) {
+      this.list(command);
+    }
+  }
+
+  list(command: string, args?: Record<string, string>): void {
+    this.lab.palette?.addItem({ command, args, category: this.lab.trans.__('Slipway') });
+  }
+
+  async act<T>(action: (actions: typeof Actions, bench: Workbench) => T | Promise<T>) {
+    const [actions, bench] = await Promise.all([import('./actions'), this.workbench()]);
+    return bench.reporting(async () => action(actions, bench));
+  }
+}
