@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import gc
 import hashlib
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..store import StoreError
-from ..values.pickler import SharedOwnerError
 from ..values.reduction import CannotTravelError
 from ..values.units import Unit, Units
+from ..values.wholes import SharedOwnerError
 
 NAME = "name:"
 _PICKLE_SAYS = ("cannot pickle ", "Can't pickle ", "can't pickle ")
@@ -64,7 +65,7 @@ class Slots:
         elif isinstance(error, CannotTravelError):
             cause = f"it is or holds {error}"
         else:
-            cause = f"{type(error).__name__}: {str(error)[:300]}"
+            cause = f"{type(error).__name__}: {_in_one_line(error)}"
         differences = "".join(f"; {text}" for text in self.units.differences.values())
         if differences or isinstance(error, ModuleNotFoundError):
             return f"{start} ({cause}{differences}). Give both steps the same image, or merge them"
@@ -93,7 +94,7 @@ class Slots:
                     break
                 except SharedOwnerError:
                     self.units.disown(unit for unit in packing.units.values() if not unit.id)
-                    self.units.left_out.clear()
+                    self.units.wholes.begin_again()
         finally:
             if was_collecting:
                 gc.enable()
@@ -151,8 +152,12 @@ class Packing:
         return names
 
 
+def _in_one_line(error: Exception) -> str:
+    return " ".join(re.sub(r"\x1b\[[0-9;]*m", "", str(error)).split())[:300]
+
+
 def _what_it_is(error: Exception) -> str:
-    text = str(error)[:300]
+    text = _in_one_line(error)
     if isinstance(error, CannotTravelError):
         return text
     if text.startswith(_PICKLE_SAYS) and text.endswith("' object"):

@@ -119,34 +119,37 @@ class Variables:
         return [*self._given, *sorted(self._waiting)]
 
     def fetch(self, names: Iterable[str]) -> None:
-        pending = [name for name in names if name not in self._looked_at][::-1]
+        """What a value's functions read is loaded before it, since loading may call them."""
+        pending = [(name, False) for name in names if name not in self._looked_at][::-1]
         if not pending:
             return
         with self._loading():
             while pending:
-                name = pending.pop()
-                if name not in self._looked_at:
+                name, is_ready = pending.pop()
+                if is_ready:
+                    self._load(name)
+                elif name not in self._looked_at:
                     self._looked_at.add(name)
-                    used = self._fetch_one(name)
-                    pending.extend(sorted(used))
-                    if not used.isdisjoint(_REACHING_ALL):
-                        pending.extend(self._all_names())
+                    pending.append((name, True))
+                    pending.extend((other, False) for other in self._look_at(name))
 
-    def _fetch_one(self, name: str) -> set[str]:
+    def _look_at(self, name: str) -> list[str]:
         """Return the names that its functions may read."""
-        key = NAME + name
         is_own = self._space.get(name, _ABSENT) is not self._given.get(name, _ABSENT)
         if is_own or name in self._bound:
             self._waiting.discard(name)
-            return set()
-        self._slots.reads.add(key)
+            return []
+        self._slots.reads.add(NAME + name)
+        unit = self._slots.unit_id(NAME + name)
+        used = Packing(self._slots.units).uses([unit] if unit else [], self._followed)
+        return sorted(used) if used.isdisjoint(_REACHING_ALL) else self._all_names()
+
+    def _load(self, name: str) -> None:
         if name in self._waiting:
             try:
-                self._place(name, self._slots.load(key))
+                self._place(name, self._slots.load(NAME + name))
             except UnavailableError as error:
                 self._place(name, Missing(name, f"The variable {name} {error}."))
-        unit = self._slots.held.get(key)
-        return Packing(self._slots.units).uses([unit] if unit else [], self._followed)
 
     def _place(self, name: str, value: Any) -> None:
         self._space[name] = self._given[name] = value

@@ -45,12 +45,13 @@ def _reduce_array(packer: Packer, array: Any) -> Reduction:
     is_mapped = isinstance(owner, numpy.memmap) and owner.filename and owner.mode != "c"
     state = {} if isinstance(array, numpy.memmap) else dict(getattr(array, "__dict__", {}))
     writeable = array.flags.writeable
-    if owner is not array and owner.flags.forc and array.size and packer.shares(array, owner):
+    is_view = owner is not array and owner.flags.forc and array.size
+    if is_view and (packer.is_checking or packer.wholes.goes_with_owner(array, owner)):
         offset = address_of(array) - address_of(owner)
         layout = array.dtype, array.shape, array.strides, offset
         return with_state(_view, (cls, owner, *layout, writeable), set_each, state)
     if owner is array:
-        packer.meet_owner(array)
+        packer.wholes.meet_array(array, is_packed=not packer.is_checking)
         if isinstance(array.base, getattr(sys.modules.get("torch"), "Tensor", ())):
             return _from_tensor, (array.base,)
         if is_mapped:

@@ -26,9 +26,9 @@ def _variables(model: Any) -> list[Any]:
 
 
 def _reduce_model(packer: Packer, model: Any) -> Reduction:
-    if whole := packer.whole_of(model):
+    if whole := packer.wholes.model_of(model):
         return _part, whole
-    packer.meet_model(model, parts_of(model))
+    packer.wholes.meet_model(model, parts_of(model))
     history = getattr(model, "history", None)
     if packer.is_checking:
         # The saved form holds the time of saving.
@@ -83,7 +83,7 @@ def _set_history(model: Any, state: tuple[Any]) -> None:
 
 
 def _reduce_part(packer: Packer, part: Any) -> Reduction:
-    whole = packer.whole_of(part)
+    whole = packer.wholes.model_of(part)
     return whole and (_part, whole)
 
 

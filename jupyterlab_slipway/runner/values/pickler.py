@@ -67,10 +67,6 @@ class Identities:
         return not is_constant or self._imports.is_users(cls) or "torch.Tensor" in names_of(cls)
 
 
-class SharedOwnerError(Exception):
-    """A view was packed without its array, which then turned up; packing must begin again."""
-
-
 class Packer:
     """One pass over one value. With `checked`, the result only tells whether that unit changed."""
 
@@ -78,6 +74,7 @@ class Packer:
         self, units: Units, checked: Unit | None = None, takes_second_way: bool = False
     ) -> None:
         self.imports = units.imports
+        self.wholes = units.wholes
         self.is_checking = checked is not None
         self.takes_second_way = takes_second_way
         self.has_second_way = False
@@ -188,42 +185,6 @@ class Packer:
         if len(memory) >= bulk.SMALLEST_BYTES:
             return bulk.Outgoing(memory, holder)
         return pickle.PickleBuffer(memory.toreadonly())
-
-    def shares(self, view: Any, owner: Any) -> bool:
-        """Whether a view goes with its whole array. A small one of an unneeded array goes alone."""
-        units = self._units
-        is_small = owner.nbytes >= max(bulk.SMALLEST_BYTES, 2 * view.nbytes)
-        if (
-            self.is_checking
-            or not is_small
-            or id(owner) in units.owners
-            or id(owner) in units.whole
-        ):
-            return True
-        if units.left_out.setdefault(id(owner), view) is not view:
-            self.meet_owner(owner)
-        return False
-
-    def meet_owner(self, array: Any) -> None:
-        units = self._units
-        units.arrays[id(array)] = array
-        if not self.is_checking:
-            units.whole.add(id(array))
-            if id(array) in units.left_out:
-                raise SharedOwnerError
-
-    def owner_at(self, address: int) -> Any:
-        """The array, among those met so far, whose memory begins at or holds this address."""
-        known = (array for array in self._units.arrays.values() if array.flags.forc)
-        owning = (array for array in known if array.base is None)
-        return next((a for a in owning if 0 <= address - arrays.address_of(a) < a.nbytes), None)
-
-    def meet_model(self, model: Any, parts: list[Any]) -> None:
-        for position, part in enumerate(parts):
-            self._units.parts.setdefault(id(part), (model, position))
-
-    def whole_of(self, part: Any) -> tuple[Any, int] | None:
-        return self._units.parts.get(id(part))
 
 
 class Digest:

@@ -41,7 +41,7 @@ def _reduce_storage(packer: Packer, storage: Any) -> Reduction:
     if storage.device.type == "meta":
         return None
     start = storage.data_ptr()
-    if not storage.resizable() and (array := packer.owner_at(start)) is not None:
+    if not storage.resizable() and (array := packer.wholes.array_at(start)) is not None:
         return _storage_in, (array, start - address_of(array), storage.nbytes())
     is_on_host = storage.device.type == "cpu" and storage.nbytes()
     memory = memory_of(_raw(storage) if is_on_host else _bytes_of(storage).to("cpu", copy=True))

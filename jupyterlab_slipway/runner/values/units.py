@@ -24,6 +24,7 @@ from . import bulk
 from .imports import Imports
 from .pickler import ROOT, WORKSPACE, Digest, Identities, Packer
 from .reduction import CannotTravelError
+from .wholes import SharedOwnerError, Wholes
 
 LIVE = "live:"
 _INLINE_BYTES = 2048
@@ -58,11 +59,7 @@ class Units:
         self.on_live_use: Callable[[str], None] = lambda _: None
         self.differences: dict[str, str] = {}
         """For Python and each package, how its version differs from where a value was stored."""
-        # What packers learn of arrays and models, by id.
-        self.arrays: dict[int, Any] = {}
-        self.whole: set[int] = set()
-        self.left_out: dict[int, Any] = {}
-        self.parts: dict[int, tuple[Any, int]] = {}
+        self.wholes = Wholes(self.owners)
         self._store = store
         self._scratch = scratch
         self._loading: set[str] = set()
@@ -217,8 +214,8 @@ class Units:
         unit, packer, file = Unit(value), Packer(self), self._spool()
         try:
             unit.objects = packer.dump(value, file)
-        except Exception:
-            if not packer.has_second_way:
+        except Exception as error:
+            if not packer.has_second_way or isinstance(error, SharedOwnerError):
                 raise
             packer, file = Packer(self, takes_second_way=True), self._spool()
             unit.objects = packer.dump(value, file)
