@@ -143,6 +143,12 @@ test.concurrent(
     const lines = async () =>
       (await project.output('run', 'flow.pipeline', '--reuse')).trim().split('\n');
     const first = await lines();
+    expect((await lines()).map((line, at) => line === first[at])).toEqual([
+      true,
+      true,
+      true,
+      false
+    ]);
     project.write({ 'edited.py': `${stamp}pass`, 'module.py': 'pass' });
     expect((await lines()).map((line, at) => line === first[at])).toEqual([
       true,
@@ -173,6 +179,28 @@ test.concurrent('dependencies pass ignore rules, but a pattern sends no credenti
   expect(stdout).toBe("['a.py', 'down.csv', 'top.csv']\n");
   expect(stderr).toContain('Held back as credentials: ../code/credentials.json');
 });
+
+test.concurrent(
+  'outputs are copied beside a node in another folder, unless it has its own',
+  async () => {
+    const project = new Project({
+      'flow.pipeline': pipeline([
+        node({ id: 'a', file: 'make.py', properties: { outputs: ['sets', 'rate.txt', 'deep'] } }),
+        node({
+          id: 'b',
+          file: 'deep/down/use.py',
+          after: ['a'],
+          properties: { dependencies: ['rate.txt'] }
+        })
+      ]),
+      'make.py':
+        'import os\nos.mkdir("sets")\nfor name in "sets/a", "rate.txt": open(name, "w").write("made")',
+      'deep/down/use.py': 'print(open("sets/a").read(), open("rate.txt").read())',
+      'deep/down/rate.txt': 'own'
+    });
+    expect(await project.output('run', 'flow.pipeline')).toBe('made own\n');
+  }
+);
 
 const UNRUNNABLE = {
   'bad.pipeline': pipeline([

@@ -117,6 +117,7 @@ test.concurrent(
       'flag'
     );
     expect(warnings).toEqual([]);
+    expect((await project.json('plan', 'n.ipynb', '--image', '')).steps[0].compute.image).toBe('');
     expect(steps).toMatchObject([
       { compute: { gpus: '1', memory: '2Gi', cpu: '3', image: 'flag', labels: [{ value: 'a' }] } },
       { compute: { gpus: '1', cpu: '5', image: 'host:5000/tag:1', labels: [{ value: 'b' }] } }
@@ -203,7 +204,9 @@ describe.concurrent('the notebook: tag', () => {
         ({ compute }: { compute: Record<string, string> }) => `${compute.image} ${compute.cpu}`
       )
     ).toEqual([' ', 'twin:1 2', 'twin:1 3', 'twin:1 2', ' ']);
-    expect(await project.output('run', 'n.ipynb', '--param', 'factor=3')).toBe('1 30 11\n');
+    const args = ['--param', 'factor=3', '--output', 'executed.ipynb'];
+    expect(await project.output('run', 'n.ipynb', ...args)).toBe('1 30 11\n');
+    expect(edgesOf((await project.json('plan', 'executed.ipynb')).steps)).toEqual(edgesOf(steps));
   });
 
   test("warns at the reference, and names the other file's cell", async () => {

@@ -29,6 +29,8 @@ export function inputsCell(outputs: { folder: string; pattern: string }[]): stri
 
     for found in glob.glob(os.path.join(glob.escape(folder), pattern.replace("[", "[[]"))):
         name = os.path.relpath(found, folder)
+        if (os.getcwd() + "/").startswith(os.path.abspath(found) + "/"):
+            continue
         os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
         if os.path.isdir(found):
             shutil.copytree(found, name, dirs_exist_ok=True)

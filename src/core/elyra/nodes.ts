@@ -61,7 +61,7 @@ function cycleAmong(waiting: Set<IWorkNode>): string[] {
 
 function labelOf({ app_data: { label, component_parameters, ui_data }, op, id }: Node): string {
   const stem = component_parameters.filename.replace(/^.*[/\\]/s, '').replace(/\.\w+$/, '');
-  return (label || stem || ui_data.label || op || id).replace(/\s+/g, ' ');
+  return (label || stem || ui_data.label || op || id).replace(/[\s\p{Cc}]+/gu, ' ').trim();
 }
 
 class Flattening {

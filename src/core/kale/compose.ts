@@ -1,6 +1,6 @@
 import type { Notebook } from '../../contract/notebook';
 import type { Warning } from '../../contract/outline';
-import { JoinedNotebook, pythonText } from '../plan/joined';
+import { JoinedNotebook, pythonText, wasJoined } from '../plan/joined';
 import { describeCell } from '../plan/steps';
 import type { IReference } from './references';
 
@@ -43,7 +43,10 @@ export function compose(document: Notebook, included: IIncluded[]): IComposition
     return { ...entry, cells, enter, leave };
   });
   const after = new Map(parts.map(part => [part.cell, positionsOf(part)]));
-  const order = document.cells.flatMap((_, cell) => [cell, ...(after.get(cell) ?? [])]);
+  // An executed notebook still holds the copies from its own run.
+  const order = document.cells.flatMap((cell, at) =>
+    parts.length && wasJoined(cell) ? [] : [at, ...(after.get(at) ?? [])]
+  );
   return { notebook: joined.notebook, order, parts };
 }
 

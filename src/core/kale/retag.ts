@@ -32,7 +32,7 @@ class Retagged {
     const appended = new Set(parts.flatMap(({ enter, cells, leave }) => [enter, ...cells, leave]));
     const own = order.filter(cell => !appended.has(cell) && this.isCode(cell));
     this.taken = new Set([
-      ...parts.map(({ name }) => name),
+      ...parts.filter(part => !this.headsOf(part).length).map(({ name }) => name),
       ...own.flatMap(cell => this.read(cell).steps.flat())
     ]);
     let followsPart = false;
@@ -53,7 +53,7 @@ class Retagged {
 
   private addPart(part: IPart, after: string[]): void {
     const code = part.cells.filter(cell => this.isCode(cell));
-    const heads = code.filter(cell => this.read(cell).steps.length);
+    const heads = this.headsOf(part);
     if (heads.length === 0) {
       this.replaceTags(part.cell, /./s, [`step:${part.name}`, ...prevTags(after)]);
       for (const cell of code.filter(other => this.read(other).group === 'shared')) {
@@ -129,6 +129,10 @@ class Retagged {
     const cell: Cell = this.notebook.cells[at];
     const tags = [...(cell.metadata.tags ?? []).filter(tag => !old.test(tag)), ...added];
     this.notebook.cells[at] = { ...cell, metadata: { ...cell.metadata, tags } };
+  }
+
+  private headsOf({ cells }: IPart): number[] {
+    return cells.filter(cell => this.isCode(cell) && this.read(cell).steps.length);
   }
 
   private read(cell: number) {

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { Cell, Notebook } from '../../contract/notebook';
 
+const ID_PREFIX = 'joined-';
+
 const Described = z.object({
   kernelspec: z.object({ language: z.string() }).optional().catch(undefined),
   language_info: z.object({ name: z.string() }).optional().catch(undefined)
@@ -37,12 +39,16 @@ export class JoinedNotebook {
   /** Returns the cell's position. */
   add(cell: Cell): number {
     let number = this.notebook.cells.length + 1;
-    while (this.ids.has(`joined-${number}`)) {
+    while (this.ids.has(`${ID_PREFIX}${number}`)) {
       number += 1;
     }
-    this.ids.add(`joined-${number}`);
-    return this.notebook.cells.push({ ...cell, id: `joined-${number}` }) - 1;
+    this.ids.add(`${ID_PREFIX}${number}`);
+    return this.notebook.cells.push({ ...cell, id: `${ID_PREFIX}${number}` }) - 1;
   }
+}
+
+export function wasJoined({ id }: Cell): boolean {
+  return id.startsWith(ID_PREFIX);
 }
 
 /** The language that a notebook says it is in, unless that is Python. */

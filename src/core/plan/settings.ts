@@ -15,6 +15,13 @@ export function laySettings(...layers: ISettings[]): ISettings {
   }));
 }
 
+/** Unlike an empty field of a layer, an empty flag clears what lies under it. */
+export function withFlags(settings: ISettings, flags: Partial<Compute> = {}): ISettings {
+  const { compute, reusable } = laySettings(settings, { compute: Compute.parse(flags) });
+  const cleared = Object.entries(flags).filter(([, value]) => value === '');
+  return { compute: { ...compute, ...Object.fromEntries(cleared) }, reusable };
+}
+
 /**
  * Gathers another tool's settings one by one. One that we cannot use is left out and explained,
  * so that it does not keep a file from running where it does not matter.

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Facts } from '../../contract/facts';
-import { Compute, type Notebook } from '../../contract/notebook';
+import type { Notebook } from '../../contract/notebook';
 import { notebookName } from '../../core/format';
 import { toSharing } from '../../core/graph/sharing';
 import { compose, type IPart, positionsOf } from '../../core/kale/compose';
@@ -9,7 +9,7 @@ import { kernelName, readNotebook } from '../../core/notebook/read';
 import { otherLanguage } from '../../core/plan/joined';
 import { outlineNotebook } from '../../core/plan/outline';
 import { declaredParameters, parameterValues, textsIn } from '../../core/plan/parameters';
-import { laySettings } from '../../core/plan/settings';
+import { laySettings, withFlags } from '../../core/plan/settings';
 import { runnableCells } from '../../core/plan/steps';
 import { type Analysers, standInNote } from './analysers';
 import { readDocument } from './documents';
@@ -40,17 +40,16 @@ export async function studyNotebook(
   const found = await kernel.analyser.facts(cells.map(cell => notebook.cells[cell].source));
   const facts = new Map(cells.map((cell, at) => [cell, found[at]]));
 
-  const flags = { compute: Compute.parse(request.compute ?? {}) };
   const { outline, graph, reusable } = outlineNotebook({
     notebook,
     order,
     facts,
     split,
     name: notebookName(file),
-    ...laySettings(own.settings, flags),
+    ...withFlags(own.settings, request.compute),
     parts: parts.map((part, at) => ({
       ...part,
-      ...laySettings(own.settings, included[at].settings, flags)
+      ...withFlags(laySettings(own.settings, included[at].settings), request.compute)
     }))
   });
   outline.warnings.unshift(

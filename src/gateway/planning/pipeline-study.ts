@@ -12,7 +12,7 @@ import { notebookName } from '../../core/format';
 import { layCompute } from '../../core/plan/compute';
 import { JoinedNotebook } from '../../core/plan/joined';
 import { parameterValues, textsIn } from '../../core/plan/parameters';
-import { type ISettings, laySettings } from '../../core/plan/settings';
+import { type ISettings, laySettings, withFlags } from '../../core/plan/settings';
 import type { IProgram } from '../bundle/collect';
 import { isInside } from '../io/files';
 import { type Analysers, DEFAULT_KERNEL } from './analysers';
@@ -46,7 +46,7 @@ export async function studyPipeline(
   const defaults = readProperties(pipeline_defaults, "the pipeline's defaults");
   const declared = readParameters(pipeline_parameters);
   warnings.push(...[...defaults.problems, ...declared.problems].map(message => ({ message })));
-  const settings = laySettings(defaults, { compute: Compute.parse(request.compute ?? {}) });
+  const settings = withFlags(defaults, request.compute);
   return new PipelineStudy(request, { nodes, files, settings, declared, warnings });
 }
 
@@ -144,7 +144,13 @@ class PipelineStudy implements IStudy {
   /** Returns the positions of those that run. */
   private addCells(work: IWorkNode, { name, cells, launcher }: INodeFile): number[] {
     const { joined } = this;
-    const elsewhere = this.inputsOf(work).filter(({ folder }) => folder);
+    // As in Elyra, a node's own dependency beats an input of the same name.
+    const own = namesIn(propertiesOf(work).dependencies).filter(dependency =>
+      existsSync(path.resolve(this.folderOf(work), dependency))
+    );
+    const elsewhere = this.inputsOf(work).filter(
+      ({ folder, pattern }) => folder && !own.includes(pattern)
+    );
     joined.addTitle(work.name, name);
     const positions = [
       ...(elsewhere.length ? [joined.addCode(inputsCell(elsewhere))] : []),
