@@ -42,6 +42,10 @@ export function workNodes(file: IPipelineFile): IWorkNode[] {
   return [...ordered];
 }
 
+export function propertiesOf({ node }: IWorkNode): Record<string, unknown> {
+  return node.app_data.component_parameters;
+}
+
 /** All nodes that this one waits for, directly or not. */
 export function ancestorsOf(node: IWorkNode): Set<IWorkNode> {
   const found = new Set(node.after);

@@ -1,7 +1,10 @@
 import * as z from 'zod';
+import { SlipwayError } from '../../contract/errors';
 import type { ParameterType } from '../../contract/facts';
 import type { Parameter } from '../../contract/plan';
 import { toJson } from '../plan/parameters';
+import { type IWorkNode, propertiesOf } from './nodes';
+import { namesIn } from './properties';
 
 const TYPES = new Map<string, ParameterType>([
   ['Integer', 'int'],
@@ -9,7 +12,7 @@ const TYPES = new Map<string, ParameterType>([
   ['Bool', 'bool']
 ]);
 /** The JSON text of a parameter that has no value, and so sets no variable. */
-export const UNSET = 'null';
+const UNSET = 'null';
 
 const Saved = z.object({
   name: z
@@ -58,4 +61,38 @@ export function readParameters(saved: unknown[]): IPipelineParameters {
     }
   });
   return { parameters: [...parameters.values()], required, problems };
+}
+
+export function undeclaredParameters(
+  work: IWorkNode,
+  { parameters }: IPipelineParameters
+): string[] {
+  return namesIn(propertiesOf(work).pipeline_parameters)
+    .filter(name => !parameters.some(known => known.name === name))
+    .map(
+      name => `It asks for the parameter ${name}, which the pipeline does not have; add it there.`
+    );
+}
+
+/** Those of a node's parameters that have a value, as JSON texts. */
+export function nodeParameters(
+  work: IWorkNode,
+  { parameters, required }: IPipelineParameters,
+  values: Record<string, string>
+): Record<string, string> {
+  const asked = namesIn(propertiesOf(work).pipeline_parameters);
+  const given = parameters
+    .filter(({ name }) => asked.includes(name))
+    .map(({ name, default: initial }) => [
+      name,
+      Object.hasOwn(values, name) ? values[name] : initial
+    ]);
+  const [lacking] = given.find(([name, value]) => value === UNSET && required.has(name)) ?? [];
+  if (lacking) {
+    throw new SlipwayError(
+      'invalid',
+      `The node "${work.name}" needs the parameter ${lacking}, which has no default; give it a value, as with --param ${lacking}=VALUE.`
+    );
+  }
+  return Object.fromEntries(given.filter(([, value]) => value !== UNSET));
 }

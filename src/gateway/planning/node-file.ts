@@ -18,7 +18,7 @@ const REPLACE = 'replace it with a notebook or a Python script, or remove it';
 export interface INodeFile {
   /** As the node has it. */
   name: string;
-  path: string;
+  folder: string;
   kernel: IKernel;
   /** A notebook's own. */
   cells: Cell[];
@@ -38,6 +38,7 @@ export async function readNodeFile(
 ): Promise<INodeFile> {
   const name = fileOf(node);
   const { path: file, text } = await readNamedFile(request, name);
+  const folder = path.dirname(file);
   if (/\.py$/i.test(name) || (node.op === 'execute-python-node' && !/\.ipynb$/i.test(name))) {
     const kernel = await analysers.require(DEFAULT_KERNEL);
     const facts = await kernel.analyser.facts([text]);
@@ -46,7 +47,7 @@ export async function readNodeFile(
     const launcher = scriptCell(path.basename(file), sha256(text));
     return {
       name,
-      path: file,
+      folder,
       kernel,
       cells: [],
       launcher,
@@ -70,7 +71,7 @@ export async function readNodeFile(
   const notes = [...standInNote(wanted, kernel), ...warnings.map(({ message }) => message)];
   return {
     name,
-    path: file,
+    folder,
     kernel,
     cells: notebook.cells,
     launcher: null,

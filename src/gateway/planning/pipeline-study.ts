@@ -1,25 +1,22 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { SlipwayError } from '../../contract/errors';
 import { Compute } from '../../contract/notebook';
 import type { OutlineStep, Warning } from '../../contract/outline';
 import { inputsCell } from '../../core/elyra/cells';
 import { readPipeline } from '../../core/elyra/file';
-import { ancestorsOf, type IWorkNode, workNodes } from '../../core/elyra/nodes';
-import { type IPipelineParameters, readParameters, UNSET } from '../../core/elyra/parameters';
-import { isTrue, namesIn, readProperties } from '../../core/elyra/properties';
+import { type IWorkNode, propertiesOf, workNodes } from '../../core/elyra/nodes';
+import { nodeParameters, readParameters, undeclaredParameters } from '../../core/elyra/parameters';
+import { namesIn, readProperties } from '../../core/elyra/properties';
 import { notebookName } from '../../core/format';
 import { layCompute } from '../../core/plan/compute';
 import { JoinedNotebook } from '../../core/plan/joined';
 import { parameterValues, textsIn } from '../../core/plan/parameters';
-import { type ISettings, laySettings, withFlags } from '../../core/plan/settings';
-import type { IProgram } from '../bundle/collect';
-import { isInside } from '../io/files';
+import { laySettings, withFlags } from '../../core/plan/settings';
 import { type Analysers, DEFAULT_KERNEL } from './analysers';
 import { faultOf, readDocument } from './documents';
 import type { IOutlineRequest } from './draft';
+import { type INodeData, nodeData } from './node-data';
 import { type INodeFile, isCode, readNodeFile } from './node-file';
-import { type IRunStudy, type IStudy, planSteps } from './study';
+import { type IStudy, planSteps } from './study';
 
 const KERNELSPEC = { name: DEFAULT_KERNEL, display_name: 'Python 3', language: 'python' };
 
@@ -29,8 +26,94 @@ export async function studyPipeline(
   analysers: Analysers
 ): Promise<IStudy> {
   const pipeline = readPipeline(await readDocument(request), path.basename(request.file));
-  const { pipeline_defaults, pipeline_parameters } = pipeline.primary.app_data.properties;
   const nodes = workNodes(pipeline);
+  const { files, warnings } = await readNodeFiles(nodes, request, analysers);
+  const warn = (messages: string[]) => warnings.push(...messages.map(message => ({ message })));
+  const { pipeline_defaults, pipeline_parameters } = pipeline.primary.app_data.properties;
+  const defaults = readProperties(pipeline_defaults, "the pipeline's defaults");
+  const declared = readParameters(pipeline_parameters);
+  warn([...defaults.problems, ...declared.problems]);
+
+  const common = withFlags(defaults, request.compute);
+  const joined = new JoinedNotebook({ metadata: { kernelspec: KERNELSPEC }, cells: [] });
+  const runnable = [...files].map(([work, file]) => {
+    const own = readProperties(propertiesOf(work), `the node "${work.name}"`);
+    const data = nodeData(work, files, request.root);
+    const notes = [...file.notes, ...data.notes, ...undeclaredParameters(work, declared)];
+    warn([...own.problems, ...notes.map(note => `Node "${work.name}" (${file.name}): ${note}`)]);
+    return {
+      work,
+      file,
+      data,
+      cells: addCells(joined, work, file, data),
+      ...laySettings(common, own)
+    };
+  });
+  const byNode = new Map(runnable.map(entry => [entry.work, entry]));
+  const steps = nodes.map((work): OutlineStep => {
+    const { file, cells = [], compute = common.compute } = byNode.get(work) ?? {};
+    return {
+      name: work.name,
+      after: work.after.map(({ name }) => name),
+      edges: work.after.map(other => ({
+        from: other.name,
+        variables: [],
+        files: namesIn(propertiesOf(other).outputs),
+        reasons: ['prev']
+      })),
+      cells,
+      head: null,
+      variables: file?.variables ?? [],
+      compute,
+      retries: 0,
+      timeout: null,
+      outputs: Object.fromEntries(file?.models.map(model => [model, true]) ?? [])
+    };
+  });
+  const outline = { steps, prelude: [], warnings };
+
+  return {
+    outline,
+    forRun({ parameters: typed, remote }) {
+      const { parameters } = declared;
+      const values = parameterValues({ parameters, computed: [], isPipeline: true }, typed);
+      const given = nodes.map(work => nodeParameters(work, declared, values));
+      // Neither names the run itself: a step whose variables changed could never be reused.
+      const env = [
+        { name: 'ELYRA_RUN_NAME', value: notebookName(request.file) },
+        { name: 'ELYRA_RUNTIME_ENV', value: remote ? 'kfp' : 'local' }
+      ];
+      return {
+        notebook: joined.notebook,
+        kernel: DEFAULT_KERNEL,
+        parameters,
+        values,
+        steps: planSteps(outline, at => {
+          const { file, compute, reusable = true } = runnable[at];
+          return {
+            compute: layCompute(Compute.parse({ env }), compute),
+            key: reusable ? '' : null,
+            folder: path.relative(path.dirname(request.file), file.folder),
+            kernel: file.kernel.name,
+            environment: Object.keys(given[at])
+          };
+        }),
+        sharing: null,
+        programs: runnable.map(({ file, data, compute }, at) => ({
+          folder: file.folder,
+          facts: file.facts,
+          texts: [...textsIn(given[at]), ...compute.env.map(({ value }) => value)],
+          needs: [...(file.launcher ? [path.basename(file.name)] : []), ...data.dependencies],
+          analyse: sources => file.kernel.analyser.facts(sources)
+        })),
+        include: []
+      };
+    }
+  };
+}
+
+/** Each node has either a file or a warning that blocks. */
+async function readNodeFiles(nodes: IWorkNode[], request: IOutlineRequest, analysers: Analysers) {
   const files = new Map<IWorkNode, INodeFile>();
   const warnings: Warning[] = [];
   for (const work of nodes) {
@@ -43,197 +126,21 @@ export async function studyPipeline(
       });
     }
   }
-  const defaults = readProperties(pipeline_defaults, "the pipeline's defaults");
-  const declared = readParameters(pipeline_parameters);
-  warnings.push(...[...defaults.problems, ...declared.problems].map(message => ({ message })));
-  const settings = withFlags(defaults, request.compute);
-  return new PipelineStudy(request, { nodes, files, settings, declared, warnings });
+  return { files, warnings };
 }
 
-interface IReading {
-  nodes: IWorkNode[];
-  /** Of the nodes that can run. */
-  files: Map<IWorkNode, INodeFile>;
-  settings: ISettings;
-  declared: IPipelineParameters;
-  warnings: Warning[];
-}
-
-const propertiesOf = ({ node }: IWorkNode) => node.app_data.component_parameters;
-
-class PipelineStudy implements IStudy {
-  readonly outline: IStudy['outline'];
-  private readonly joined = new JoinedNotebook({ metadata: { kernelspec: KERNELSPEC }, cells: [] });
-  private readonly neverReused = new Set<IWorkNode>();
-
-  constructor(
-    private readonly request: IOutlineRequest,
-    private readonly reading: IReading
-  ) {
-    const steps = reading.nodes.map(work => this.outlineStep(work));
-    this.outline = { steps, prelude: [], warnings: reading.warnings };
-  }
-
-  forRun({ parameters: typed, remote }: Parameters<IStudy['forRun']>[0]): IRunStudy {
-    const { nodes, files, declared } = this.reading;
-    const { parameters } = declared;
-    const values = parameterValues({ parameters, computed: [], isPipeline: true }, typed);
-    const given = nodes.map(work => this.parametersOf(work, values));
-    // Neither names the run itself: a step whose variables changed could never be reused.
-    const env = [
-      { name: 'ELYRA_RUN_NAME', value: notebookName(this.request.file) },
-      { name: 'ELYRA_RUNTIME_ENV', value: remote ? 'kfp' : 'local' }
-    ];
-    return {
-      notebook: this.joined.notebook,
-      kernel: DEFAULT_KERNEL,
-      parameters,
-      values,
-      steps: planSteps(this.outline, at => ({
-        compute: layCompute(Compute.parse({ env }), this.outline.steps[at].compute),
-        key: this.neverReused.has(nodes[at]) ? null : '',
-        folder: path.relative(path.dirname(this.request.file), this.folderOf(nodes[at])),
-        kernel: files.get(nodes[at])!.kernel.name,
-        environment: Object.keys(given[at])
-      })),
-      sharing: null,
-      programs: nodes.map((work, at) =>
-        this.programOf(work, [
-          ...textsIn(given[at]),
-          ...this.outline.steps[at].compute.env.map(({ value }) => value)
-        ])
-      ),
-      include: []
-    };
-  }
-
-  private outlineStep(work: IWorkNode): OutlineStep {
-    const { files, settings } = this.reading;
-    const file = files.get(work);
-    // A catalog component's properties are its own, and only happen to share names with these.
-    const own = readProperties(file ? propertiesOf(work) : {}, `the node "${work.name}"`);
-    const { compute, reusable = true } = laySettings(settings, own);
-    if (!reusable) {
-      this.neverReused.add(work);
-    }
-    const notes = file ? [...file.notes, ...this.missing(work)] : [];
-    const messages = [
-      ...own.problems,
-      ...notes.map(note => `Node "${work.name}" (${file?.name}): ${note}`)
-    ];
-    this.reading.warnings.push(...messages.map(message => ({ message })));
-    return {
-      name: work.name,
-      after: work.after.map(({ name }) => name),
-      edges: work.after.map(other => ({
-        from: other.name,
-        variables: [],
-        files: files.has(other) ? namesIn(propertiesOf(other).outputs) : [],
-        reasons: ['prev']
-      })),
-      cells: file ? this.addCells(work, file) : [],
-      head: null,
-      variables: file?.variables ?? [],
-      compute,
-      retries: 0,
-      timeout: null,
-      outputs: Object.fromEntries(file?.models.map(model => [model, true]) ?? [])
-    };
-  }
-
-  /** Returns the positions of those that run. */
-  private addCells(work: IWorkNode, { name, cells, launcher }: INodeFile): number[] {
-    const { joined } = this;
-    // As in Elyra, a node's own dependency beats an input of the same name.
-    const own = namesIn(propertiesOf(work).dependencies).filter(dependency =>
-      existsSync(path.resolve(this.folderOf(work), dependency))
-    );
-    const elsewhere = this.inputsOf(work).filter(
-      ({ folder, pattern }) => folder && !own.includes(pattern)
-    );
-    joined.addTitle(work.name, name);
-    const positions = [
-      ...(elsewhere.length ? [joined.addCode(inputsCell(elsewhere))] : []),
-      ...(launcher ? [joined.addCode(launcher)] : []),
-      ...cells.map(cell => joined.add(cell))
-    ];
-    return positions.filter(at => isCode(joined.notebook.cells[at]));
-  }
-
-  /** The outputs that earlier nodes declare, each with the way to the last one to declare it. */
-  private inputsOf(work: IWorkNode): { folder: string; pattern: string }[] {
-    const ancestors = ancestorsOf(work);
-    const declared = this.reading.nodes
-      .filter(other => ancestors.has(other) && this.reading.files.has(other))
-      .flatMap(other => {
-        const folder = path.relative(this.folderOf(work), this.folderOf(other));
-        return namesIn(propertiesOf(other).outputs).map(pattern => ({
-          folder,
-          pattern: path.normalize(pattern)
-        }));
-      })
-      .filter(({ pattern }) => !/^(\/|\.\.?(\/|$))/.test(pattern));
-    return [...new Map(declared.map(input => [input.pattern, input])).values()];
-  }
-
-  private missing(work: IWorkNode): string[] {
-    const { dependencies, pipeline_parameters, include_subdirectories } = propertiesOf(work);
-    const inputs = new Set(this.inputsOf(work).map(({ pattern }) => pattern));
-    const files = namesIn(dependencies).flatMap(name => {
-      const file = path.resolve(this.folderOf(work), name);
-      if (!isInside(this.request.root, file)) {
-        return `Its dependency ${name} is outside the Jupyter server's root folder and is not sent; move it inside.`;
-      }
-      const mayBeElsewhere =
-        /[*?[]/.test(name) || isTrue(include_subdirectories) || inputs.has(name);
-      return mayBeElsewhere || existsSync(file)
-        ? []
-        : `Its dependency ${name} does not exist; restore it, or take it off the list.`;
-    });
-    const parameters = namesIn(pipeline_parameters)
-      .filter(name => !this.reading.declared.parameters.some(known => known.name === name))
-      .map(
-        name => `It asks for the parameter ${name}, which the pipeline does not have; add it there.`
-      );
-    return [...files, ...parameters];
-  }
-
-  /** The node's parameters that have a value, as JSON texts. */
-  private parametersOf(work: IWorkNode, values: Record<string, string>): Record<string, string> {
-    const { parameters, required } = this.reading.declared;
-    const asked = namesIn(propertiesOf(work).pipeline_parameters);
-    const given = parameters
-      .filter(({ name }) => asked.includes(name))
-      .map(({ name, default: initial }) => [
-        name,
-        Object.hasOwn(values, name) ? values[name] : initial
-      ]);
-    const [lacking] = given.find(([name, value]) => value === UNSET && required.has(name)) ?? [];
-    if (lacking) {
-      throw new SlipwayError(
-        'invalid',
-        `The node "${work.name}" needs the parameter ${lacking}, which has no default; give it a value, as with --param ${lacking}=VALUE.`
-      );
-    }
-    return Object.fromEntries(given.filter(([, value]) => value !== UNSET));
-  }
-
-  private programOf(work: IWorkNode, texts: string[]): IProgram {
-    const { path: file, launcher, facts, kernel } = this.reading.files.get(work)!;
-    const { dependencies, include_subdirectories } = propertiesOf(work);
-    const patterns = namesIn(dependencies).flatMap(name =>
-      isTrue(include_subdirectories) && !name.includes('/') ? [name, `**/${name}`] : name
-    );
-    return {
-      folder: path.dirname(file),
-      facts,
-      texts,
-      needs: [...(launcher ? [path.basename(file)] : []), ...patterns],
-      analyse: sources => kernel.analyser.facts(sources)
-    };
-  }
-
-  private folderOf(work: IWorkNode): string {
-    return path.dirname(this.reading.files.get(work)!.path);
-  }
+/** Returns the positions of those that run. */
+function addCells(
+  joined: JoinedNotebook,
+  work: IWorkNode,
+  file: INodeFile,
+  { inputs }: INodeData
+): number[] {
+  joined.addTitle(work.name, file.name);
+  const positions = [
+    ...(inputs.length ? [joined.addCode(inputsCell(inputs))] : []),
+    ...(file.launcher ? [joined.addCode(file.launcher)] : []),
+    ...file.cells.map(cell => joined.add(cell))
+  ];
+  return positions.filter(at => isCode(joined.notebook.cells[at]));
 }
