@@ -31,12 +31,17 @@ export async function expand(
 }
 
 function matching(pattern: string, names: string[]): string[] {
-  // Compiling a pattern is slow, and its plain ends rule out most.
-  const [start, end] = [/^[\w .-]*/.exec(pattern)![0], /\*([\w .-]*)$/.exec(pattern)?.[1] ?? ''];
+  // Compiling a pattern is slow, and its plain ends rule out most names.
+  const { start, end } = plainEnds(pattern);
   const candidates = names.filter(name => name.startsWith(start) && name.endsWith(end));
   if (candidates.length === 0) {
     return [];
   }
   const matches = picomatch(pattern, { nobrace: true, noextglob: true, nonegate: true });
   return candidates.filter(name => matches(name));
+}
+
+/** What any name that the pattern matches begins and ends with. */
+export function plainEnds(pattern: string): { start: string; end: string } {
+  return { start: /^[\w .-]*/.exec(pattern)![0], end: /\*([\w .-]*)$/.exec(pattern)?.[1] ?? '' };
 }

@@ -5,6 +5,7 @@ import { candidatePaths, type Mention, wordsIn } from '../../core/bundle/mention
 import { fillVariable, hasVariable, Variables } from '../../core/bundle/variables';
 import { isInside } from '../io/files';
 import { statOrNull } from './disk';
+import { Listings, type Probe, probeFor } from './listings';
 import type { OutsidePaths } from './outside';
 import type { Selection } from './selection';
 import { readSource } from './sources';
@@ -37,15 +38,16 @@ interface IWritten extends Mention {
 /** Follows code to the files that it names, and those to more, until nothing new turns up. */
 export class Search {
   private readonly taker: Taker;
+  private readonly listings = new Listings();
   private readonly variables = new Variables();
   private readonly moduleFolders: string[] = [];
   private readonly unspelled = new Map<string, IWritten>();
   private readonly noted = new Set<string>();
   /** With their variables filled in. */
-  private readonly mentions: Mention[] = [];
+  private readonly mentions: (Mention & { probe: Probe })[] = [];
   /** Their texts, without a leading dot. */
   private readonly words = new Set<string>();
-  private readonly imports: Import[] = [];
+  private readonly imports: (Import & { probe: Probe })[] = [];
   /** For each base, how many of the imports and mentions have been tried from it. */
   private readonly done = new Map<
     string,
@@ -57,7 +59,7 @@ export class Search {
     private readonly code: ICode,
     private readonly bundle: IBundle
   ) {
-    this.taker = new Taker(code.folder, bundle.root, bundle.selection);
+    this.taker = new Taker(code.folder, bundle.root, bundle.selection, this.listings);
     this.opened.add(bundle.document);
   }
 
@@ -88,7 +90,7 @@ export class Search {
     for (const facts of cells) {
       for (const found of facts.imports) {
         if (found.level === 0) {
-          this.imports.push(found);
+          this.imports.push({ ...found, probe: probeFor(found.module) });
         } else {
           await this.taker.takeModule(path.join(from, '../'.repeat(found.level - 1)), found);
         }
@@ -126,9 +128,10 @@ export class Search {
       } else if (/^(\/|~\/)/.test(mention.text)) {
         this.bundle.outside.note(mention);
       } else {
-        this.mentions.push(mention);
+        const probe = probeFor(mention.text);
+        this.mentions.push({ text: mention.text, use: mention.use, probe });
         this.words.add(mention.text.replace(/^\./, ''));
-        if (from !== this.code.folder && this.taker.mayExist(from, mention.text)) {
+        if (from !== this.code.folder && this.listings.of(from).mayHold(probe)) {
           await this.taker.take(from, mention);
         }
         if (spelling.text.startsWith('*/')) {
@@ -140,13 +143,14 @@ export class Search {
 
   private async searchFrom(base: string): Promise<void> {
     const { taker, imports, mentions } = this;
+    const listing = this.listings.of(base);
     const isEntered = taker.entered.has(base);
     const earlier = this.done.get(base);
     const done = earlier?.isEntered === isEntered ? earlier : { imports: 0, mentions: 0 };
     this.done.set(base, { imports: imports.length, mentions: mentions.length, isEntered });
     await this.bundle.selection.addEmpty(base);
     for (const found of imports.slice(done.imports)) {
-      if (taker.mayExist(base, found.module)) {
+      if (listing.mayHold(found.probe)) {
         await taker.takeModule(base, found);
       }
     }
@@ -157,7 +161,7 @@ export class Search {
       return first !== '..' && (isEntered || !first.includes('*'));
     };
     for (const mention of mentions.slice(done.mentions)) {
-      if (taker.mayExist(base, mention.text) && (!isAbove || isNarrow(mention))) {
+      if (listing.mayHold(mention.probe) && (!isAbove || isNarrow(mention))) {
         await taker.take(base, mention, isEntered);
       }
     }

@@ -3,7 +3,8 @@ import type { Facts } from '../../contract/facts';
 import { companionsOf } from '../../core/bundle/implied';
 import type { Mention } from '../../core/bundle/mentions';
 import { isInside } from '../io/files';
-import { Listings, statOrNull } from './disk';
+import { statOrNull } from './disk';
+import { type Listings, probeFor } from './listings';
 import { expand, WILDCARD } from './patterns';
 import type { Selection } from './selection';
 
@@ -21,22 +22,16 @@ export class Taker {
   /** Files that were named one by one, and so may name others. */
   readonly named = new Set<string>();
   private readonly tried = new Set<string>();
-  private readonly listings = new Listings();
   private project?: string;
 
   constructor(
     private readonly folder: string,
     private readonly root: string,
-    private readonly selection: Selection
+    private readonly selection: Selection,
+    private readonly listings: Listings
   ) {
     this.bases = new Set([folder]);
     this.entered = new Set([folder]);
-  }
-
-  /** A quick look, which spares most texts the work of `take`. */
-  mayExist(base: string, text: string): boolean {
-    const [first] = text.split('/', 1);
-    return WILDCARD.test(first) || text.includes('../') || this.listings.mayHold(base, first);
   }
 
   /** `isSure`: the path does start from `base`, which is otherwise one guess among several. */
@@ -106,11 +101,13 @@ export class Taker {
   /** A folder that the code works out for itself is often the project's root. */
   async takeFromProjectRoot(mention: Mention): Promise<void> {
     const [first] = mention.text.split('/');
-    if (first === '..' || first.includes('*') || statOrNull(path.join(this.folder, first))) {
-      return;
-    }
     const project = (this.project ??= this.findProject());
-    if (project) {
+    const isCandidate =
+      project &&
+      first !== '..' &&
+      !first.includes('*') &&
+      this.listings.of(project).mayHold(probeFor(first));
+    if (isCandidate && !statOrNull(path.join(this.folder, first))) {
       // Code that looks for .git needs only that it is there.
       await (first === '.git'
         ? this.selection.addEmpty(path.join(project, first))
