@@ -47,7 +47,10 @@ export class Edges {
     for (const [from, link] of [...this.links].sort(([a], [b]) => b - a)) {
       const isImplied = reached[from >> 5] & (1 << (from & 31));
       if (!isImplied) {
-        this.ancestors[from].forEach((bits, word) => (reached[word] |= bits));
+        const above = this.ancestors[from];
+        for (let word = 0; word < above.length; word += 1) {
+          reached[word] |= above[word];
+        }
         reached[from >> 5] |= 1 << (from & 31);
       }
       const isWatched = !link.reasons.has('prev') && !link.reasons.has('outside');

@@ -35,12 +35,15 @@ export class PathUses {
 
 /** Whether `path` may be what the pattern names, or lie in it. */
 function covers(pattern: string, path: string): boolean {
-  const parts = pattern.split('*');
-  if (parts.length === 1) {
-    return pattern === '.' || path === pattern || path.startsWith(`${pattern}/`);
+  const star = pattern.indexOf('*');
+  if (star < 0) {
+    const isWhole = path.length === pattern.length || path[pattern.length] === '/';
+    return pattern === '.' || (isWhole && path.startsWith(pattern));
   }
-  const end = parts.at(-1)!;
-  return path.startsWith(parts[0]) && (path.endsWith(end) || path.includes(`${end}/`));
+  const end = pattern.slice(pattern.lastIndexOf('*') + 1);
+  return (
+    path.startsWith(pattern.slice(0, star)) && (path.endsWith(end) || path.includes(`${end}/`))
+  );
 }
 
 /** The paths that a spelling may stand for: the known ones if there are any. */

@@ -2,6 +2,7 @@ import type { Facts } from '../../contract/facts';
 import type { Flow } from '../../contract/flow';
 import type { Edge, Warning } from '../../contract/outline';
 import type { IArrangement } from './arrange';
+import { gather } from './gather';
 import type { ISegment } from './segments';
 import { ANY_NAME, type ITrace, PRELUDE, Tracer } from './tracer';
 import { Definitions, fragileWarning, syntaxWarning } from './warnings';
@@ -25,7 +26,7 @@ export interface IGraph {
 /** `facts` holds the facts of the cells that run, by position. */
 export function drawGraph({ prelude, segments }: IArrangement, facts: Map<number, Facts>): IGraph {
   const flows = [...facts.values()].map(({ flow }) => flow);
-  const tracer = new Tracer(new Set(flows.flatMap(namesRead)));
+  const tracer = new Tracer(new Set(gather(flows, namesRead)));
   const definitions = new Definitions(facts);
   const positions = new Map(segments.map(({ name }, step) => [name, step]));
   const traces = new Map<number, ITrace>();
@@ -52,14 +53,18 @@ export function drawGraph({ prelude, segments }: IArrangement, facts: Map<number
 
   const steps = segments.map((segment, step) => {
     const ofCells = (pick: (cell: number) => string[] | undefined) => [
-      ...new Set(segment.cells.flatMap(cell => pick(cell) ?? []))
+      ...new Set(gather(segment.cells, pick))
     ];
     const variables = ofCells(cell => traces.get(cell)!.variables);
     const fitted = new Set(ofCells(cell => facts.get(cell)!.flow.models));
     const wanted = tracer.wanted.get(step);
     const mayBeUnwanted = (tracer.lastUse.get(ANY_NAME) ?? PRELUDE) <= step;
     return {
-      ...segment,
+      name: segment.name,
+      head: segment.head,
+      cells: segment.cells,
+      prev: segment.prev,
+      metrics: segment.metrics,
       variables,
       models: variables.filter(name => fitted.has(name)),
       unwanted: ofCells(cell => facts.get(cell)!.flow.binds).filter(

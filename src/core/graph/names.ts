@@ -1,4 +1,5 @@
 import type { Effects, Flow } from '../../contract/flow';
+import { gather } from './gather';
 
 /** Caps that keep planning linear. What lies beyond them is left to the runner's check. */
 const MOST_WRITERS = 50;
@@ -32,6 +33,11 @@ export class Names {
     return this.known.get(name);
   }
 
+  /** Those of the names that are known. */
+  all(names: string[]): IName[] {
+    return names.map(name => this.known.get(name)).filter(entry => entry !== undefined);
+  }
+
   /** Whether this is what the name stands for now, and not an earlier value that something holds. */
   isCurrent(entry: IName): boolean {
     return this.known.get(entry.name) === entry;
@@ -40,17 +46,19 @@ export class Names {
   /** The bodies that may run when these names are used, and all names that those bodies read. */
   reach(names: string[]): { names: Set<string>; bodies: Effects[] } {
     const found = new Set(names);
-    const entries = new Set(names.flatMap(name => this.known.get(name) ?? []));
+    const entries = new Set(this.all(names));
     const bodies: Effects[] = [];
     const limit = entries.size + MOST_REACHED;
     for (const { body, holds } of entries) {
-      for (const name of [...(body?.reads ?? []), ...(body?.mentions ?? [])]) {
+      for (const name of body ? [...(body.reads ?? []), ...(body.mentions ?? [])] : []) {
         const entry = found.add(name) && this.known.get(name);
         if (entry && entries.size < limit) {
           entries.add(entry);
         }
       }
-      bodies.push(...(body ? [body] : []));
+      if (body) {
+        bodies.push(body);
+      }
       addUpTo(entries, holds, limit);
     }
     return { names: found, bodies };
@@ -83,7 +91,7 @@ export class Names {
   relate({ holds = {} }: Flow, before: Map<string, IName | undefined>): void {
     for (const [name, others] of Object.entries(holds)) {
       const holder = this.known.get(name);
-      const held = others.flatMap(other => [this.known.get(other), before.get(other)]);
+      const held = gather(others, other => [this.known.get(other), before.get(other)]);
       for (const other of held) {
         if (holder && other && other !== holder) {
           holder.holds.add(other);

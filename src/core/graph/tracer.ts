@@ -3,6 +3,7 @@ import type { Effects, Flow, Trait } from '../../contract/flow';
 import { Variables } from '../bundle/variables';
 import { Edges } from './edges';
 import { pathsOf, PathUses } from './files';
+import { gather } from './gather';
 import { type IName, Names } from './names';
 import { isSelfContained } from './packages';
 
@@ -44,13 +45,13 @@ export class Tracer {
     const own = flow.own ?? {};
     const makesCalls = own.traits?.includes('unrepeatable');
     const ownBodies = makesCalls ? Object.values(flow.definitions ?? {}) : [];
-    const direct = [own, ...ownBodies].flatMap(({ reads = [], mentions = [] }) => [
+    const direct = gather([own, ...ownBodies], ({ reads = [], mentions = [] }) => [
       ...reads,
       ...mentions
     ]);
     const { names: reads, bodies } = this.names.reach(direct);
     const all = [own, ...ownBodies, ...bodies];
-    const traits = new Set(all.flatMap(effects => effects.traits ?? []));
+    const traits = new Set(gather(all, effects => effects.traits));
     const isOutside =
       [...reads].some(name => this.names.get(name)?.isOutside) ||
       (makesCalls && all.some(({ imports = [] }) => !imports.every(isSelfContained)));
@@ -105,7 +106,7 @@ export class Tracer {
     traits: Set<Trait>,
     isOutside: boolean
   ): string[] {
-    const rebinds = [...new Set(all.flatMap(effects => effects.rebinds ?? []))];
+    const rebinds = [...new Set(gather(all, effects => effects.rebinds))];
     const before = new Map(rebinds.map(name => [name, this.names.get(name)]));
     const [certain, extended] = [new Set(flow.binds), new Set(flow.extends)];
     const ownEntry = <T>(record: Record<string, T> | undefined, name: string) =>
@@ -129,7 +130,7 @@ export class Tracer {
         entry.fragile = { kind: 'a generator', cell };
       }
     }
-    for (const entry of all.flatMap(effects => this.changedBy(effects, traits))) {
+    for (const entry of gather(all, effects => this.changedBy(effects, traits))) {
       this.names.sharingWith(entry).forEach(other => {
         // Whatever reads it next must wait for the earlier writers too.
         this.waitForWriters(this.names.isCurrent(other) ? [other.name] : []);
@@ -156,20 +157,19 @@ export class Tracer {
   }
 
   private changedBy({ changes = [], invokes = [], passes = [] }: Effects, traits: Set<Trait>) {
-    const entries = (names: string[]) => names.flatMap(name => this.names.get(name) ?? []);
     const passed = passes
       .map(pair => pair.split(' '))
       .filter(([callee]) => {
         const { bodies } = this.names.reach([callee]);
         return bodies.some(body => body.traits?.includes('changesArguments'));
       });
-    if (entries(changes).some(entry => entry.module)) {
+    if (this.names.all(changes).some(entry => entry.module)) {
       traits.add('configures');
     }
-    const called = entries(invokes).filter(
-      ({ body }) => !body || body.traits?.includes('changesSelf')
-    );
-    return [...entries([...changes, ...passed.map(([, name]) => name)]), ...called].filter(
+    const called = this.names
+      .all(invokes)
+      .filter(({ body }) => !body || body.traits?.includes('changesSelf'));
+    return [...this.names.all([...changes, ...passed.map(([, name]) => name)]), ...called].filter(
       entry => !entry.module
     );
   }
@@ -184,12 +184,17 @@ export class Tracer {
 
   private touchFiles(all: Effects[], step: number): void {
     const paths = (field: 'readsFiles' | 'writesFiles') =>
-      new Set(all.flatMap(effects => effects[field] ?? []).flatMap(t => pathsOf(t, this.texts)));
+      new Set(
+        gather(
+          gather(all, effects => effects[field]),
+          text => pathsOf(text, this.texts)
+        )
+      );
     const after = (uses: PathUses, path: string) =>
       uses.overlapping(path).forEach(use => this.edges.add(use.step, { file: use.path }));
     // Each step has its own copy of the notebook's folder, but there is only one of the rest.
     const isOutside = (path: string) => /^[/~]/.test(path);
-    for (const module of all.flatMap(effects => effects.imports ?? [])) {
+    for (const module of gather(all, effects => effects.imports)) {
       this.written
         .exactly(`${module}.py`)
         .forEach(use => this.edges.add(use.step, { file: use.path }));

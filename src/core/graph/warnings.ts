@@ -1,6 +1,7 @@
 import type { Facts } from '../../contract/facts';
 import type { Warning } from '../../contract/outline';
 import { describeCell } from '../plan/steps';
+import { gather } from './gather';
 import type { IName, Names } from './names';
 
 /** Finds names that are read before anything defines them. */
@@ -31,7 +32,7 @@ export class Definitions {
     const { own = {}, lines = {}, binds, deferred } = this.facts.get(cell)!.flow;
     this.isPastBindingAny ||= this.bindingAny.has(cell);
     const readsNow = new Set(own.reads);
-    return Object.entries(this.isPastBindingAny ? {} : lines).flatMap(([name, line]) => {
+    return gather(Object.entries(this.isPastBindingAny ? {} : lines), ([name, line]) => {
       const bound = this.first.get(name);
       // A loop may bind a name below the line that reads it, and a function runs later.
       const isTooLate = bound === cell ? binds?.includes(name) : bound! > cell;
