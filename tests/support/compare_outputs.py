@@ -3,7 +3,7 @@
     python compare_outputs.py NOTEBOOK EXECUTED...
 
 Prints JSON for each: how many cells were compared, and those that differ. A cell is compared where
-nbclient's own two runs agree, once addresses and timings are masked. Where only their images or
+nbclient's own two runs agree, once addresses and times are masked. Where only their images or
 HTML differ, as with random points or generated ids, the cell's text is compared.
 """
 
@@ -21,6 +21,7 @@ MASKS = [
     r"0x[0-9a-f]{6,}",
     re.escape(tempfile.gettempdir()) + r"/ipykernel_\d+/\d+\.py|<ipython-input-[^>]*>",
     r"[\d.]+ (ns|[μµu]s|ms|s)\b",
+    r"\b[A-Z][a-z]{2} +\d+ \d\d:\d\d\b",
     r"(sk-[a-z-]*id-|#?T_)[0-9a-f]+",
 ]
 

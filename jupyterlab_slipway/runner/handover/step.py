@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..store import Store
+from ..values.missing import Missing
 from .accesses import Accesses
+from .outputs import is_fitted_model, keep_outputs, metrics_among
 
 if TYPE_CHECKING:
     from .sharing import Sharing
@@ -50,9 +52,6 @@ class Step:
         }
 
     def _keep(self, ticked: list[str], changed: set[str], succeeded: bool) -> dict[str, Any]:
-        from ..values.missing import Missing
-        from .outputs import is_fitted_model, keep_outputs, metrics_among
-
         step, note = self._task["step"], self._shell.note
         space = {name: it for name, it in self._shell.user_ns.items() if type(it) is not Missing}
         chosen = {name: space[name] for name in ticked if name in space}

@@ -35,7 +35,14 @@ _BY_TYPE: dict[Any, Reducer] = {
     **standard.BY_TYPE,
 }
 _BY_NAME = {**standard.BY_NAME, **arrays.BY_NAME, **tensors.BY_NAME, **keras_models.BY_NAME}
-_SHARED_BY_ALL = (enum.Enum, logging.Logger, types.ModuleType, bulk.Incoming, bulk.Outgoing)
+_SHARED_BY_ALL = (
+    enum.Enum,
+    logging.Logger,
+    types.ModuleType,
+    bulk.Incoming,
+    bulk.Outgoing,
+    pickle.PickleBuffer,
+)
 
 
 def names_of(cls: type) -> list[str]:
@@ -99,22 +106,26 @@ class Packer:
     def dump(self, value: Any, target: IO[bytes]) -> dict[int, Any]:
         """Return the objects with an identity, by the positions that they have once loaded."""
         try:
-            pickler = self._dump(pickle.Pickler, value, target)
+            return self._dump(pickle.Pickler, value, target)
         except RecursionError:
             target.seek(0)
             target.truncate()
             self._reset()
-            pickler = _with_deep_stack(lambda: self._dump(pickle._Pickler, value, target))
-        matters = self._units.identities.matters
-        memo = {} if self.is_checking else pickler.memo.copy()
-        return {position: each for position, each in memo.values() if matters(each)}
+        objects: dict[int, Any] = _with_deep_stack(
+            lambda: self._dump(pickle._Pickler, value, target)
+        )
+        return objects
 
-    def _dump(self, base: Any, value: Any, target: IO[bytes]) -> Any:
+    def _dump(self, base: Any, value: Any, target: IO[bytes]) -> dict[int, Any]:
         hooks = {"persistent_id": self._referrer(), "reducer_override": self._reduce}
         cls = type("Pickler", (base,), {name: staticmethod(hook) for name, hook in hooks.items()})
-        pickler = cls(target, 5)
-        pickler.dump(value)
-        return pickler
+        pickler, matters = cls(target, 5), self._units.identities.matters
+        try:
+            pickler.dump(value)
+            memo = {} if self.is_checking else pickler.memo.copy()
+            return {position: each for position, each in memo.values() if matters(each)}
+        finally:
+            pickler.clear_memo()  # the garbage collector cannot free the buffers in it
 
     def _referrer(self) -> Callable[[Any], Any]:
         """It is called for every item of every list, so it is kept short."""
