@@ -112,12 +112,14 @@ def _note_files(call: ast.Call, name: str, owner: ast.expr | None, effects: Effe
     else:
         subjects = call.args[: 2 if moves or module == "shutil" else 1]
     paths = [spell(subject) for subject in subjects] or [_ANY_FILE]
+    modes = [spell(mode) for mode in arguments if mode not in subjects]
     if opens:
-        modes = [spell(mode) for mode in arguments if mode not in subjects]
         writes = name == "connect" or any(re.fullmatch(r"[bt]?([wax]|r.?\+)\S*", m) for m in modes)
     if name == "extractall" or name.endswith("_archive"):
         paths = [_ANY_FILE]
-    effects.add("readsFiles", *paths)
+    builds_on = any(re.fullmatch(r"[bt]?(a|r.?\+)[bt+]?", mode) for mode in modes)
+    if not writes or moves or builds_on or known.READS_WHAT_IT_WRITES.fullmatch(name):
+        effects.add("readsFiles", *paths)
     if writes:
         effects.add("writesFiles", *paths)
 

@@ -409,7 +409,7 @@ class _Walker(ast.NodeVisitor):
         if name in ("writefile", "file"):
             self._mention(calls.words_in(parts[0]))
             path = _EXPANDED.sub("*", parts[0].removeprefix("-a").strip(" '\""))
-            effects.add("readsFiles", path)
+            effects.add("readsFiles", *([path] if parts[0].startswith("-a") else []))
             effects.add("writesFiles", path)
             effects.mark("unrepeatable", "prints")
         elif trees:

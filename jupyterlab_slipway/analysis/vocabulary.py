@@ -48,6 +48,9 @@ WRITES_FILE = re.compile(
     r"|im(save|write)|write_\w+|tofile|touch|mkdir|makedirs|rmdir|rmtree|unlink|extractall"
     r"|copy(2|file|tree)|move|symlink|chmod|(make|unpack)_archive"
 )
+READS_WHAT_IT_WRITES = re.compile(
+    r"connect|to_hdf|copy\w*|move|rm\w+|unlink|chmod|extractall|\w+_archive"
+)
 READS_FILE = re.compile(
     r"read_(?!sql|gbq)\w+|scan_\w+|load(txt|_model|_weights)?|genfromtxt|fromfile|imread|exists"
     r"|is_?(file|dir)|stat|getsize|listdir|scandir|walk|iterdir|[ir]?glob|from_pretrained"

@@ -48,6 +48,15 @@ describe('the graph', () => {
     ['unseeded numbers', 'import random', 'random.random()', 'random.random()', ['a']],
     ['shell lines', '!true', 'y = 1', '!true', ['a']],
     ['an unknown package', 'import mlflow', 'mlflow.log(1)', 'mlflow.log(2)', ['a', 'b']],
+    ['a folder to write in', 'import os; os.mkdir("d")', 'y = 1', 'open("d/f", "w")', ['a']],
+    [
+      'no folder that both make',
+      'y = 1',
+      'import os; os.makedirs("d", exist_ok=True)',
+      'import os; os.makedirs("d", exist_ok=True); open("d/f", "w")',
+      []
+    ],
+    ['an appended file', 'open("f", "w")', 'y = 1', 'open("f", "a")', ['a']],
     ['a written module', '%%writefile m.py\nv = 1', 'y = 1', 'import m; m.v', ['a']]
   ])('orders steps by %s', async (_, a, b, c, expected) => {
     expect(after(await plan([step('a', a), step('b', b), step('c', c)])).c).toEqual(expected);

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { RunSummary } from '../../src/contract/runs';
@@ -100,4 +100,19 @@ test('a notebook of one step is reused too', async () => {
   await project.output('run', 'n.ipynb');
   expect(await changed(project)).toEqual(['1\n', []]);
   expect(await changed(project, '--param', 'n=2')).toEqual(['2\n', ['n']]);
+});
+
+test('a file that a step wrote elsewhere may be gone, unless a later step reads it', async () => {
+  const project = new Project();
+  const [log, shared] = ['log', 'shared'].map(name => path.join(project.top, name));
+  project.write({
+    'n.ipynb': notebook([
+      step('a', `open("${log}", "a").write("a");`),
+      step('b', `open("${shared}", "w").write("b");`),
+      step('c', `print(open("${shared}").read())`)
+    ])
+  });
+  await project.output('run', 'n.ipynb');
+  [log, shared].forEach(file => rmSync(file));
+  expect(await changed(project)).toEqual(['b\n', ['b', 'c']]);
 });

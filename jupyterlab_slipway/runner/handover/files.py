@@ -24,6 +24,8 @@ def add_files(
     # Whatever else changed a file may have built on what was there.
     altered = (name for name, change in changes.items() if not change.get("folder"))
     read = {*map(workspace.name_of, report["read"]), *({*opened, *altered} - replaced)}
+    # Beyond its own folder a step writes at once, and so may have been overtaken.
+    read.update(filter(os.path.isabs, replaced))
     report["changes"].update((FILE + name, change) for name, change in changes.items())
     report["reads"] += [FILE + name for name in read]
     for name in map(workspace.name_of, report["listed"]):

@@ -17,6 +17,7 @@ from .slots import Slots, UnavailableError
 
 IMPORT, MODULE, PATCH = "import:", "module:", "patch:"
 _CONTAINERS = (dict, list, set)
+_CONSTANTS = (int, float, str, bytes)
 _CARRIED_AS_SETTINGS = (("sys", "path"), ("sys", "modules"), ("warnings", "filters"))
 _CODE = (types.FunctionType, types.ModuleType, classmethod, staticmethod, property)
 _ABSENT = object()
@@ -28,6 +29,7 @@ class Modules:
         self._slots = slots
         self._workspace = workspace
         self._sealed: set[str] = set()
+        self._imported_before: set[str] = set()
         self._given: dict[str, Any] = {}
         self._patched: set[str] = set()
         self._named: dict[str, None] = {}
@@ -64,6 +66,7 @@ class Modules:
                 del sys.path[len(sys.path) - 1 - sys.path[::-1].index(entry)]
 
     def restore(self) -> None:
+        self._imported_before.update(self._sealed)
         self._slots.listings.add(PATCH)
         for key in [*self._slots.under(MODULE), *self._slots.under(PATCH)]:
             try:
@@ -128,6 +131,11 @@ class Modules:
                 }
         now = {key: value for name in self._sealed for key, value in self._globals_of(name).items()}
         now.update((key, _patch_value(key)) for key in self._patched)
+        # The next step's import may draw another number or read another time.
+        for name in self._sealed - self._imported_before:
+            for key, value in self._globals_of(name).items():
+                if type(value) in _CONSTANTS:
+                    self._given.pop(key, None)
         return {
             key: value
             for key, value in sorted(now.items())

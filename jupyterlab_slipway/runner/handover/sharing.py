@@ -13,7 +13,7 @@ from typing import Any
 from ..store import Store
 from ..values.functions import global_names
 from ..values.imports import Imports
-from ..values.standard import spare_temporary
+from ..values.standard import spare
 from ..values.units import Units
 from .accesses import Accesses
 from .modules import IMPORT, Modules
@@ -157,8 +157,6 @@ class Sharing:
 
     def _save(self, always: dict[str, Any]) -> dict[str, Any]:
         assert self._settings
-        for value in self._variables.own_names().values():
-            spare_temporary(value)
         now, changed = self._settings.read(), self._settings.changed()
         with _quietly():
             stale = self._units.find_stale()
@@ -176,6 +174,8 @@ class Sharing:
             saving = Saving(self._slots, self._variables, self._shared, stale)
             for text in saving.save(always):
                 self._shell.note(text)
+        for value in self._variables.own_names().values():
+            spare(value)
         return saving.changed
 
 

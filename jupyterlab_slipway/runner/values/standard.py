@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import _thread
+import collections
 import functools
 import gc
 import importlib
 import io
 import logging
 import os
+import re
+import struct
 import sys
 import tempfile
 import types
@@ -22,7 +25,11 @@ from .reduction import Call, CannotTravelError, Reducer, Reduction, with_state
 if TYPE_CHECKING:
     from .pickler import Packer
 
-_DICT_VIEWS = {type(getattr({}, name)()): name for name in ("keys", "values", "items")}
+_DICT_VIEWS = {
+    type(getattr(kind(), name)()): getattr(kind, name)
+    for kind in (dict, collections.OrderedDict)
+    for name in ("keys", "values", "items")
+}
 
 
 def _reduce_module(_: Packer, module: types.ModuleType) -> Reduction:
@@ -36,11 +43,7 @@ def _reduce_module(_: Packer, module: types.ModuleType) -> Reduction:
 
 def _reduce_view(_: Packer, view: Any) -> Reduction:
     (table,) = gc.get_referents(view)
-    return _view, (table, _DICT_VIEWS[type(view)])
-
-
-def _view(table: dict[Any, Any], kind: str) -> Any:
-    return getattr(dict, kind)(table)
+    return _DICT_VIEWS[type(view)], (table,)
 
 
 def _reduce_proxy(_: Packer, proxy: Any) -> Reduction:
@@ -81,6 +84,19 @@ def _reference(target: Any) -> Any:
 
 def _reduce_weak_table(_: Packer, table: Any) -> Reduction:
     return type(table), (), None, None, iter(list(table.items()))
+
+
+def _reduce_match(_: Packer, match: Any) -> Reduction:
+    """The search is made again, from where it matched if that is what it takes."""
+    for search in (match.re.search, match.re.match, match.re.fullmatch):
+        for start in (match.pos, match.start()):
+            if (again := search(match.string, start, match.endpos)) and again.regs == match.regs:
+                return _match, (match.re, search.__name__, match.string, start, match.endpos)
+    return None
+
+
+def _match(pattern: Any, how: str, *where: Any) -> Any:
+    return getattr(pattern, how)(*where)
 
 
 def _reduce_lock(_: Packer, lock: Any) -> Reduction:
@@ -207,12 +223,15 @@ def _reduce_temporary_file(_: Packer, wrapper: Any) -> Reduction:
     return type(wrapper), (again, wrapper.name, False)
 
 
-def spare_temporary(value: Any) -> None:
-    """Keep a temporary file or folder from going with this process: later steps may use it."""
+def spare(value: Any) -> None:
+    """Keep the end of this process from tidying away what later steps may use."""
     if type(value) is tempfile.TemporaryDirectory:
         value._finalizer.detach()  # type: ignore[attr-defined]
     elif type(value) is tempfile._TemporaryFileWrapper:
         value._closer.delete = False
+    for cls in type(value).__mro__:
+        if cls.__module__ == "__main__" and "__del__" in vars(cls):
+            type.__delattr__(cls, "__del__")
 
 
 def _reduce_log_file(_: Packer, handler: Any) -> Reduction:
@@ -251,6 +270,9 @@ BY_TYPE: dict[Any, Reducer] = {
     types.MappingProxyType: _reduce_proxy,
     types.MethodType: _reduce_method,
     property: _reduce_property,
+    re.Match: _reduce_match,
+    struct.Struct: lambda _, packing: (struct.Struct, (packing.format,)),
+    weakref.WeakSet: lambda _, items: (weakref.WeakSet, (list(items),)),
     weakref.ref: _reduce_reference,
     typing.TypeVar: _reduce_type_variable,
     typing.NewType: _reduce_new_type,

@@ -21,6 +21,13 @@ export class PathUses {
     return step === undefined ? [] : [{ path, step }];
   }
 
+  /** The last use of each folder that the path lies in. */
+  above(path: string): { path: string; step: number }[] {
+    return [...path.matchAll(/(?<=.)\//g)].flatMap(({ index }) =>
+      this.exactly(path.slice(0, index))
+    );
+  }
+
   /** The uses that may concern the same file, each with the more telling of the two spellings. */
   overlapping(path: string): { path: string; step: number }[] {
     const others = this.recent.filter(

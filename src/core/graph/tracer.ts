@@ -130,10 +130,12 @@ export class Tracer {
         entry.fragile = { kind: 'a generator', cell };
       }
     }
-    for (const entry of gather(all, effects => this.changedBy(effects, traits))) {
+    const changed = gather(all, effects => this.changedBy(effects, traits));
+    const own = new Set([...touched, ...changed]);
+    for (const entry of new Set(changed)) {
       this.names.sharingWith(entry).forEach(other => {
-        // Whatever reads it next must wait for the earlier writers too.
-        this.waitForWriters(this.names.isCurrent(other) ? [other.name] : []);
+        // Whatever reads it next waits only for this step, which so must wait for the others.
+        other.writers.forEach(from => this.edges.add(from, { variable: entry.name }));
         other.writers = [step];
         touched.add(other);
       });
@@ -150,7 +152,7 @@ export class Tracer {
       }
     }
     const deleted = new Set(flow.deletes);
-    return [...touched]
+    return [...own]
       .filter(entry => !entry.body && !entry.module && this.names.isCurrent(entry))
       .map(entry => entry.name)
       .filter(name => !deleted.has(name));
@@ -205,8 +207,15 @@ export class Tracer {
         this.readOutside.add(path, step);
       }
     }
-    for (const path of paths('writesFiles')) {
+    // Folders first: a step that makes one for itself need not wait for another that did.
+    for (const path of [...paths('writesFiles')].sort((a, b) => a.length - b.length)) {
       after(this.readOutside, path);
+      // Results are laid over each other in order, so a write waits only for its folder.
+      const first = [
+        ...this.written.above(path),
+        ...(isOutside(path) ? this.written.exactly(path) : [])
+      ];
+      first.forEach(use => this.edges.add(use.step, { file: use.path }));
       this.written.add(path, step);
     }
   }

@@ -11,6 +11,7 @@ export class Definitions {
   /** The words of cells that do not parse, any of which may be meant as a definition. */
   private readonly doubtful = new Set<string>();
   private readonly bindingAny = new Set<number>();
+  private readonly checked = new Set<number>();
   private isPastBindingAny = false;
 
   constructor(private readonly facts: Map<number, Facts>) {
@@ -30,12 +31,13 @@ export class Definitions {
   /** To be asked for each cell in turn, while `known` holds the names that are bound before it. */
   check(cell: number, known: Names): Warning[] {
     const { own = {}, lines = {}, binds, deferred } = this.facts.get(cell)!.flow;
+    this.checked.add(cell);
     this.isPastBindingAny ||= this.bindingAny.has(cell);
     const readsNow = new Set(own.reads);
     return gather(Object.entries(this.isPastBindingAny ? {} : lines), ([name, line]) => {
       const bound = this.first.get(name);
       // A loop may bind a name below the line that reads it, and a function runs later.
-      const isTooLate = bound === cell ? binds?.includes(name) : bound! > cell;
+      const isTooLate = bound === cell ? binds?.includes(name) : !this.checked.has(bound!);
       const isMissing = readsNow.has(name)
         ? bound === undefined || (isTooLate && !deferred?.includes(name))
         : bound === undefined && this.bindingAny.size === 0;

@@ -47,7 +47,9 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
       .addOption(new Option('--detach', "print the run's id and return").conflicts('output'));
 
   withFollowing(
-    withNotebook(command('run <notebook>', 'run a notebook and follow it', run))
+    withNotebook(
+      command('run <notebook>', 'run a notebook or an Elyra pipeline, and follow it', run)
+    )
   ).option('--reuse', 'skip steps whose code, parameters, inputs, files and image are unchanged');
   withFollowing(command('resume <run>', 'go on from where a run failed or paused', resumeRun));
   withJson(withNotebook(command('plan <notebook>', 'show what a run would do', plan)));

@@ -28,7 +28,11 @@ export class Reuse {
     const state = candidates.length ? await this.ledger.stateAfter(inputs) : new Map();
     for (const attempt of candidates) {
       const found = await unlessDamaged(this.read(attempt));
-      if (found && !staleReads(found.handover, state).length && (await this.fits(found, step))) {
+      if (
+        found &&
+        !staleReads(found.handover, state).length &&
+        (await this.fits(found, step, attempt))
+      ) {
         const reusedFrom = found.result.reusedFrom ?? attempt.run;
         return { ...found.result, time: Date.now(), reusedFrom };
       }
@@ -54,7 +58,11 @@ export class Reuse {
       : null;
   }
 
-  private async fits({ handover }: { handover: Handover }, step: Step): Promise<boolean> {
+  private async fits(
+    { handover }: { handover: Handover },
+    step: Step,
+    { run }: IAttempt
+  ): Promise<boolean> {
     const { plan, target } = this.run;
     const lastUse = new Map(Object.entries(plan.sharing?.lastUse ?? {}));
     const isReadLater = (name: string) => (lastUse.get(name) ?? -1) > plan.steps.indexOf(step);
@@ -69,15 +77,25 @@ export class Reuse {
       return false;
     }
     const outside = target.remote ? [] : Object.entries(handover.outside);
-    return (await Promise.all(outside.map(isAsItWas))).every(Boolean);
+    for (const [file, signature] of outside) {
+      const status = await stat(file, { bigint: true }).catch(() => null);
+      const fits = signature
+        ? signature === `${status?.size}:${status?.mtimeNs}`
+        : status || (await unlessDamaged(this.wasRead(file, run))) === false;
+      if (!fits) {
+        return false;
+      }
+    }
+    return true;
   }
-}
 
-async function isAsItWas([file, signature]: [string, string | null]): Promise<boolean> {
-  const status = await stat(file, { bigint: true }).catch(() => null);
-  return Boolean(
-    status && (signature === null || signature === `${status.size}:${status.mtimeNs}`)
-  );
+  /** A file that a step wrote elsewhere may be gone, unless it was meant for another step. */
+  private async wasRead(file: string, id: string): Promise<boolean> {
+    const records = await (await StoredRun.open(this.run.target, id))?.records();
+    const blobs = records?.steps.flatMap(step => currentAttempt(step)?.result?.handover ?? []);
+    const handovers = await Promise.all((blobs ?? []).map(blob => this.ledger.handover(blob)));
+    return handovers.some(({ outside }) => outside[file]);
+  }
 }
 
 function unlessDamaged<T>(reading: Promise<T>): Promise<T | null> {
