@@ -132,7 +132,8 @@ test('an Elyra pipeline opens from the file browser, and runs or names what cann
     })
   );
   const view = page.locator('.jp-slipway-PipelineFile:visible');
-  const open = (name: string) => page.locator('.jp-DirListing-item', { hasText: name }).dblclick();
+  const file = (name: string) => page.locator('.jp-DirListing-item', { hasText: name });
+  const open = (name: string) => file(name).dblclick();
   await open('broken.pipeline');
   await expect(view.getByRole('alert')).toContainText('broken.pipeline is not');
 
@@ -140,6 +141,10 @@ test('an Elyra pipeline opens from the file browser, and runs or names what cann
   await expect(view.getByRole('alert')).toContainText('"plot" cannot run. It is an R script');
   await expect(lab.step(view, 'plot').getByLabel('Cannot run')).toBeVisible();
   await expect(view.getByRole('button', { name: 'Run', exact: true })).toBeDisabled();
+
+  await lab.contextMenu(file('mixed.pipeline'), 'Run with Slipway');
+  await expect(lab.dialog).toContainText('"plot" cannot run');
+  await page.keyboard.press('Escape');
 
   await open('good.pipeline');
   await lab.show('pipeline');

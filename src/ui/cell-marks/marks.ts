@@ -33,7 +33,7 @@ class CellMarks {
   private readonly shown = new WeakMap<CellWidget, IShown>();
   private readonly awaited = new WeakSet<CellWidget>();
   private unwatch: (() => void) | null = null;
-  private frame = 0;
+  private timer: number | undefined;
   private typing: number | undefined;
 
   constructor(
@@ -62,9 +62,10 @@ class CellMarks {
     this.schedule();
   }
 
+  /** Not an animation frame: most edits change no mark, and a long notebook's frames are dear. */
   private schedule(): void {
-    this.frame ||= requestAnimationFrame(() => {
-      this.frame = 0;
+    this.timer ??= window.setTimeout(() => {
+      this.timer = undefined;
       if (!this.panel.isDisposed) {
         this.draw();
       }
@@ -80,8 +81,9 @@ class CellMarks {
     );
     this.watchIf([...chips.values()].some(({ steps }) => steps.length));
     const warnings = describeWarnings(this.notebook);
-    for (const cell of this.panel.content.widgets) {
-      const { id } = cell.model;
+    const { cells } = this.notebook.source.state;
+    for (const [index, cell] of this.panel.content.widgets.entries()) {
+      const id = cells[index]?.id;
       if (!chips.has(id) && !warnings.has(id) && !this.shown.has(cell)) {
         continue;
       }

@@ -18,8 +18,9 @@ interface IPlanState {
 /** A document's parameters and files. While it is visible, the outline is kept current too. */
 export class PlanModel extends Model<IPlanState> implements IViewModel {
   private unwatch: (() => void) | null = null;
+  private isAsking = false;
   private timer: number | undefined;
-  /** What the newest plan was asked for. A reply to any other question is late, and dropped. */
+  /** What the newest plan was asked for. Emptied when its answer may be out of date. */
   private asked: unknown[] = [];
   private readonly subscriptions: (() => void)[];
 
@@ -91,16 +92,20 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
     const { context, source } = this.outline;
     const { target } = this.workbench.connection;
     const question = [context.path, target, JSON.stringify(this.state.typed), source?.state];
-    if (question.every((part, index) => part === this.asked[index])) {
+    if (this.isAsking || question.every((part, index) => part === this.asked[index])) {
       return;
     }
     this.asked = question;
+    this.isAsking = true;
     const answer = await planDocument(this.workbench, context.path, source?.state, target).then(
       ({ preview }) => ({ preview, typed: this.typedFor(preview), problem: null }),
       (error: unknown) => ({ problem: messageOf(error) })
     );
+    this.isAsking = false;
     if (question === this.asked) {
       this.update(answer);
     }
+    // The document may have changed meanwhile.
+    this.schedule();
   }
 }
