@@ -13,6 +13,8 @@ const BENCHMARKS = {
   planning: (script, env) => run('node', [script], { env }),
   'lab-load': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
+  'graph-edit': (script, env) =>
+    run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
   'first-line': (script, env) => withTestbed(inside => inside('node', [script], { env }))
 };
 
