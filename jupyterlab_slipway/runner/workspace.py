@@ -81,7 +81,7 @@ class Workspace:
         now = dict(self._entries())
         now.update(entry for path in also for entry in _tree(Path(path)))
         found = Survey({}, {}, [])
-        for path in sorted({*now, *self._before}, key=str):
+        for path in sorted({*now, *self._before}, key=self.name_of):
             name, before, entry = self.name_of(path), self._before.get(path), now.get(path)
             if not entry:
                 found.others[name] = {"version": "deleted", "deleted": True}

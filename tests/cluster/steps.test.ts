@@ -93,7 +93,7 @@ test.each([
   ],
   [
     'from sklearn.dummy import DummyRegressor\nvalue = DummyRegressor()',
-    /variable value from cell 1 .* its image lacks the module sklearn/
+    /variable value from cell 1 .*its image lacks the module sklearn/
   ]
 ])('a value that another image cannot load is named: %#', async (source, message) => {
   const cells = [step('make', source), step('use', 'print(value)', OLDEST)];
@@ -111,4 +111,38 @@ test('a step that the cluster would refuse stops the run before any starts', asy
     stderr: expect.stringMatching(/Step b: .* no Secret "none"/)
   });
   expect(profile.names('jobs')).toEqual(before);
+});
+
+test("the fields that Kale's and Elyra's files need take effect in the pod", async () => {
+  profile.createClaim('shared', { 'part/rows.txt': 'rows' });
+  profile.apply({ kind: 'Secret', metadata: { name: 'api' }, stringData: { token: 'hush' } });
+  const compute = {
+    cpu: '100m',
+    limits: [{ name: 'cpu', value: '2' }],
+    sharedMemory: '128Mi',
+    tolerations: [{ key: 'team', operator: 'Exists', effect: 'NoSchedule' }],
+    volumes: [{ claim: 'shared', path: '/data', subPath: 'part' }]
+  };
+  const source = 'import os\nprint(os.environ["TOKEN"], open("/data/rows.txt").read())';
+  const run = (secret: string) => {
+    const tags = [secret, 'label:team:vision', 'annotation:docs:http://wiki:80/a'];
+    return profile.project({ 'n.ipynb': notebook([step('a', source, { compute }, ...tags)]) });
+  };
+  const project = run('secret:api:token:TOKEN');
+  expect(await project.output(...RUN)).toBe('hush rows\n');
+  const [{ id }] = await project.json('runs', ...CLUSTER);
+  expect(profile.get('job', id).spec.template).toMatchObject({
+    metadata: { labels: { team: 'vision' }, annotations: { docs: 'http://wiki:80/a' } },
+    spec: {
+      tolerations: compute.tolerations,
+      containers: [{ resources: { requests: { cpu: '100m' }, limits: { cpu: '2' } } }],
+      volumes: expect.arrayContaining([
+        expect.objectContaining({ emptyDir: { medium: 'Memory', sizeLimit: '128Mi' } })
+      ])
+    }
+  });
+  expect(await run('secret:api:other:TOKEN').slipway(...RUN)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('"other"')
+  });
 });

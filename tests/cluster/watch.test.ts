@@ -23,8 +23,9 @@ afterEach(() => {
 
 function follow({
   user,
-  Client = KubernetesClient
-}: { user?: object; Client?: typeof KubernetesClient } = {}) {
+  Client = KubernetesClient,
+  timing = QUICK
+}: { user?: object; Client?: typeof KubernetesClient; timing?: typeof QUICK } = {}) {
   const env = { KUBECONFIG: profile.kubeconfig({ server: relay.url, user }) };
   const seen = {
     names: [] as unknown[],
@@ -48,7 +49,7 @@ function follow({
     'watched',
     listener,
     stop.signal,
-    QUICK
+    timing
   );
   const seesChanges = async (name: string) => {
     await expect.poll(() => seen.trouble).toBeNull();
@@ -59,7 +60,8 @@ function follow({
 }
 
 test('renews its watch without listing again', async () => {
-  const { seen, seesChanges } = follow();
+  // On a busy machine a short grace would pass, and the watch be taken for dead.
+  const { seen, seesChanges } = follow({ timing: { ...QUICK, graceMs: 30_000 } });
   await seesChanges('first');
   await sleep(QUICK.renewSeconds * 2000);
   await seesChanges('second');

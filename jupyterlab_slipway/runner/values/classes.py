@@ -113,11 +113,13 @@ def _reduce_enum(packer: Packer, cls: Any, first: dict[str, Any], own: dict[str,
         for name, member in members.items()
     }
     values = {name: member._value_ for name, member in members.items()}
-    arguments = type(cls), cls.__name__, cls.__bases__, {**first, **values}
+    meta = None if type(cls) is enum.EnumMeta else type(cls)  # its name differs between versions
+    arguments = meta, cls.__name__, cls.__bases__, {**first, **values}
     return with_state(_enum, arguments, _fill_enum, (attributes, extras))
 
 
 def _enum(meta: Any, name: str, bases: Any, body: dict[str, Any]) -> Any:
+    meta = meta or enum.EnumMeta
     namespace = meta.__prepare__(name, bases)
     for key, value in body.items():
         namespace[key] = value

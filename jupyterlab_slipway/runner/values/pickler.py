@@ -50,6 +50,11 @@ def names_of(cls: type) -> list[str]:
     return [f"{str(base.__module__).split('.')[0]}.{base.__name__}" for base in cls.__mro__]
 
 
+def kind_of(value: Any) -> str:
+    """Enough to notice that a reference has led to the wrong object."""
+    return "type" if issubclass(type(value), type) else type(value).__name__
+
+
 class Identities:
     """Tells the objects whose identity matters from constants and from what is found by name."""
 
@@ -154,7 +159,7 @@ class Packer:
             return "buffer", len(self.buffers) - 1
         matters = self._units.identities.matters(value)
         if matters and id(value) in self._libraries:
-            return "library", *self._libraries[id(value)], type(value).__name__
+            return "library", *self._libraries[id(value)], kind_of(value)
         unit, position = self._units.owners.get(id(value), (None, 0))
         if unit is None:
             if matters and self.is_checking:
@@ -164,7 +169,7 @@ class Packer:
             self.positions.append(position)
             return None
         need = self.needs.setdefault(unit, len(self.needs))
-        return "unit", need, position, type(value).__name__
+        return "unit", need, position, kind_of(value)
 
     def _reduce(self, value: Any) -> Any:
         cls: Any = type(value)

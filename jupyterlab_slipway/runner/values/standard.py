@@ -10,6 +10,7 @@ import importlib
 import io
 import logging
 import os
+import pathlib
 import re
 import struct
 import sys
@@ -84,6 +85,17 @@ def _reference(target: Any) -> Any:
 
 def _reduce_weak_table(_: Packer, table: Any) -> Reduction:
     return type(table), (), None, None, iter(list(table.items()))
+
+
+def _reduce_path(_: Packer, path: Any) -> Reduction:
+    """As one text, in which the workspace can be found. Its class moved in Python 3.13."""
+    cls = type(path)
+    is_own = getattr(pathlib, cls.__name__, None) is cls
+    return (_path, (cls.__name__, str(path))) if is_own else (cls, (str(path),))
+
+
+def _path(kind: str, text: str) -> Any:
+    return getattr(pathlib, kind)(text)
 
 
 def _reduce_match(_: Packer, match: Any) -> Reduction:
@@ -282,7 +294,7 @@ BY_TYPE: dict[Any, Reducer] = {
 BY_NAME: dict[str, Reducer] = {
     "builtins.module": _reduce_module,
     "builtins.coroutine": _refuse("a coroutine"),
-    "pathlib.PurePath": lambda _, path: (type(path), (str(path),)),
+    "pathlib.PurePath": _reduce_path,
     "logging.FileHandler": _reduce_log_file,
     "sqlite3.Connection": _reduce_connection,
     "sqlite3.Cursor": _refuse("a database cursor"),

@@ -22,7 +22,7 @@ from typing import IO, Any, cast
 from ..store import Store, patiently
 from . import bulk
 from .imports import Imports
-from .pickler import ROOT, WORKSPACE, Digest, Identities, Packer
+from .pickler import ROOT, WORKSPACE, Digest, Identities, Packer, kind_of
 from .reduction import CannotTravelError
 from .wholes import SharedOwnerError, Wholes
 
@@ -274,13 +274,13 @@ class _Unpickler(pickle.Unpickler):
             return reference.replace(WORKSPACE, self._units.workspace)
         if reference[0] == "buffer":
             return self._buffers[reference[1]]
-        kind, owner, place, class_name = reference
+        kind, owner, place, expected = reference
         if kind == "library":
             found, where = self._units.imports.original(owner, place), f"{owner}.{place}"
         else:
             unit = self._needs[owner]
             found = unit.value if place == ROOT else unit.objects.get(place)
             where = unit.id.split(":")[-1] if unit.id.startswith(LIVE) else "another variable"
-        if type(found).__name__ != class_name:
+        if kind_of(found) != expected:
             raise CannotTravelError(f"a part of {where}, which is not the same in this step")
         return found

@@ -146,7 +146,9 @@ export function reportEnd(stored: StoredRun, status: IRunStatus): void {
   const isDone = (step: { state: string }) => ['succeeded', 'reused'].includes(step.state);
   if (state !== 'succeeded' && summary.steps.some(isDone)) {
     say(
-      `Its finished steps are kept: go on with "jupyter slipway resume ${id}", or with "run --reuse" after an edit.`
+      result?.failure?.kind === 'value'
+        ? 'Its finished steps are kept: after the edit, go on with "run --reuse".'
+        : `Its finished steps are kept: go on with "jupyter slipway resume ${id}", or with "run --reuse" after an edit.`
     );
   }
 }
