@@ -3,10 +3,15 @@ import { notebook, step } from '../tests/support/notebooks';
 import { Project } from '../tests/support/project';
 import { compare, type Side } from './compare';
 
-const SETUP = `import atexit, hashlib, os, resource, time
+const BASELINE = 'save, SHA-256, load';
+const SETUP = `import atexit, hashlib, resource, subprocess, sys, time
 import numpy as np
 atexit.register(lambda: print("peak", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))`;
-const MAKE = 'data = np.arange(2**27, dtype=float)\nprint("at", time.time())';
+// A virtual machine hands idle memory back to its host within seconds, and is then several times
+// slower to use it. So both sides begin with memory that another process has only just freed.
+const MAKE = `data = np.arange(2**27, dtype=float)
+subprocess.run([sys.executable, "-c", "b'x' * (3 << 30)"], check=True)
+print("at", time.time())`;
 const USE = 'print("at", time.time())\nassert data[-1] == 2**27 - 1';
 const BY_HAND = `np.save("data.npy", data)
 hashlib.sha256(data).hexdigest()
@@ -15,7 +20,11 @@ data = np.load("data.npy")`;
 
 const project = new Project({
   'by-hand.py': [SETUP, MAKE, BY_HAND, USE].join('\n'),
-  'n.ipynb': notebook([step('make', `${SETUP}\n${MAKE}`), step('use', `${SETUP}\n${USE}`)])
+  'n.ipynb': notebook([step('make', `${SETUP}\n${MAKE}`), step('use', `${SETUP}\n${USE}`)]),
+  'empty.ipynb': notebook([
+    step('make', `${SETUP}\n${MAKE.replace('2**27', '2**27 - 1, 2**27')}`),
+    step('use', `${SETUP}\n${USE}`)
+  ])
 });
 const peaks = new Map<string, number>();
 
@@ -34,14 +43,12 @@ function gap(name: string, run: () => Promise<string>): Record<string, Side> {
   return { [name]: measure };
 }
 
-void compare('Handing on an array of 1 GiB', 7, 1.3, {
-  ...gap(
-    'save, SHA-256, load',
-    async () => (await project.start('python', ['by-hand.py']).done).stdout
-  ),
-  ...gap('from step to step', () => project.output('run', 'n.ipynb'))
+void compare('Handing on an array of 1 GiB', 5, 1.3, {
+  ...gap(BASELINE, async () => (await project.start('python', ['by-hand.py']).done).stdout),
+  ...gap('from step to step', () => project.output('run', 'n.ipynb')),
+  ...gap('the same with one number', () => project.output('run', 'empty.ipynb'))
 }).then(() => {
-  const [least] = peaks.values();
+  const least = peaks.get(BASELINE)!;
   console.log('Peak memory of one process (target: at most 1.3 times)');
   peaks.forEach((kibibytes, name) =>
     console.log(

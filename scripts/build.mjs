@@ -1,4 +1,5 @@
 // Builds all that the wheel holds. The optional argument is the Python to pack the zipapps with.
+import { execFileSync } from 'node:child_process';
 import {
   copyFileSync,
   existsSync,
@@ -51,6 +52,10 @@ async function buildGateway(esbuild) {
     logLevel: 'error'
   });
   copyFileSync(path.join(ROOT, 'src/gateway/start.cjs'), path.join(ROOT, GATEWAY, 'start.cjs'));
+  const host = { python: '', bundled: '', dataFolder: '', userSettings: '', appSettings: '' };
+  execFileSync(process.execPath, [path.join(ROOT, GATEWAY, 'start.cjs'), '--write-code-cache'], {
+    env: { SLIPWAY_HOST: JSON.stringify({ ...host, kernelFolders: [] }) }
+  });
   writeFileSync(
     path.join(ROOT, GATEWAY, 'third-party-licenses.txt'),
     licencesOf(Object.keys(metafile.inputs))

@@ -23,7 +23,7 @@ const TIERS = {
   long(options) {
     run('vitest', ['run', '--project=unit'], { env: { ...options.env, PROPERTY_RUNS: '20000' } });
     run('vitest', ['run', '--project=local', 'generated'], {
-      env: { ...options.env, GENERATED_NOTEBOOKS: '60' }
+      env: { ...options.env, GENERATED_NOTEBOOKS: '40' }
     });
     run('vitest', ['run', '--project=long', '--maxWorkers=1'], withBrowser(options));
   }

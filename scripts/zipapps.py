@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib.util
+import marshal
 import subprocess
 import sys
 import tempfile
@@ -49,11 +51,18 @@ def write_zip(path: Path, files: dict[str, bytes], comment: bytes = b"") -> None
             archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
 
 
+def compiled(name: str, source: bytes) -> bytes:
+    """A zipapp has nowhere to keep bytecode. Another version of Python passes over this copy."""
+    unchecked_header = importlib.util.MAGIC_NUMBER + b"\x01" + bytes(11)
+    return unchecked_header + marshal.dumps(compile(source, name, "exec", dont_inherit=True))
+
+
 def pack_app(name: str, carried: dict[str, bytes]) -> None:
     package, top = f"slipway_{name}", PACKAGE / name
     sources = {f"{package}/{p.relative_to(top).as_posix()}": p for p in top.rglob("*.py")}
     files = {name: path.read_bytes() for name, path in sources.items()}
     folders = sorted({name.removeprefix(package).rpartition("/")[0] for name in sources})
+    files.update({f"{name}c": compiled(name, source) for name, source in files.items()})
     files["__main__.py"] = ENTRY.format(package=package, folders=folders).encode()
     write_zip(BUNDLED / f"{name}.pyz", {**carried, **files})
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import functools
 import re
 from collections.abc import Iterable
 from typing import Any, Union
@@ -99,6 +100,9 @@ class _Walker(ast.NodeVisitor):
         for node in nodes:
             if node:
                 self.visit(node)
+
+    def visit(self, node: ast.AST) -> None:
+        _visitor_for(type(node))(self, node)
 
     def generic_visit(self, node: ast.AST) -> None:
         for child in children(node):
@@ -435,6 +439,11 @@ class _Walker(ast.NodeVisitor):
         else:
             calls.note_shell(effects)
             effects.mark("readsAll", "bindsAny", "configures")
+
+
+@functools.cache
+def _visitor_for(kind: type) -> Any:
+    return getattr(_Walker, f"visit_{kind.__name__}", _Walker.generic_visit)
 
 
 def _type_parameters(node: ast.AST) -> set[str]:

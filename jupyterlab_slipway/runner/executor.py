@@ -44,6 +44,7 @@ def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
         os.environ.setdefault(name, value)
     shell = create_shell(channel, os.path.join(task["scratch"], "ipython"), task["isRemote"])
     step = Step(shell, task, lambda: open_store(settings))
+    gc.freeze()  # and IPython collects often, which need not go through them again
     gc.enable()
     if any("%store" in cell["source"] for cell in task["cells"]):
         shell.extension_manager.load_extension("IPython.extensions.storemagic")

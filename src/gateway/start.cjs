@@ -7,5 +7,21 @@ if (parseInt(process.versions.node, 10) < 20) {
   );
   process.exitCode = 2;
 } else {
-  require('./main.cjs');
+  start(require('node:fs'), require('node:vm'), __dirname + '/main.cjs');
+}
+
+/** With the code that V8 made of it at build time. Another version of Node passes over that. */
+function start(fs, vm, file) {
+  const source = '(function (require, module, exports) {' + fs.readFileSync(file, 'utf8') + '\n})';
+  const cache = file + '.cache';
+  const isBuild = process.argv[2] === '--write-code-cache';
+  const script = new vm.Script(source, {
+    filename: file,
+    cachedData: isBuild ? undefined : fs.readFileSync(cache)
+  });
+  if (isBuild) {
+    process.argv[2] = '--help';
+    process.on('exit', () => fs.writeFileSync(cache, script.createCachedData()));
+  }
+  script.runInThisContext()(require, module, exports);
 }

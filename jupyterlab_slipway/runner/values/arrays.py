@@ -66,13 +66,17 @@ def _reduce_array(packer: Packer, array: Any) -> Reduction:
     return with_state(_filled, (empty, content, writeable), set_each, state)
 
 
-def _empty(cls: Any, dtype: Any, shape: Any, order: str) -> Any:
-    return _numpy().ndarray.__new__(cls, shape, dtype, order=order)
+def _empty(cls: Any, dtype: Any, shape: Any, order: str, buffer: Any = None) -> Any:
+    return _numpy().ndarray.__new__(cls, shape, dtype, buffer, order=order)
 
 
 def _filled(layout: tuple[Any, ...], content: Any, writeable: bool) -> Any:
-    array = _empty(*layout)
-    bulk.fill(memory_of(array), array, content)
+    mapped = content.mapped() if isinstance(content, bulk.Incoming) else None
+    array = _empty(*layout, mapped)
+    if mapped is None:
+        bulk.fill(memory_of(array), array, content)
+    else:
+        content.holder = array
     array.flags.writeable = writeable
     return array
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
+import importlib
 import io
-import zlib
+import mmap
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, cast
 
@@ -12,7 +15,9 @@ from .. import layout
 from ..store import FolderStore, Store, StoreError
 
 SMALLEST_BYTES = 4 << 20
-_PIECE_BYTES = 16 << 20
+_SMALLEST_MAPPED_BYTES = 256 << 20
+_PIECE_BYTES = 512 << 10
+_SHARE = 64
 _THREADS = 4
 
 
@@ -20,14 +25,33 @@ def _pieces(memory: memoryview) -> list[memoryview]:
     return [memory[start : start + _PIECE_BYTES] for start in range(0, len(memory), _PIECE_BYTES)]
 
 
-def _joined(sums: list[int]) -> str:
-    return hashlib.sha256(repr(sums).encode()).hexdigest()[:16]
+@functools.cache
+def _weights() -> Any:
+    numpy = importlib.import_module("numpy")
+    return numpy.frombuffer(hashlib.shake_128(b"weights").digest(_PIECE_BYTES), "<u8") | 1
+
+
+def _sum(piece: memoryview) -> tuple[int, int, bytes]:
+    """Two weighted sums modulo 2**64, at several times the speed of CRC-32.
+
+    The first alone would miss many changes to high bits, such as an array changing its sign.
+    """
+    words = importlib.import_module("numpy").frombuffer(piece, "<u8", len(piece) // 8)
+    weights = _weights()[: len(words)]
+    return int(words @ weights), int((words >> 32) @ weights), bytes(piece[words.nbytes :])
+
+
+def _joined(sums: Iterable[object]) -> str:
+    return hashlib.sha256(repr(list(sums)).encode()).hexdigest()[:32]
 
 
 def checksum(memory: memoryview) -> str:
     """Tells whether a buffer changed, in a fraction of the time that SHA-256 takes."""
+    pieces = _pieces(memory)
+    shares = [pieces[start : start + _SHARE] for start in range(0, len(pieces), _SHARE)]
     with ThreadPoolExecutor(_THREADS) as pool:
-        return _joined(list(pool.map(zlib.crc32, _pieces(memory))))
+        sums = pool.map(lambda share: list(map(_sum, share)), shares)
+        return _joined(each for share in sums for each in share)
 
 
 class Outgoing:
@@ -44,17 +68,13 @@ class Outgoing:
             if isinstance(store, FolderStore):
                 # Hashing takes longest, so the rest is done meanwhile.
                 with store.drafting(lambda: layout.blob(digest.result())) as draft:
-                    sums = [_write(draft, piece) for piece in _pieces(memory)]
+                    draft.write(memory)
+                    summed = checksum(memory)
             else:
-                sums = [zlib.crc32(piece) for piece in _pieces(memory)]
+                summed = checksum(memory)
                 if not store.exists(key := layout.blob(digest.result())):
                     store.write(key, cast("IO[bytes]", _Reader(memory)), len(memory))
-        return {"sha256": digest.result(), "size": len(memory), "checksum": _joined(sums)}
-
-
-def _write(target: IO[bytes], piece: memoryview) -> int:
-    target.write(piece)
-    return zlib.crc32(piece)
+        return {"sha256": digest.result(), "size": len(memory), "checksum": summed}
 
 
 class _Reader:
@@ -75,17 +95,32 @@ class Incoming:
         self._store = store
 
     def fill(self, memory: memoryview, holder: Any) -> None:
-        key = layout.blob(self.blob["sha256"])
         sums = []
-        with self._store.open(key) as source, ThreadPoolExecutor(_THREADS) as pool:
+        with self._store.open(layout.blob(self.blob["sha256"])) as source:
             for piece in _pieces(memory):
                 rest = piece
                 while rest and (count := cast("io.BufferedIOBase", source).readinto(rest)):
                     rest = rest[count:]
-                sums.append(pool.submit(zlib.crc32, piece))
-        if _joined([each.result() for each in sums]) != self.blob["checksum"]:
-            raise StoreError(f"the object {key} is damaged; delete it and run again")
+                sums.append(_sum(piece))
+        self._verify(_joined(sums))
         self.holder = holder
+
+    def mapped(self) -> mmap.mmap | None:
+        """A very large blob in a folder needs no copy. Writes to this go to memory only."""
+        if not isinstance(self._store, FolderStore) or self.blob["size"] < _SMALLEST_MAPPED_BYTES:
+            return None
+        with self._store.open(layout.blob(self.blob["sha256"])) as source:
+            try:
+                memory = mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_COPY)
+            except (OSError, ValueError):
+                return None
+        self._verify(checksum(memoryview(memory)))
+        return memory
+
+    def _verify(self, summed: str) -> None:
+        if summed != self.blob["checksum"]:
+            key = layout.blob(self.blob["sha256"])
+            raise StoreError(f"the object {key} is damaged; delete it and run again")
 
 
 def fill(memory: memoryview, holder: Any, content: bytes | Incoming) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 from collections.abc import Container
 from typing import Any
 
@@ -32,7 +33,7 @@ class Wholes:
         """A small view of a large array that nothing else needs goes alone."""
         is_small = owner.nbytes >= max(bulk.SMALLEST_BYTES, 2 * view.nbytes)
         is_needed = id(owner) in self._owned or id(owner) in self._packed_whole
-        if is_needed or owner.base is not None or not is_small:
+        if is_needed or not _owns_memory(owner) or not is_small:
             return True
         if self._left_out.setdefault(id(owner), view) is not view:
             self.meet_array(owner, is_packed=True)
@@ -61,5 +62,9 @@ class Wholes:
 
 
 def _holds(array: Any, address: int) -> bool:
-    owns_memory = array.base is None and array.flags.forc
-    return bool(owns_memory and 0 <= address - address_of(array) < array.nbytes)
+    return _owns_memory(array) and 0 <= address - address_of(array) < array.nbytes
+
+
+def _owns_memory(array: Any) -> bool:
+    is_loaded = isinstance(array.base, mmap.mmap) and not hasattr(array, "filename")
+    return bool(array.flags.forc and (array.base is None or is_loaded))

@@ -3,10 +3,14 @@ import { SlipwayError } from '../../contract/errors';
 import { Split } from '../../contract/notebook';
 import type { IHost } from '../host/host';
 import { errorCode } from '../io/files';
-import { artifacts, cancel, doctor, logs, runs } from './inspect';
-import { plan } from './plan';
-import { resumeRun, run } from './run';
 import { EXIT, say } from './terminal';
+
+type Action<Args extends unknown[]> = (host: IHost, ...args: Args) => Promise<number>;
+
+// Each command loads only its own code and schemas.
+const inspect = () => import('./inspect');
+const running = () => import('./run');
+const planning = () => import('./plan');
 
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
@@ -20,7 +24,7 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   const command = <Args extends unknown[]>(
     usage: string,
     description: string,
-    action: (host: IHost, ...args: Args) => Promise<number>
+    load: () => Promise<Action<Args>>
   ) =>
     program
       .command(usage)
@@ -28,10 +32,10 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
       .option('--target <target>', 'local or cluster', 'local')
       .option('--context <name>', "the kubeconfig context (default: kubectl's, or the pod's own)")
       .option('--namespace <name>', "the namespace (default: the context's)")
-      .action(async (...given) => void (status = await action(host, ...(given as Args))));
+      .action(async (...given) => void (status = await (await load())(host, ...(given as Args))));
   const withJson = (listing: Command) => listing.option('--json', 'print JSON');
-  const withNotebook = (planning: Command) =>
-    planning
+  const withNotebook = (drafting: Command) =>
+    drafting
       .option('--param <name=value>', 'set a parameter; JSON for lists and dicts', repeated)
       .option('--include <path>', 'bundle this too (relative to the notebook)', repeated)
       .option('--image <image>', "the image (default: the notebook server's own)")
@@ -48,18 +52,48 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
 
   withFollowing(
     withNotebook(
-      command('run <notebook>', 'run a notebook or an Elyra pipeline, and follow it', run)
+      command(
+        'run <notebook>',
+        'run a notebook or an Elyra pipeline, and follow it',
+        async () => (await running()).run
+      )
     )
   ).option('--reuse', 'skip steps whose code, parameters, inputs, files and image are unchanged');
-  withFollowing(command('resume <run>', 'go on from where a run failed or paused', resumeRun));
-  withJson(withNotebook(command('plan <notebook>', 'show what a run would do', plan)));
-  withJson(command('runs', 'list runs, newest first', runs));
-  command('logs <run>', "print a run's log", logs)
+  withFollowing(
+    command(
+      'resume <run>',
+      'go on from where a run failed or paused',
+      async () => (await running()).resumeRun
+    )
+  );
+  withJson(
+    withNotebook(
+      command('plan <notebook>', 'show what a run would do', async () => (await planning()).plan)
+    )
+  );
+  withJson(command('runs', 'list runs, newest first', async () => (await inspect()).runs));
+  command('logs <run>', "print a run's log", async () => (await inspect()).logs)
     .option('-f, --follow', 'go on until the run ends')
     .option('--step <name>', "only this step's, with all its attempts");
-  command('cancel <run>', 'stop a run, keeping its log and files', cancel);
-  withJson(command('artifacts <run>', 'list the files and outputs of a run', artifacts));
-  withJson(command('doctor', 'check what runs need, and say how to fix what is missing', doctor));
+  command(
+    'cancel <run>',
+    'stop a run, keeping its log and files',
+    async () => (await inspect()).cancel
+  );
+  withJson(
+    command(
+      'artifacts <run>',
+      'list the files and outputs of a run',
+      async () => (await inspect()).artifacts
+    )
+  );
+  withJson(
+    command(
+      'doctor',
+      'check what runs need, and say how to fix what is missing',
+      async () => (await inspect()).doctor
+    )
+  );
 
   // A reader such as `head` has seen enough. A run that was being followed goes on.
   process.stdout.on('error', error =>

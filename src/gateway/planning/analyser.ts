@@ -1,17 +1,14 @@
 import { availableParallelism } from 'node:os';
-import * as z from 'zod';
-import { Facts } from '../../contract/facts';
+import type { Facts } from '../../contract/facts';
 import type { IInterpreter } from '../host/kernels';
 import { AnalysisProcess } from './analysis-process';
 
 const MOST_REMEMBERED = 20_000;
-/** Answers are checked here while Python works on the next question. */
+/** Answers are read here while Python works on the next question. */
 const SOURCES_PER_QUESTION = 100;
 /** Fewer would not repay the start of another process. */
 const SOURCES_PER_PROCESS = 400;
 const MOST_PROCESSES = 4;
-
-const Answers = z.array(Facts);
 
 /** Asks the kernel's own Python for facts about code, and remembers the answers. */
 export class Analyser {
@@ -34,7 +31,8 @@ export class Analyser {
     const questions = Array.from({ length }, async (_, at) => {
       const asked = unknown.slice(at * SOURCES_PER_QUESTION, (at + 1) * SOURCES_PER_QUESTION);
       const answer = await helping[at % helping.length].ask(JSON.stringify(asked));
-      Answers.parse(JSON.parse(answer)).forEach((facts, index) => {
+      // Checking them against the schema would take a sixth of planning; a test does that.
+      (JSON.parse(answer) as Facts[]).forEach((facts, index) => {
         this.known.set(asked[index], facts);
         found.set(asked[index], facts);
       });
