@@ -200,7 +200,7 @@ describe('values', () => {
         outputs: { double: true, scores: true, spare: false }
       }),
       'model, spare, unfitted = make(), make(), LinearRegression()\nscores = [1]\ndouble = lambda v: v * 2',
-      step('after', 'print(model.n_features_in_)')
+      step('after', 'for each in [model]: print(each.n_features_in_)')
     ]);
     await project.output('run', 'n.ipynb');
     const kept: { name: string; uri: string }[] = await project.json(

@@ -153,7 +153,9 @@ class Sharing:
             "reads": sorted(slots.reads | parameters),
             "listings": sorted(slots.listings),
         }
-        return report, {key.removeprefix(NAME) for key in changed}
+        # Another name for a value that an earlier step made is nothing new.
+        old = {id(unit.value) for key, unit in slots.held.items() if key not in changed}
+        return report, {key.removeprefix(NAME) for key, it in changed.items() if id(it) not in old}
 
     def _save(self, always: dict[str, Any]) -> dict[str, Any]:
         assert self._settings

@@ -109,7 +109,7 @@ function conductedState(
     ? { state: hasBegun ? 'running' : 'pending', reason: null }
     : {
         state: 'paused',
-        reason: `The process that starts its steps has ended, perhaps with its machine; it goes on when the Slipway panel is opened, or with "jupyter slipway resume".`
+        reason: `The process that starts its steps has ended, perhaps with its machine; it goes on when the Slipway panel is opened, with Resume, or with "jupyter slipway resume".`
       };
 }
 
