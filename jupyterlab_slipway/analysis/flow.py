@@ -102,7 +102,7 @@ class _Walker(ast.NodeVisitor):
                 self.visit(node)
 
     def visit(self, node: ast.AST) -> None:
-        _visitor_for(type(node))(self, node)
+        _visitor_for(type(node).__name__)(self, node)
 
     def generic_visit(self, node: ast.AST) -> None:
         for child in children(node):
@@ -442,8 +442,8 @@ class _Walker(ast.NodeVisitor):
 
 
 @functools.cache
-def _visitor_for(kind: type) -> Any:
-    return getattr(_Walker, f"visit_{kind.__name__}", _Walker.generic_visit)
+def _visitor_for(kind: str) -> Any:
+    return getattr(_Walker, f"visit_{kind}", _Walker.generic_visit)
 
 
 def _type_parameters(node: ast.AST) -> set[str]:

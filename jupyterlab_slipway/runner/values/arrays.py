@@ -66,13 +66,13 @@ def _reduce_array(packer: Packer, array: Any) -> Reduction:
     return with_state(_filled, (empty, content, writeable), set_each, state)
 
 
-def _empty(cls: Any, dtype: Any, shape: Any, order: str, buffer: Any = None) -> Any:
+def _empty(cls: Any, dtype: Any, shape: Any, order: str, *, buffer: Any = None) -> Any:
     return _numpy().ndarray.__new__(cls, shape, dtype, buffer, order=order)
 
 
 def _filled(layout: tuple[Any, ...], content: Any, writeable: bool) -> Any:
     mapped = content.mapped() if isinstance(content, bulk.Incoming) else None
-    array = _empty(*layout, mapped)
+    array = _empty(*layout, buffer=mapped)
     if mapped is None:
         bulk.fill(memory_of(array), array, content)
     else:
