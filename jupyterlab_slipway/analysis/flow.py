@@ -164,9 +164,15 @@ class _Walker(ast.NodeVisitor):
         self._assign(node.targets, node.value)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
-        self.visit(node.annotation)
+        self._annotations(node.annotation)
         if node.value:
             self._assign([node.target], node.value)
+
+    def _annotations(self, *nodes: ast.AST | None) -> None:
+        """They may never be evaluated, so a name in them need not exist."""
+        guarded, self._guarded = self._guarded, True
+        self._all(*nodes)
+        self._guarded = guarded
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> None:
         self._assign([node.target], node.value)
@@ -216,6 +222,8 @@ class _Walker(ast.NodeVisitor):
     def _import(self, name: str, module: str) -> None:
         self._bind(name)
         self.effects.add("imports", module.split(".")[0])
+        if module.startswith("__future__."):
+            self.effects.mark("configures")
         if module.startswith("__main__"):
             self.effects.mark("readsAll", "bindsAny")
         if self._at_top():
@@ -359,8 +367,8 @@ class _Walker(ast.NodeVisitor):
         every = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
         arguments = [argument for argument in every if argument]
         self._locals.append(_type_parameters(node))
-        self._all(*given.defaults, *given.kw_defaults, getattr(node, "returns", None))
-        self._all(*(argument.annotation for argument in arguments))
+        self._all(*given.defaults, *given.kw_defaults)
+        self._annotations(getattr(node, "returns", None), *(each.annotation for each in arguments))
         names = {argument.arg for argument in arguments}
         body = node.body if isinstance(node.body, list) else [node.body]
         assigned, declared_global = _names_in_scope(body)

@@ -191,6 +191,9 @@ class _Attempt:
             name: {"version": file["sha256"] + "x" * file["executable"], **file}
             for name, file in stored.items()
         }
+        for name, path in () if task.is_last else survey.written.items():
+            if workspace.is_named_in(path):
+                files[name]["workspace"] = str(workspace.root)
         add_files(report, workspace, {**files, **survey.others}, survey.opened)
         report["reads"] += task.parameters_read()
         if task.is_last:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from .store import Store, StoreError, transfer_each
 
+_LARGEST_REWRITTEN_BYTES = 128 << 20
 _CACHES = {"__pycache__", ".ipynb_checkpoints"}
 
 
@@ -76,6 +77,15 @@ class Workspace:
         name = os.path.relpath(path, self.folder) if is_inside else str(path)
         return os.fsencode(name).decode(errors="backslashreplace")
 
+    def is_named_in(self, path: Path) -> bool:
+        """Whether this is a text file with paths that the next step's copy must have rewritten."""
+        with path.open("rb") as file:
+            if b"\0" in file.read(8192) or path.stat().st_size > _LARGEST_REWRITTEN_BYTES:
+                return False
+            file.seek(0)
+            text = file.read()
+        return os.fsencode(self.root) in text and b"\0" not in text
+
     def survey(self, also: Iterable[str] = ()) -> Survey:
         """`also` names paths outside the workspace that the step is known to have written."""
         now = dict(self._entries())
@@ -108,6 +118,10 @@ class Workspace:
         name, entry = item
         path = self._place(name)
         self._store.download({"sha256": entry["sha256"], "size": entry["size"]}, path)
+        if entry.get("workspace"):
+            path.write_bytes(
+                path.read_bytes().replace(*map(os.fsencode, (entry["workspace"], self.root)))
+            )
         if entry["executable"]:
             path.chmod(0o755)
         # Dated back, so that a rewrite within the clock's resolution still shows, and a read too.

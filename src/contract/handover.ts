@@ -21,6 +21,8 @@ export const Handover = z.object({
   /** For a prefix, a digest of all the keys and versions that it saw under it. */
   listings: z.record(z.string(), z.string()),
   /** Files beyond its folder: size and time for those it read, null for those it wrote. */
-  outside: z.record(z.string(), z.string().nullable())
+  outside: z.record(z.string(), z.string().nullable()),
+  /** Environment variables that it asked for: the SHA-256 of `name=value` as it began, or of `name`. */
+  variables: z.record(z.string(), z.string()).default({})
 });
 export type Handover = z.infer<typeof Handover>;

@@ -115,6 +115,11 @@ describe('before a run', () => {
     ]);
   });
 
+  test('a tag that is nearly right is pointed out', async () => {
+    const { warnings } = await plan([tagged('x = 1', 'Step:a', 'parameter', 'hide-input')]);
+    expect(warnings.map(({ message }) => message.split(' ')[2])).toEqual(['Step:a', 'parameter']);
+  });
+
   test.each([
     [
       step('b', '', undefined, 'prev:typo'),

@@ -116,3 +116,19 @@ test('a file that a step wrote elsewhere may be gone, unless a later step reads 
   [log, shared].forEach(file => rmSync(file));
   expect(await changed(project)).toEqual(['b\n', ['b', 'c']]);
 });
+
+test('a step runs again if a variable that it inherits or a folder that it lists has changed', async () => {
+  const project = new Project();
+  project.write({
+    'n.ipynb': notebook([
+      'import os',
+      step('a', 'print(os.environ.get("MODE"))'),
+      step('b', `print(len(os.listdir("${project.top}/home")))`)
+    ])
+  });
+  await project.output('run', 'n.ipynb');
+  project.env.MODE = 'prod';
+  expect(await changed(project)).toEqual(['prod\n1\n', ['a']]);
+  project.write({ '../home/new': '' });
+  expect(await changed(project)).toEqual(['prod\n2\n', ['b']]);
+});

@@ -31,7 +31,7 @@ def test_a_record_is_written_once(store):
 def test_nothing_unpacks_outside_the_workspace(store, tmp_path, name):
     bundle = bundle_with(store, tmp_path, name.format(tmp=tmp_path))
     with pytest.raises(StoreError, match="outside its folder"):
-        Workspace(tmp_path / "work", store, bundle)
+        Workspace(tmp_path / "work", store, bundle).fill({}, [], "")
     assert not (tmp_path / "escaped").exists()
 
 
@@ -39,7 +39,7 @@ def test_a_damaged_blob_is_not_used(store, tmp_path):
     bundle = bundle_with(store, tmp_path, "a.txt")
     store.write_bytes(layout.blob(bundle["files"][0]["sha256"]), b"CONTENT")
     with pytest.raises(StoreError, match="damaged"):
-        Workspace(tmp_path / "work", store, bundle)
+        Workspace(tmp_path / "work", store, bundle).fill({}, [], "")
 
 
 def test_the_journal_catches_up_after_the_store_was_away(store, tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import itertools
 import os
 import sys
@@ -14,7 +15,15 @@ _SYSTEM = ("/proc/", "/sys/", "/dev/", "/usr/", "/etc/", "/lib/", "/bin/", "/run
 _NOISE = ("/site-packages/", "/__pycache__", "/.cache/", "/.config/", "/.matplotlib/", "/.keras/")
 _MOST_OUTSIDE = 1000
 _PROGRAMS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.forkpty")
-_PASSING_THROUGH = ("subprocess", "os", "asyncio", "pexpect", "ptyprocess", "inspect")
+_PASSING_THROUGH = (
+    "subprocess",
+    "os",
+    "asyncio",
+    "pexpect",
+    "ptyprocess",
+    "inspect",
+    "collections",
+)
 _SEARCHING_FOR_CODE = ("importlib", "_frozen_importlib", "pkg_resources", "pkgutil", "zipimport")
 _SHELL_LINES = ("system_piped", "getoutput", "shebang")
 _MAKING_FOLDERS = ("makedirs", "mkdir")
@@ -30,6 +39,8 @@ class Accesses:
         self.replaced: set[str] = set()
         """Those that it emptied before it read them."""
         self.may_read_any = False
+        self.variables: dict[str, str] = {}
+        """The environment variables that the user's code asked for, each with a hash."""
         self.on_evaluation: Callable[[types.CodeType | None], None] = lambda _: None
         """Called when the user's code runs text, or looks into a frame (with None)."""
         self._inside = f"{workspace}/"
@@ -61,6 +72,7 @@ class Accesses:
                     self._is_paused = False
 
         sys.addaudithook(audit)
+        self._watch_environment()
         accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)  # until 3.10
         for name in ("stat", "lstat", "access"):
             original = getattr(os, name)
@@ -70,6 +82,20 @@ class Accesses:
             for abilities in (v for k, v in vars(os).items() if k.startswith("supports_")):
                 if isinstance(abilities, set) and original in abilities:
                     abilities.add(asking)
+
+    def _watch_environment(self) -> None:
+        environment: Any = type(os.environ)
+        at_start, original = dict(os.environ), environment.__getitem__
+
+        def get(table: Any, name: Any) -> Any:
+            if isinstance(name, str) and name not in self.variables and not self._is_paused:
+                with self.paused():
+                    if self._is_users(sys._getframe(1)):
+                        text = f"{name}={at_start[name]}" if name in at_start else name
+                        self.variables[name] = hashlib.sha256(os.fsencode(text)).hexdigest()
+            return original(table, name)
+
+        environment.__getitem__ = get
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:

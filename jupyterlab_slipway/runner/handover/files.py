@@ -35,8 +35,9 @@ def add_files(
 
     outside: dict[str, str | None] = {}
     report["outside"] = outside
-    for path in [*report["read"], *report["written"]]:
-        if os.path.isabs(workspace.name_of(path)) and os.path.isfile(path):
+    for path in [*report["read"], *report["listed"], *report["written"]]:
+        counts = os.path.isfile(path) or (path in report["listed"] and os.path.isdir(path))
+        if counts and os.path.isabs(workspace.name_of(path)):
             status = os.stat(path)
             outside[path] = signature = f"{status.st_size}:{status.st_mtime_ns}"
             if path in report["written"]:

@@ -154,6 +154,30 @@ def _set_tensor_printing(torch: Any, key: str, value: Any) -> None:
     setattr(torch._tensor_str.PRINT_OPTS, key, value)
 
 
+def _accessors(pandas: Any) -> dict[str, Any]:
+    """Those of the notebook's own, by the class and the name that they are registered under."""
+    return {
+        f"{kind.lower()} {name}": accessor
+        for kind in ("DataFrame", "Series", "Index")
+        for name in getattr(pandas, kind)._accessors
+        for accessor in [getattr(vars(getattr(pandas, kind)).get(name), "_accessor", None)]
+        if getattr(accessor, "__module__", None) == "__main__"
+    }
+
+
+def _set_accessor(pandas: Any, key: str, accessor: Any) -> None:
+    kind, name = key.split(" ", 1)
+    getattr(pandas.api.extensions, f"register_{kind}_accessor")(name)(accessor)
+
+
+def _dialects(csv: Any) -> dict[str, Any]:
+    fields = (
+        "delimiter doublequote escapechar lineterminator quotechar quoting skipinitialspace strict"
+    )
+    dialects = {name: csv.get_dialect(name) for name in csv.list_dialects()}
+    return {name: {f: getattr(each, f) for f in fields.split()} for name, each in dialects.items()}
+
+
 def setting_groups(shell: Any) -> dict[str, Group]:
     """In the order in which they are set. The first three affect imports."""
     return {
@@ -174,18 +198,28 @@ def setting_groups(shell: Any) -> dict[str, Group]:
         "logging": Group("logging", _loggers, _set_logger),
         "decimal": _attributes("decimal", lambda it: it.getcontext(), "prec", "rounding", "Emax"),
         "shell": _attributes("sys", lambda _: shell, "ast_node_interactivity"),
+        "future": _attributes("sys", lambda _: shell.compile, "flags"),
+        "csv": _pairs("csv", limit=("field_size_limit", "field_size_limit")),
+        "dialects": Group("csv", _dialects, lambda it, k, v: it.register_dialect(k, **v)),
+        "calendar": _pairs("calendar", first=("firstweekday", "setfirstweekday")),
         "magics": Group(
             "sys", lambda _: _notebook_magics(shell), lambda _, k, v: _set_magic(shell, k, v)
         ),
         "numpy printing": _keywords("numpy", "get_printoptions", "set_printoptions"),
         "numpy errors": _keywords("numpy", "geterr", "seterr"),
         "pandas": Group("pandas", _pandas_options, lambda it, k, v: it.set_option(k, v)),
+        "accessors": Group("pandas", _accessors, _set_accessor),
         "scikit-learn": _keywords("sklearn", "get_config", "set_config"),
         "matplotlib": Group("matplotlib", _plot_options, _set_plot_option),
         "colours": Group(
             "matplotlib.colors",
             lambda it: {code: it.get_named_colors_mapping()[code] for code in "bgrcmyk"},
             _set_colour,
+        ),
+        "colour maps": Group(
+            "matplotlib",
+            lambda it: dict(it.colormaps._cmaps),
+            lambda it, name, value: it.colormaps.register(value, name=name, force=True),
         ),
         # Loading a figure opens it again.
         "figures": Group("matplotlib._pylab_helpers", _open_figures, lambda *_: None),

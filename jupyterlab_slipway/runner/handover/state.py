@@ -39,6 +39,7 @@ class State:
             "reads": {key: self._versions.get(key) for key in sorted(report["reads"])},
             "listings": {prefix: self._digest(prefix) for prefix in sorted(report["listings"])},
             "outside": report["outside"],
+            "variables": report["variables"],
         }
 
     def _digest(self, prefix: str) -> str:

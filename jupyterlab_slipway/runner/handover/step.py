@@ -48,6 +48,7 @@ class Step:
         return {
             **report,
             **{kind: sorted(getattr(accesses, kind)) for kind in paths},
+            "variables": accesses.variables,
             "mayReadAny": accesses.may_read_any,
         }
 

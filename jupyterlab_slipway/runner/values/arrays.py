@@ -39,8 +39,11 @@ def _owner_of(array: Any) -> Any:
 
 def _reduce_array(packer: Packer, array: Any) -> Reduction:
     numpy, cls = _numpy(), type(array)
-    if cls.__reduce__ is not numpy.ndarray.__reduce__ or array.dtype.kind == "T":
+    is_masked = cls is getattr(sys.modules.get("numpy.ma"), "MaskedArray", None)
+    if not (is_masked or cls.__reduce__ is numpy.ndarray.__reduce__) or array.dtype.kind == "T":
         return None
+    if cls is numpy.ndarray and _names_workspace(packer, array):
+        return numpy.array, (array.tolist(),)
     owner = _owner_of(array)
     is_mapped = isinstance(owner, numpy.memmap) and owner.filename and owner.mode != "c"
     state = {} if isinstance(array, numpy.memmap) else dict(getattr(array, "__dict__", {}))
@@ -64,6 +67,12 @@ def _reduce_array(packer: Packer, array: Any) -> Reduction:
     whole = array if array.flags.forc else array.copy(order)
     content = packer.content(memory_of(whole), whole)
     return with_state(_filled, (empty, content, writeable), set_each, state)
+
+
+def _names_workspace(packer: Packer, array: Any) -> bool:
+    """Such paths go as Python's strings, in which the next step's workspace is put."""
+    is_long_enough = array.dtype.kind == "U" and array.itemsize >= 4 * len(packer.workspace)
+    return bool(is_long_enough and (_numpy().char.find(array, packer.workspace) >= 0).any())
 
 
 def _empty(cls: Any, dtype: Any, shape: Any, order: str, *, buffer: Any = None) -> Any:
@@ -135,6 +144,19 @@ def _reduce_blocks(packer: Packer, manager: Any) -> Reduction:
     return _apart(packer, manager, [getattr(block, "refs", None) for block in manager.blocks])
 
 
+def _reduce_frame(_: Packer, frame: Any) -> Reduction:
+    """With attributes of the user's, such as `df.name`, which pandas leaves out."""
+    own = vars(frame).items()
+    extras = {k: v for k, v in own if not k.startswith("_") and not hasattr(type(frame), k)}
+    make, arguments, state, *_rest = frame.__reduce_ex__(5)
+    return with_state(make, arguments, _fill_frame, (state, extras))
+
+
+def _fill_frame(frame: Any, parts: tuple[Any, ...]) -> None:
+    frame.__setstate__(parts[0])
+    vars(frame).update(parts[1])
+
+
 def _reduce_index(packer: Packer, index: Any) -> Reduction:
     return _apart(packer, index, [getattr(index, "_references", None)])
 
@@ -142,5 +164,6 @@ def _reduce_index(packer: Packer, index: Any) -> Reduction:
 BY_NAME: dict[str, Reducer] = {
     "numpy.ndarray": _reduce_array,
     "pandas.BaseBlockManager": _reduce_blocks,
+    "pandas.NDFrame": _reduce_frame,
     "pandas.Index": _reduce_index,
 }

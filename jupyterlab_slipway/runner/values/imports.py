@@ -68,6 +68,8 @@ class Imports:
             after(name)
         for other in new - self.local.keys():
             self._originals[other] = {} if other in _NOT_LIBRARIES else dict(spaces[other])
+            if type(spaces[other]) is dict:
+                self._originals[other]["__dict__"] = spaces[other]
 
     def is_users(self, definition: Any) -> bool:
         module = getattr(definition, "__module__", None)
@@ -75,18 +77,21 @@ class Imports:
 
     def owners(self) -> dict[int, tuple[str, str]]:
         """By its id, the module and name of each object that a library had once it was imported."""
+        for name, local in self.local.items():
+            self._owners.setdefault(id(vars(local)), (name, "__dict__"))
         for module in sorted(self._originals.keys() - self._indexed, key=len):
             self._indexed.add(module)
-            if space := _namespace(sys.modules.get(module)):
-                self._owners.setdefault(id(space), (module, "__dict__"))
             for name, value in self._originals[module].items():
-                if not name.startswith("__") and not issubclass(type(value), _PLAIN):
+                is_public = not name.startswith("__") or name == "__dict__"
+                if is_public and not issubclass(type(value), _PLAIN):
                     self._owners.setdefault(id(value), (module, name))
         return self._owners
 
     def original(self, module: str, name: str) -> Any:
         """What the name stood for before the notebook could replace it."""
         imported = sys.modules.get(module) or importlib.import_module(module)
+        if name == "__dict__":
+            return vars(imported)
         found = self._originals.get(module, {}).get(name, _MISSING)
         return getattr(imported, name) if found is _MISSING else found
 

@@ -12,7 +12,7 @@ import types
 from collections.abc import Callable
 from typing import IO, TYPE_CHECKING, Any
 
-from . import arrays, bulk, classes, functions, keras_models, standard, tensors
+from . import arrays, bulk, classes, functions, keras_models, sets, standard, tensors
 from .imports import Imports, is_importable
 from .missing import Missing
 from .reduction import CannotTravelError, Reducer
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 ROOT = -1
 """The position of a unit's own value among its objects."""
+NAN = "nan"
 WORKSPACE = "\0workspace\0"
 
 _LEAVES = frozenset((int, float, bool, bytes, tuple, complex, type(None), frozenset))
@@ -86,6 +87,7 @@ class Packer:
         self, units: Units, checked: Unit | None = None, takes_second_way: bool = False
     ) -> None:
         self.imports = units.imports
+        self.workspace = units.workspace
         self.wholes = units.wholes
         self.is_checking = checked is not None
         self.takes_second_way = takes_second_way
@@ -128,7 +130,10 @@ class Packer:
         try:
             pickler.dump(value)
             memo = {} if self.is_checking else pickler.memo.copy()
-            return {position: each for position, each in memo.values() if matters(each)}
+            objects = dict(memo.values())
+            if not self.is_checking:
+                pickle.dump(sets.layouts_in(objects), target, 5)
+            return {position: each for position, each in objects.items() if matters(each)}
         finally:
             pickler.clear_memo()  # the garbage collector cannot free the buffers in it
 
@@ -136,12 +141,15 @@ class Packer:
         """It is called for every item of every list, so it is kept short."""
         owners, libraries, workspace = self._units.owners, self._libraries, self._units.workspace
 
+        nans = {id(getattr(sys.modules.get(m), "nan", None)): (NAN, m) for m in ("math", "numpy")}
+
         def refer(value: Any) -> Any:
             cls = type(value)
             if cls is str:
                 return value.replace(workspace, WORKSPACE) if workspace in value else None
             if cls in _LEAVES:
-                return None
+                # A NaN equals nothing, so dicts and lists find one only by its identity.
+                return nans.get(id(value)) if cls is float and value != value else None
             if (
                 self.is_checking
                 or cls is bulk.Outgoing

@@ -20,9 +20,9 @@ from collections.abc import Callable, Iterable
 from typing import IO, Any, cast
 
 from ..store import Store, patiently
-from . import bulk
+from . import bulk, sets
 from .imports import Imports
-from .pickler import ROOT, WORKSPACE, Digest, Identities, Packer, kind_of
+from .pickler import NAN, ROOT, WORKSPACE, Digest, Identities, Packer, kind_of
 from .reduction import CannotTravelError
 from .wholes import SharedOwnerError, Wholes
 
@@ -100,11 +100,15 @@ class Units:
             with self._open(record) as source:
                 unpickler = _Unpickler(source, self, needs, buffers)
                 unit = Unit(unpickler.load(), unit_id)
+                layouts = pickle.load(source)
         finally:
             self._loading.discard(unit_id)
             self._compare_versions(record)
         matters = self.identities.matters
-        unit.objects = {at: it for at, it in unpickler.memo.copy().items() if matters(it)}
+        objects = unpickler.memo.copy()
+        for position, layout in layouts.items() if record["versions"]["Python"] == _PYTHON else ():
+            sets.lay_out(objects[position], layout)
+        unit.objects = {position: each for position, each in objects.items() if matters(each)}
         unit.needs, unit.uses = needs, record["uses"]
         self.present[unit_id] = unit
         self._own(unit)
@@ -272,6 +276,8 @@ class _Unpickler(pickle.Unpickler):
     def persistent_load(self, reference: Any) -> Any:
         if isinstance(reference, str):
             return reference.replace(WORKSPACE, self._units.workspace)
+        if reference[0] == NAN:
+            return importlib.import_module(reference[1]).nan
         if reference[0] == "buffer":
             return self._buffers[reference[1]]
         kind, owner, place, expected = reference

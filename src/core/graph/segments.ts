@@ -5,6 +5,8 @@ import { stepsAtHeadings } from '../notebook/headings';
 import { type ICellTags, readTags } from '../notebook/tags';
 import { describeCell } from '../plan/steps';
 
+const NEARLY_A_TAG = /^\s*((steps?|prev)\s*[:=]|(parameters?|params|skip)\s*$)/i;
+
 /** A stretch of cells that makes a step. */
 export interface ISegment {
   name: string;
@@ -51,7 +53,7 @@ export function cutNotebook(
       none: []
     }[split];
     if (split === 'tags') {
-      found.warnings.push(...tagProblems(tags, index, named));
+      found.warnings.push(...tagProblems(tags, index, named), ...misspelt(metadata.tags, index));
     }
     names.forEach((name, nth) => {
       const asked = split === 'tags' ? [...tags.prev, ...names.slice(0, nth)] : [];
@@ -83,6 +85,15 @@ export function cutNotebook(
   const last = found.segments.at(-1)!;
   last.cells = last.cells.concat(waiting);
   return found;
+}
+
+function misspelt(tags: string[] = [], cell: number): Warning[] {
+  return tags
+    .filter(tag => NEARLY_A_TAG.test(tag) && !/^((step|prev):|(parameters|skip)$)/.test(tag))
+    .map(tag => ({
+      cell,
+      message: `The tag ${tag} on ${describeCell(cell)} means nothing to Slipway; its own are step:NAME, prev:NAME, parameters and skip.`
+    }));
 }
 
 function tagProblems(

@@ -5,6 +5,7 @@ import type { Step } from '../../contract/plan';
 import { ResultRecord } from '../../contract/records';
 import { currentAttempt, type IRunRecords } from '../../core/runs/state';
 import { type IAttempt, keys, parseReuseIndexEntry } from '../../core/store/layout';
+import { sha256 } from '../io/files';
 import { StoredRun } from '../runs/stored-run';
 import { readRecord } from '../stores/store';
 import { type IInput, type Ledger, staleReads } from './ledger';
@@ -76,8 +77,13 @@ export class Reuse {
     if (Object.entries(handover.changes).some(([key, { dropped }]) => dropped && isWanted(key))) {
       return false;
     }
-    const outside = target.remote ? [] : Object.entries(handover.outside);
-    for (const [file, signature] of outside) {
+    if (target.remote) {
+      return true;
+    }
+    if (!this.hasSameEnvironment(handover, step)) {
+      return false;
+    }
+    for (const [file, signature] of Object.entries(handover.outside)) {
       const status = await stat(file, { bigint: true }).catch(() => null);
       const fits = signature
         ? signature === `${status?.size}:${status?.mtimeNs}`
@@ -87,6 +93,17 @@ export class Reuse {
       }
     }
     return true;
+  }
+
+  /** A local step inherits the environment. What its plan sets is checked with the plan. */
+  private hasSameEnvironment({ variables }: Handover, step: Step): boolean {
+    const planned = [...step.environment, ...step.compute.env.map(({ name }) => name)];
+    return Object.entries(variables).every(([name, hash]) => {
+      const value = this.run.target.host.env[name];
+      return (
+        planned.includes(name) || hash === sha256(value === undefined ? name : `${name}=${value}`)
+      );
+    });
   }
 
   /** A file that a step wrote elsewhere may be gone, unless it was meant for another step. */
