@@ -118,10 +118,9 @@ class Workspace:
         name, entry = item
         path = self._place(name)
         self._store.download({"sha256": entry["sha256"], "size": entry["size"]}, path)
-        if entry.get("workspace"):
-            path.write_bytes(
-                path.read_bytes().replace(*map(os.fsencode, (entry["workspace"], self.root)))
-            )
+        if earlier_root := entry.get("workspace"):
+            text = path.read_bytes()
+            path.write_bytes(text.replace(os.fsencode(earlier_root), os.fsencode(self.root)))
         if entry["executable"]:
             path.chmod(0o755)
         # Dated back, so that a rewrite within the clock's resolution still shows, and a read too.

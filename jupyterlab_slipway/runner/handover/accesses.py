@@ -15,15 +15,7 @@ _SYSTEM = ("/proc/", "/sys/", "/dev/", "/usr/", "/etc/", "/lib/", "/bin/", "/run
 _NOISE = ("/site-packages/", "/__pycache__", "/.cache/", "/.config/", "/.matplotlib/", "/.keras/")
 _MOST_OUTSIDE = 1000
 _PROGRAMS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.forkpty")
-_PASSING_THROUGH = (
-    "subprocess",
-    "os",
-    "asyncio",
-    "pexpect",
-    "ptyprocess",
-    "inspect",
-    "collections",
-)
+_PASSING_THROUGH = ("subprocess", "os", "asyncio", "pexpect", "ptyprocess", "inspect")
 _SEARCHING_FOR_CODE = ("importlib", "_frozen_importlib", "pkg_resources", "pkgutil", "zipimport")
 _SHELL_LINES = ("system_piped", "getoutput", "shebang")
 _MAKING_FOLDERS = ("makedirs", "mkdir")
@@ -90,7 +82,7 @@ class Accesses:
         def get(table: Any, name: Any) -> Any:
             if isinstance(name, str) and name not in self.variables and not self._is_paused:
                 with self.paused():
-                    if self._is_users(sys._getframe(1)):
+                    if self._is_users(sys._getframe(1), through=("os", "collections")):
                         text = f"{name}={at_start[name]}" if name in at_start else name
                         self.variables[name] = hashlib.sha256(os.fsencode(text)).hexdigest()
             return original(table, name)
@@ -156,8 +148,10 @@ class Accesses:
         if self._is_users(sys._getframe(2)):
             self.on_evaluation(None)
 
-    def _is_users(self, frame: types.FrameType) -> bool:
-        caller = next((f for f in _callers(frame) if _package_of(f) not in _PASSING_THROUGH), frame)
+    def _is_users(
+        self, frame: types.FrameType, through: tuple[str, ...] = _PASSING_THROUGH
+    ) -> bool:
+        caller = next((f for f in _callers(frame) if _package_of(f) not in through), frame)
         return _package_of(caller) == "__main__" or caller.f_code.co_filename.startswith(
             self._inside
         )
