@@ -39,6 +39,7 @@ def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
     from .store import open_store
 
     task = channel.receive()
+    task["inherited"] = dict(os.environ)
     os.chdir(task["folder"])
     for name, value in task["variables"].items():
         os.environ.setdefault(name, value)

@@ -40,7 +40,8 @@ class Accesses:
         self._outside = 0
         self._is_paused = False
 
-    def watch(self) -> None:
+    def watch(self, inherited: dict[str, str]) -> None:
+        """`inherited` is the environment before the runner added to it."""
         handlers: dict[str, Callable[..., object]] = {
             "open": self._on_open,
             "os.listdir": self._on_listing,
@@ -64,7 +65,7 @@ class Accesses:
                     self._is_paused = False
 
         sys.addaudithook(audit)
-        self._watch_environment()
+        self._watch_environment(inherited)
         accessor = getattr(sys.modules.get("pathlib"), "_NormalAccessor", None)  # until 3.10
         for name in ("stat", "lstat", "access"):
             original = getattr(os, name)
@@ -75,15 +76,15 @@ class Accesses:
                 if isinstance(abilities, set) and original in abilities:
                     abilities.add(asking)
 
-    def _watch_environment(self) -> None:
+    def _watch_environment(self, inherited: dict[str, str]) -> None:
         environment: Any = type(os.environ)
-        at_start, original = dict(os.environ), environment.__getitem__
+        original = environment.__getitem__
 
         def get(table: Any, name: Any) -> Any:
             if isinstance(name, str) and name not in self.variables and not self._is_paused:
                 with self.paused():
                     if self._is_users(sys._getframe(1), through=("os", "collections")):
-                        text = f"{name}={at_start[name]}" if name in at_start else name
+                        text = f"{name}={inherited[name]}" if name in inherited else name
                         self.variables[name] = hashlib.sha256(os.fsencode(text)).hexdigest()
             return original(table, name)
 

@@ -24,7 +24,7 @@ class Step:
         self._task = task
         self._open_store = open_store
         self._umask = 0o002 if task["sharesStore"] else None
-        self.accesses.watch()
+        self.accesses.watch(task["inherited"])
         if task["sharing"]:
             from . import sharing
 

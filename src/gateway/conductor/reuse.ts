@@ -6,7 +6,7 @@ import { ResultRecord } from '../../contract/records';
 import { currentAttempt, type IRunRecords } from '../../core/runs/state';
 import { type IAttempt, keys, parseReuseIndexEntry } from '../../core/store/layout';
 import { sha256 } from '../io/files';
-import { StoredRun } from '../runs/stored-run';
+import { StoredRun, toLaunch } from '../runs/stored-run';
 import { readRecord } from '../stores/store';
 import { type IInput, type Ledger, staleReads } from './ledger';
 
@@ -97,7 +97,8 @@ export class Reuse {
 
   /** A local step inherits the environment. What its plan sets is checked with the plan. */
   private hasSameEnvironment({ variables }: Handover, step: Step): boolean {
-    const planned = [...step.environment, ...step.compute.env.map(({ name }) => name)];
+    const launch = toLaunch(this.run.plan, this.run.record.id, step, 1);
+    const planned = [...Object.keys(launch.variables), ...step.compute.env.map(({ name }) => name)];
     return Object.entries(variables).every(([name, hash]) => {
       const value = this.run.target.host.env[name];
       return (
