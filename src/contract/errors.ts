@@ -29,6 +29,13 @@ export class SlipwayError extends Error {
   }
 }
 
+/** The store or cluster is away, and may answer if it is asked again. */
+export function isOutage(error: unknown): error is SlipwayError {
+  return (
+    error instanceof SlipwayError && ['unreachable', 'forbidden', 'asleep'].includes(error.code)
+  );
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -14,13 +14,14 @@ from typing import IO, Any
 
 from ..store import Store, patiently
 from ..values.missing import Missing
+from ..values.reduction import names_of
 
 _TRAINED = ("Booster", "ResultsWrapper")
 
 
 def is_fitted_model(value: Any) -> bool:
     cls = type(value)
-    bases = {f"{str(base.__module__).split('.')[0]}.{base.__name__}" for base in cls.__mro__}
+    bases = names_of(cls)
     if "sklearn.BaseEstimator" in bases:
         with contextlib.suppress(Exception):
             importlib.import_module("sklearn.utils.validation").check_is_fitted(value)

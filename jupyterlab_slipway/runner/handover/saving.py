@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
-from ..values.pickler import names_of
+from ..values.reduction import names_of
 from .slots import NAME, Packing, Slots, UnavailableError
 from .variables import HISTORY, Variables, is_definition
 

@@ -22,7 +22,7 @@ from .reduction import Call, CannotTravelError, Reduction, with_state
 if TYPE_CHECKING:
     from .pickler import Packer
 
-_PYTHON = "{}.{}".format(*sys.version_info)
+PYTHON = "{}.{}".format(*sys.version_info)
 _ATTRIBUTES = (
     "__name__",
     "__qualname__",
@@ -102,14 +102,14 @@ def reduce_code(packer: Packer, code: types.CodeType) -> Reduction:
     lines = linecache.getlines(file) if file.startswith("<ipython-input") else []
     place = file, code.co_name, code.co_firstlineno, code.co_freevars
     # Later versions of the format depend on reference counts, and so differ from run to run.
-    return _code, (marshal.dumps(code, 2), _PYTHON, lines and "".join(lines), *place)
+    return _code, (marshal.dumps(code, 2), PYTHON, lines and "".join(lines), *place)
 
 
 def _code(data: bytes, python: str, source: str, file: str, *place: Any) -> Any:
     """Bytecode runs only in the version that made it. In another, the cell is compiled again."""
     if source:
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    if python == _PYTHON:
+    if python == PYTHON:
         return marshal.loads(data)
     found = []
     with contextlib.suppress(SyntaxError):

@@ -15,7 +15,7 @@ from typing import IO, TYPE_CHECKING, Any
 from . import arrays, bulk, classes, functions, keras_models, sets, standard, tensors
 from .imports import Imports, is_importable
 from .missing import Missing
-from .reduction import CannotTravelError, Reducer
+from .reduction import CannotTravelError, Reducer, names_of
 
 if TYPE_CHECKING:
     from .units import Unit, Units
@@ -44,11 +44,6 @@ _SHARED_BY_ALL = (
     bulk.Outgoing,
     pickle.PickleBuffer,
 )
-
-
-def names_of(cls: type) -> list[str]:
-    """Its own and its bases', each as `package.Class`, which outlasts a library's moves."""
-    return [f"{str(base.__module__).split('.')[0]}.{base.__name__}" for base in cls.__mro__]
 
 
 def kind_of(value: Any) -> str:

@@ -32,3 +32,8 @@ def with_state(
 ) -> tuple[Any, ...]:
     """Made first and filled in later, so that the state may lead back to the object."""
     return (make, arguments, state, None, None, fill) if state else (make, arguments)
+
+
+def names_of(cls: type) -> list[str]:
+    """Its own and its bases', each as `package.Class`, which outlasts a library's moves."""
+    return [f"{str(base.__module__).split('.')[0]}.{base.__name__}" for base in cls.__mro__]

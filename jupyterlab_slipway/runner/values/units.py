@@ -21,6 +21,7 @@ from typing import IO, Any, cast
 
 from ..store import Store, patiently
 from . import bulk, sets
+from .functions import PYTHON
 from .imports import Imports
 from .pickler import NAN, ROOT, WORKSPACE, Digest, Identities, Packer, kind_of
 from .reduction import CannotTravelError
@@ -29,7 +30,6 @@ from .wholes import SharedOwnerError, Wholes
 LIVE = "live:"
 _INLINE_BYTES = 2048
 _IN_MEMORY_BYTES = 8 << 20
-_PYTHON = "{}.{}".format(*sys.version_info)
 
 
 class Unit:
@@ -106,7 +106,7 @@ class Units:
             self._compare_versions(record)
         matters = self.identities.matters
         objects = unpickler.memo.copy()
-        for position, layout in layouts.items() if record["versions"]["Python"] == _PYTHON else ():
+        for position, layout in layouts.items() if record["versions"]["Python"] == PYTHON else ():
             sets.lay_out(objects[position], layout)
         unit.objects = {position: each for position, each in objects.items() if matters(each)}
         unit.needs, unit.uses = needs, record["uses"]
@@ -260,7 +260,7 @@ def versions_of(names: Iterable[str]) -> dict[str, str]:
     for name in names:
         module = sys.modules.get(name)
         is_installed = "-packages" in str(getattr(module, "__file__", ""))
-        version = _PYTHON if name == "Python" else is_installed and vars(module).get("__version__")
+        version = PYTHON if name == "Python" else is_installed and vars(module).get("__version__")
         if isinstance(version, str):
             found[name] = str(version)
     return found

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SlipwayError } from '../../contract/errors';
+import { isOutage } from '../../contract/errors';
 import { isActive } from '../../core/runs/state';
 import { settleAndRevive } from '../conductor/revive';
 import { readLogPage } from '../runs/journal';
@@ -55,10 +55,7 @@ export async function follow(
       sayOnce(Date.now() - began > OBSERVE_MS ? status.summary.reason : null);
       await sleep(Math.min(SHORTEST_PAUSE_MS + (Date.now() - began) / 50, LONGEST_PAUSE_MS));
     } catch (error) {
-      if (
-        !(error instanceof SlipwayError) ||
-        !['unreachable', 'forbidden', 'asleep'].includes(error.code)
-      ) {
+      if (!isOutage(error)) {
         throw error;
       }
       sayOnce(`${error.message} The run goes on; still trying.`);

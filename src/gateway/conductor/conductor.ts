@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, SlipwayError } from '../../contract/errors';
+import { isOutage, messageOf, SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
 import type { OrderRecord } from '../../contract/records';
 import type { IAttemptRecords } from '../../core/runs/attempt';
@@ -35,19 +35,13 @@ export async function conduct(target: ITarget, id: string): Promise<void> {
       }
       answeredAt = Date.now();
     } catch (error) {
-      if (!isPassing(error)) {
+      if (!isOutage(error)) {
         return;
       }
       await sleep(RETRY_MS);
       await target.wake().catch(() => undefined);
     }
   }
-}
-
-function isPassing(error: unknown): boolean {
-  return (
-    error instanceof SlipwayError && ['unreachable', 'forbidden', 'asleep'].includes(error.code)
-  );
 }
 
 /**
@@ -78,7 +72,7 @@ class Conductor {
     try {
       return (await this.judge(status, next)) || (await this.startOne(status, next));
     } catch (error) {
-      if (isPassing(error) || !(await this.run.store.exists(keys.run(this.run.record.id)))) {
+      if (isOutage(error) || !(await this.run.store.exists(keys.run(this.run.record.id)))) {
         throw error;
       }
       await this.decide(steps[next].step, null, false, messageOf(error));

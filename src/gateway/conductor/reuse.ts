@@ -1,11 +1,11 @@
 import { stat } from 'node:fs/promises';
-import { SlipwayError } from '../../contract/errors';
 import type { Handover } from '../../contract/handover';
 import type { Step } from '../../contract/plan';
 import { ResultRecord } from '../../contract/records';
 import { currentAttempt, type IRunRecords } from '../../core/runs/state';
 import { type IAttempt, keys, parseReuseIndexEntry } from '../../core/store/layout';
 import { sha256 } from '../io/files';
+import { isDamage } from '../runs/catalogue';
 import { StoredRun, toLaunch } from '../runs/stored-run';
 import { readRecord } from '../stores/store';
 import { type IInput, type Ledger, staleReads } from './ledger';
@@ -117,9 +117,5 @@ export class Reuse {
 }
 
 function unlessDamaged<T>(reading: Promise<T>): Promise<T | null> {
-  return reading.catch((error: unknown) =>
-    error instanceof SlipwayError && ['invalid', 'not-found'].includes(error.code)
-      ? null
-      : Promise.reject(error)
-  );
+  return reading.catch((error: unknown) => (isDamage(error) ? null : Promise.reject(error)));
 }
