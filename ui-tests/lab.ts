@@ -99,10 +99,17 @@ export class Lab {
     }).toPass();
   }
 
+  /** The palette closes when a notebook that has just opened takes the focus. */
   async palette(label: string): Promise<void> {
-    await this.page.keyboard.press('ControlOrMeta+Shift+C');
-    await this.page.locator('.lm-CommandPalette-input').fill(label);
-    await this.page.locator('.lm-CommandPalette-item', { hasText: label }).first().click();
+    const input = this.page.locator('.lm-CommandPalette-input');
+    const item = this.page.locator('.lm-CommandPalette-item', { hasText: label }).first();
+    await expect(async () => {
+      if (!(await input.isVisible())) {
+        await this.page.keyboard.press('ControlOrMeta+Shift+C');
+      }
+      await input.fill(label, { timeout: 5000 });
+      await item.click({ timeout: 5000 });
+    }).toPass();
   }
 
   async contextMenu(on: Locator, label: string): Promise<void> {
