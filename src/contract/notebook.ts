@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Training } from './training';
 
 const Metadata = z.record(z.string(), z.unknown());
 
@@ -56,7 +57,22 @@ export const Compute = z.object({
   annotations: Pairs.optional(),
   tolerations: z
     .array(z.object({ key: Field, operator: Field, value: Field, effect: Field }))
-    .optional()
+    .optional(),
+  /** The name of a profile, which fills the fields that are empty here. */
+  profile: Trimmed.optional(),
+  /** Of one pod for one hour, as its profile had it. */
+  price: z.number().nonnegative().optional(),
+  nodeSelector: Pairs.optional(),
+  /** As in a Kubernetes pod. */
+  affinity: Metadata.optional(),
+  /** The size of the working folder. */
+  scratch: Trimmed.optional(),
+  /** A LocalQueue of Kueue's. */
+  queue: Trimmed.optional(),
+  /** Kueue's WorkloadPriorityClass with a queue, else a PriorityClass. */
+  priority: Trimmed.optional(),
+  podDefaults: z.array(Trimmed).optional(),
+  pullSecrets: z.array(Trimmed).optional()
 });
 export type Compute = z.infer<typeof Compute>;
 
@@ -82,7 +98,8 @@ export const StepOptions = z.object({
   /** In seconds, for each try. */
   timeout: z.number().positive().nullable().default(null),
   /** Variables to keep as artifacts. A fitted model is kept unless it is false here. */
-  outputs: z.record(z.string(), z.boolean()).default({})
+  outputs: z.record(z.string(), z.boolean()).default({}),
+  training: Training.nullable().default(null)
 });
 export type StepOptions = z.infer<typeof StepOptions>;
 

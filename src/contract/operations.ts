@@ -1,11 +1,14 @@
 import * as z from 'zod';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
+import { JobDetail, JobKind, JobList, JobLog } from './jobs';
 import { LogPage } from './journal';
 import { Notebook, Split } from './notebook';
 import { Outline } from './outline';
 import { Preview } from './plan';
 import { RunId } from './records';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetName } from './runs';
+import { TrainRequest } from './train-request';
+import { Preflight, TrainingChoices } from './training';
 
 export const ROUTE_PREFIX = 'slipway/v1';
 
@@ -22,19 +25,25 @@ const Nothing = z.object({});
 const OneRun = z.object({ id: RunId });
 /** Without a step's name, the answer is about the whole run. */
 const RunOrStep = OneRun.extend({ step: z.string().optional() });
+const OneJob = z.object({ kind: JobKind, name: z.string().min(1) });
 /** Chosen by the caller. Repeating a request with the same one makes no second run. */
 const RequestId = z.string().min(1).max(200);
 const Count = z.coerce.number<number>().int().nonnegative();
 
 const Draft = z.object({
-  /** The path of a notebook or an Elyra pipeline, under the server's root. */
+  /** The path of a notebook, a Python script or an Elyra pipeline, under the server's root. */
   path: z.string().min(1),
   /** The live document, or a file's text. Without it, the file at `path` is read. */
   notebook: z.unknown().optional(),
   /** Values as the user typed them. */
   parameters: z.record(z.string(), z.string()).default({}),
   target: TargetName.default('local'),
-  split: Split.default('tags')
+  split: Split.default('tags'),
+  /** For a Python script. */
+  arguments: z.array(z.string()).default([]),
+  train: TrainRequest.optional(),
+  /** Wait for room in the quota, rather than be refused. */
+  wait: z.boolean().default(false)
 });
 
 /** Every route that answers with JSON. The server's routes and the browser's client derive from it. */
@@ -60,6 +69,9 @@ export const operations = {
     Draft.pick({ path: true, notebook: true, split: true }),
     Outline
   ),
+  /** All that a submit checks, and what it would create. */
+  preflight: operation('POST', 'preflight', Draft, Preflight),
+  trainingChoices: operation('GET', 'training', Nothing, TrainingChoices),
   submit: operation(
     'POST',
     'runs',
@@ -77,6 +89,8 @@ export const operations = {
   executedNotebook: operation('GET', 'runs/:id/notebook', OneRun, Notebook),
   saveNotebook: operation('POST', 'runs/:id/notebook', OneRun, z.object({ path: z.string() })),
   cancel: operation('POST', 'runs/:id/cancel', OneRun, RunSummary),
+  /** Free a training's GPUs until `resume`, which goes on from its checkpoint folder. */
+  suspend: operation('POST', 'runs/:id/suspend', OneRun, RunSummary),
   runAgain: operation(
     'POST',
     'runs/:id/again',
@@ -96,7 +110,20 @@ export const operations = {
     }),
     BringOutcome
   ),
-  deleteRun: operation('DELETE', 'runs/:id', OneRun, Nothing)
+  deleteRun: operation('DELETE', 'runs/:id', OneRun, Nothing),
+
+  jobs: operation('GET', 'jobs', Nothing, JobList),
+  job: operation('GET', 'jobs/:kind/:name', OneJob, JobDetail),
+  jobLog: operation(
+    'GET',
+    'jobs/:kind/:name/log',
+    OneJob.extend({ replica: z.string().optional() }),
+    JobLog
+  ),
+  suspendJob: operation('POST', 'jobs/:kind/:name/suspend', OneJob, Nothing),
+  resumeJob: operation('POST', 'jobs/:kind/:name/resume', OneJob, Nothing),
+  /** Kubernetes has no cancel: the job is deleted, with its pods and their logs. */
+  cancelJob: operation('DELETE', 'jobs/:kind/:name', OneJob, Nothing)
 };
 
 /** The routes that answer with a stream. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { ParameterType } from './facts';
 import { StepOptions } from './notebook';
 import { Outline } from './outline';
+import { Gang } from './training';
 
 /** The version of everything in the store. */
 export const FORMAT_VERSION = 1;
@@ -60,7 +61,8 @@ export const Step = StepOptions.extend({
   /** Instead of the plan's. */
   kernel: z.string().nullable().default(null),
   /** Parameters that it gets as environment variables. */
-  environment: Names.default([])
+  environment: Names.default([]),
+  training: Gang.nullable().default(null)
 });
 export type Step = z.infer<typeof Step>;
 

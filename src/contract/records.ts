@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { BlobRef, FormatVersion, StoredFile } from './plan';
+import { Replica } from './training';
 
 export const RunId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,62}$/, 'not the id of a run');
 
@@ -28,7 +29,9 @@ export const RunRecord = Written.extend({
   /** Whether steps that are unchanged take their results from earlier runs. */
   reuse: z.boolean().default(false),
   /** A run of the same plan whose finished steps this one takes over. */
-  resumes: RunId.nullable().default(null)
+  resumes: RunId.nullable().default(null),
+  /** Whether its steps wait for room in the quota, rather than being refused. */
+  waits: z.boolean().default(false)
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 
@@ -110,7 +113,9 @@ export const ResultRecord = Written.extend({
   /** The positions that the prelude's and the step's cells had when the journal was written. */
   cells: z.array(z.int()).default([]),
   /** The run that did the work, where this one did not. */
-  reusedFrom: RunId.nullable().default(null)
+  reusedFrom: RunId.nullable().default(null),
+  /** In rank 0's result of a training: the rank that failed first, whose `failure` it holds. */
+  failedRank: z.int().nullable().default(null)
 });
 export type ResultRecord = z.infer<typeof ResultRecord>;
 
@@ -126,6 +131,8 @@ export type RunEvent = z.infer<typeof RunEvent>;
 export const EndRecord = Written.extend({
   reason: z.string().nullable(),
   lastOutput: z.string(),
-  events: z.array(RunEvent)
+  events: z.array(RunEvent),
+  /** Of a training. */
+  replicas: z.array(Replica).default([])
 });
 export type EndRecord = z.infer<typeof EndRecord>;

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Problem } from './errors';
 import { Compute } from './notebook';
 import { Place, RunEvent } from './records';
+import { Gang, Replica } from './training';
 
 export const TargetName = z.enum(['local', 'cluster']);
 export type TargetName = z.infer<typeof TargetName>;
@@ -21,6 +22,8 @@ export const StepState = z.enum([
   'waiting',
   'pending',
   'running',
+  /** Its training is suspended. */
+  'paused',
   'succeeded',
   'reused',
   'failed',
@@ -94,6 +97,9 @@ export const RunDetail = RunSummary.extend({
   /** The notebook's path under the server's root, or null if it lies elsewhere. */
   path: z.string().nullable(),
   compute: Compute,
+  training: Gang.nullable(),
+  /** Empty for a step that is not training. */
+  replicas: z.array(Replica),
   host: z.string().nullable(),
   python: z.string().nullable(),
   store: z.string(),

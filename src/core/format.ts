@@ -31,5 +31,5 @@ export function listed(items: string[], most = 5): string {
 }
 
 export function notebookName(path: string): string {
-  return path.replace(/^.*\//s, '').replace(/\.(ipynb|pipeline)$/i, '');
+  return path.replace(/^.*\//s, '').replace(/\.(ipynb|pipeline|py)$/i, '');
 }

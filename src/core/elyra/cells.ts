@@ -1,22 +1,6 @@
 import { pythonText } from '../plan/joined';
 
 /**
- * A cell that runs a script. It gets a process of its own, since a script may start an event loop
- * or spawn workers that import it. The digest makes an edited script another cell, for `--reuse`.
- */
-export function scriptCell(name: string, digest: string): string {
-  return `# The script's SHA-256 is ${digest}.
-import os, subprocess, sys
-
-script = ${pythonText(name)}
-if os.environ.get("MPLBACKEND", "").startswith("module://matplotlib_inline"):
-    del os.environ["MPLBACKEND"]
-status = subprocess.call([sys.executable, "-u", "--", script])
-if status:
-    raise ChildProcessError(f"{script} ended with status {status}")`;
-}
-
-/**
  * A cell that copies outputs from other folders into the working one. On a cluster Elyra puts a
  * node's inputs beside it, and locally it leaves them where they were written; this serves both.
  */

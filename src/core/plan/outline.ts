@@ -2,6 +2,7 @@ import type { Outline, OutlineStep, Warning } from '../../contract/outline';
 import { arrange } from '../graph/arrange';
 import { drawGraph, type IGraph } from '../graph/graph';
 import { cutNotebook } from '../graph/segments';
+import { endWith } from '../graph/selection';
 import { relocate } from '../kale/compose';
 import { cutComposition } from '../kale/retag';
 import { type IChoicesRequest, StepChoices } from './step-choices';
@@ -11,6 +12,8 @@ export interface IOutlineRequest extends IChoicesRequest {
   order: number[];
   /** For the step of a notebook that is not cut. */
   name: string;
+  /** Positions of cells that become the last step. */
+  selected?: number[];
 }
 
 export interface IOutlined {
@@ -22,17 +25,18 @@ export interface IOutlined {
 
 export function outlineNotebook(request: IOutlineRequest): IOutlined {
   const { notebook, order, facts, split, parts = [] } = request;
-  const cut =
+  const whole =
     parts.length && split === 'tags'
       ? cutComposition({ notebook, order, parts }, request.name)
       : cutNotebook(notebook, order, split, request.name);
+  const cut = request.selected ? endWith(whole, request.selected) : whole;
   const arranged = arrange(cut, cell => facts.get(cell)!.flow);
   const graph = drawGraph(arranged, facts);
   const choices = new StepChoices(request);
   const chosen = graph.steps.map(step => choices.of(step));
   const steps = graph.steps.map((step, at): OutlineStep => {
     const { name, cells, head, edges, variables } = step;
-    const { compute, retries, timeout, outputs } = chosen[at];
+    const { compute, retries, timeout, outputs, training } = chosen[at];
     return {
       name,
       after: edges.map(edge => edge.from),
@@ -43,6 +47,7 @@ export function outlineNotebook(request: IOutlineRequest): IOutlined {
       compute,
       retries,
       timeout,
+      training,
       outputs: { ...Object.fromEntries(step.models.map(model => [model, true])), ...outputs }
     };
   });

@@ -63,6 +63,7 @@ export class StepChoices {
             ...laySettings(choices, own),
             retries: own.retries || choices.retries,
             timeout: own.timeout ?? choices.timeout,
+            training: own.training ?? choices.training,
             outputs: own.outputs
           }
         : { ...choices, outputs: {} };

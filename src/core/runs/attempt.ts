@@ -1,3 +1,4 @@
+import type { Step } from '../../contract/plan';
 import type {
   EndRecord,
   Failure,
@@ -8,22 +9,26 @@ import type {
   StartRecord
 } from '../../contract/records';
 import type { RunState } from '../../contract/runs';
+import type { Replica } from '../../contract/training';
 import { formatDuration } from '../format';
 import { describeCell } from '../plan/steps';
 import type { IAttempt } from '../store/layout';
 
 /** What a target sees of an attempt right now. */
 export interface IObservation {
-  phase: 'waiting' | 'running' | 'ended' | 'unknown';
+  phase: 'waiting' | 'running' | 'suspended' | 'ended' | 'unknown';
   reason: string | null;
   /** Set where the cluster itself is stopping it, which the runner cannot know. */
   eviction?: string | null;
   /** It waits for something that will not come, and should be given up. */
   hopeless?: boolean;
+  /** Of a training, in the order of its members. */
+  replicas?: Replica[];
 }
 
 export interface IAttemptRecords {
   attempt: IAttempt;
+  step: Step;
   run: RunRecord;
   cancelled: boolean;
   /** Null in a run that has no conductor. */
@@ -35,7 +40,7 @@ export interface IAttemptRecords {
 }
 
 export interface IAttemptState {
-  state: Exclude<RunState, 'paused'>;
+  state: RunState;
   reason: string | null;
 }
 
@@ -66,6 +71,9 @@ export function attemptState(
   }
   if (!observed || observed.phase === 'unknown') {
     return { state: start ? 'running' : 'pending', reason: observed?.reason ?? null };
+  }
+  if (observed.phase === 'suspended' && !cancelled) {
+    return { state: 'paused', reason: observed.reason };
   }
   if (observed.phase !== 'ended') {
     const state = start || observed.phase === 'running' ? 'running' : 'pending';

@@ -20,7 +20,7 @@ export function attemptAt(
 }
 
 const END_OF_TIME_MS = 10 ** 13 - 1;
-/** A step that is not distributed has this one rank. */
+/** Its result is the attempt's, and a step that is not distributed has no other. */
 const RANK = 0;
 
 /** S3 lists only in ascending order, so index keys begin with time counted backwards. */
@@ -46,12 +46,12 @@ export const keys = {
   order: (attempt: IAttempt) => `${folder(attempt)}order.json`,
   launch: (attempt: IAttempt) => `${folder(attempt)}launch.json`,
   end: (attempt: IAttempt) => `${folder(attempt)}end.json`,
-  start: (attempt: IAttempt) => `${folder(attempt)}${RANK}/start.json`,
-  result: (attempt: IAttempt) => `${folder(attempt)}${RANK}/result.json`,
+  start: (attempt: IAttempt, rank = RANK) => `${folder(attempt)}${rank}/start.json`,
+  result: (attempt: IAttempt, rank = RANK) => `${folder(attempt)}${rank}/result.json`,
 
   journals: (run: string) => `v1/journals/${run}/`,
-  journalChunks: ({ run, step, attempt }: IAttempt) =>
-    `v1/journals/${run}/${step}/${attempt}/${RANK}/`,
+  journalChunks: ({ run, step, attempt }: IAttempt, rank = RANK) =>
+    `v1/journals/${run}/${step}/${attempt}/${rank}/`,
 
   runIndex: 'v1/index/runs/',
   runIndexEntry: (run: string, time: number) => `v1/index/runs/${inverted(time)}.${run}`,

@@ -1,9 +1,10 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
-import type { Compute, Split } from '../../contract/notebook';
+import { Compute, type Split } from '../../contract/notebook';
 import { RunId } from '../../contract/records';
 import { TargetName } from '../../contract/runs';
+import type { TrainRequest } from '../../contract/train-request';
 import type { IHost } from '../host/host';
 import type { IDraft } from '../planning/draft';
 import { Planner } from '../planning/planner';
@@ -18,11 +19,35 @@ export interface ITargetOptions {
   json?: boolean;
 }
 
+const SIZE_FLAGS = ['profile', 'cpu', 'memory', 'gpus'] as const;
+const COMPUTE_FLAGS = [...SIZE_FLAGS, 'image', 'scratch', 'queue', 'priority'] as const;
+const TRAINING_FLAGS = [
+  'framework',
+  'kind',
+  'nodes',
+  'processes',
+  'chief',
+  'parameterServers',
+  'evaluator',
+  'runtime',
+  'restarts',
+  'deadline',
+  'checkpoints'
+] as const;
+
 export interface INotebookOptions
-  extends ITargetOptions, Partial<Pick<Compute, 'image' | 'cpu' | 'memory' | 'gpus'>> {
+  extends
+    ITargetOptions,
+    Partial<Pick<Compute, (typeof COMPUTE_FLAGS)[number]>>,
+    Partial<Record<(typeof TRAINING_FLAGS)[number], unknown>> {
   split: Split;
   param?: string[];
   include?: string[];
+  podDefault?: string[];
+  pullSecret?: string[];
+  step?: string;
+  retries?: number;
+  wait?: boolean;
 }
 
 function targetName({ target }: ITargetOptions): TargetName {
@@ -44,12 +69,12 @@ export async function openTarget(host: IHost, options: ITargetOptions): Promise<
 export async function draftFrom(
   host: IHost,
   notebook: string,
+  scriptArguments: string[],
   options: INotebookOptions
 ): Promise<IDraft> {
-  const { image, cpu, memory, gpus, param = [], include } = options;
-  const given = Object.entries({ image, cpu, memory, gpus }).filter(
-    ([, value]) => value !== undefined
-  );
+  const { param = [], include, podDefault, pullSecret, step } = options;
+  // The other steps of a pipeline are not to hold the training's GPUs.
+  const forAll = COMPUTE_FLAGS.filter(flag => !step || (flag !== 'gpus' && flag !== 'profile'));
   const folder = await realpath(path.dirname(notebook)).catch(() => path.resolve(notebook, '..'));
   const planner = new Planner(host);
   try {
@@ -59,12 +84,37 @@ export async function draftFrom(
       split: options.split,
       parameters: Object.fromEntries(param.map(splitParameter)),
       remote: targetName(options) !== 'local',
-      compute: Object.fromEntries(given),
+      compute: {
+        ...given(options, forAll),
+        ...(podDefault && { podDefaults: podDefault }),
+        ...(pullSecret && { pullSecrets: pullSecret })
+      },
+      arguments: scriptArguments,
+      train: trainRequest(options),
       include
     });
   } finally {
     planner.dispose();
   }
+}
+
+function given<Flag extends keyof INotebookOptions>(
+  options: INotebookOptions,
+  flags: readonly Flag[]
+): Partial<Pick<INotebookOptions, Flag>> {
+  const present = flags.filter(flag => options[flag] !== undefined);
+  return Object.fromEntries(present.map(flag => [flag, options[flag]])) as Pick<
+    INotebookOptions,
+    Flag
+  >;
+}
+
+function trainRequest(options: INotebookOptions): TrainRequest | undefined {
+  const { step, retries } = options;
+  const training = given(options, TRAINING_FLAGS);
+  return step !== undefined || retries !== undefined || Object.keys(training).length
+    ? { step, retries, training, compute: Compute.parse(given(options, SIZE_FLAGS)) }
+    : undefined;
 }
 
 function splitParameter(text: string): [string, string] {

@@ -17,9 +17,10 @@ const REASONS: Record<Reason, string> = {
 export async function plan(
   host: IHost,
   notebook: string,
+  scriptArguments: string[],
   options: INotebookOptions
 ): Promise<number> {
-  const draft = await draftFrom(host, notebook, options);
+  const draft = await draftFrom(host, notebook, scriptArguments, options);
   checkSteps(draft.steps);
   const preview = toPreview(draft);
   if (options.json) {

@@ -1,8 +1,8 @@
 import { Command, CommanderError, Option } from 'commander';
 import { SlipwayError } from '../../contract/errors';
-import { Split } from '../../contract/notebook';
 import type { IHost } from '../host/host';
 import { errorCode } from '../io/files';
+import { withNotebook } from './notebook-flags';
 import { EXIT, say } from './terminal';
 
 type Action<Args extends unknown[]> = (host: IHost, ...args: Args) => Promise<number>;
@@ -11,8 +11,6 @@ type Action<Args extends unknown[]> = (host: IHost, ...args: Args) => Promise<nu
 const inspect = () => import('./inspect');
 const running = () => import('./run');
 const planning = () => import('./plan');
-
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
 /** Run one `jupyter slipway` command, and return its exit status. */
 export async function runCommand(host: IHost, args: string[]): Promise<number> {
@@ -34,17 +32,6 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
       .option('--namespace <name>', "the namespace (default: the context's)")
       .action(async (...given) => void (status = await (await load())(host, ...(given as Args))));
   const withJson = (listing: Command) => listing.option('--json', 'print JSON');
-  const withNotebook = (drafting: Command) =>
-    drafting
-      .option('--param <name=value>', 'set a parameter; JSON for lists and dicts', repeated)
-      .option('--include <path>', 'bundle this too (relative to the notebook)', repeated)
-      .option('--image <image>', "the image (default: the notebook server's own)")
-      .option('--cpu <cores>', 'such as 2 or 500m')
-      .option('--memory <bytes>', 'such as 4Gi')
-      .option('--gpus <count>', 'the number of GPUs')
-      .addOption(
-        new Option('--split <how>', 'where steps begin').choices(Split.options).default('tags')
-      );
   const withFollowing = (starting: Command) =>
     starting
       .option('--output <file>', 'write the executed notebook')
@@ -53,8 +40,8 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   withFollowing(
     withNotebook(
       command(
-        'run <notebook>',
-        'run a notebook or an Elyra pipeline, and follow it',
+        'run <notebook> [arguments...]',
+        'run a notebook, an Elyra pipeline or a script with its arguments, and follow it',
         async () => (await running()).run
       )
     )
@@ -68,7 +55,11 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   );
   withJson(
     withNotebook(
-      command('plan <notebook>', 'show what a run would do', async () => (await planning()).plan)
+      command(
+        'plan <notebook> [arguments...]',
+        'show what a run would do',
+        async () => (await planning()).plan
+      )
     )
   );
   withJson(command('runs', 'list runs, newest first', async () => (await inspect()).runs));

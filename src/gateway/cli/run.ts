@@ -30,11 +30,12 @@ interface IFollowOptions {
 export function run(
   host: IHost,
   notebook: string,
+  scriptArguments: string[],
   options: INotebookOptions & IFollowOptions & { reuse?: boolean }
 ): Promise<number> {
   return startAndFollow(options, async submit => {
     const [draft, target] = await Promise.all([
-      draftFrom(host, notebook, options),
+      draftFrom(host, notebook, scriptArguments, options),
       openTarget(host, options)
     ]);
     draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
@@ -46,7 +47,7 @@ export function run(
     if (draft.collected.files.length) {
       say(`Bundling ${bundleSize(draft)}.`);
     }
-    return submitDraft(target, draft, { ...submit, reuse: options.reuse });
+    return submitDraft(target, draft, { ...submit, reuse: options.reuse, waits: options.wait });
   });
 }
 

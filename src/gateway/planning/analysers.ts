@@ -4,6 +4,7 @@ import { findInterpreter } from '../host/kernels';
 import { Analyser } from './analyser';
 
 export const DEFAULT_KERNEL = 'python3';
+export const KERNELSPEC = { name: DEFAULT_KERNEL, display_name: 'Python 3', language: 'python' };
 /** Learning that a kernel is absent takes a Python process, too slow to follow typing. */
 const ABSENT_FOR_MS = 30_000;
 

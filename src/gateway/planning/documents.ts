@@ -12,7 +12,9 @@ import type { IOutlineRequest } from './draft';
 export async function readDocument({ file, notebook }: IOutlineRequest): Promise<unknown> {
   const [kind, extension] = isPipelineFile(file)
     ? ['pipeline', '.pipeline']
-    : ['notebook', '.ipynb'];
+    : /\.py$/i.test(file)
+      ? ['script', '.py']
+      : ['notebook', '.ipynb'];
   try {
     return notebook ?? decodeText(await readFile(file));
   } catch (error) {

@@ -1,6 +1,7 @@
 import type { Compute, Notebook, Split } from '../../contract/notebook';
 import type { Outline, Warning } from '../../contract/outline';
 import type { Parameter, Preview, Sharing, Step } from '../../contract/plan';
+import type { TrainRequest } from '../../contract/train-request';
 import type { ICollected } from '../bundle/collect';
 
 const LARGEST_SHOWN = 200;
@@ -15,6 +16,9 @@ export interface IOutlineRequest {
   split: Split;
   /** Laid over the notebook's own, and under each step's. */
   compute?: Partial<Compute>;
+  /** For a Python script. */
+  arguments?: string[];
+  train?: TrainRequest;
 }
 
 export interface IDraftRequest extends IOutlineRequest {

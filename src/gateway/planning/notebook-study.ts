@@ -46,6 +46,7 @@ export async function studyNotebook(
     facts,
     split,
     name: notebookName(file),
+    selected: request.train?.cells,
     ...withFlags(own.settings, request.compute),
     parts: parts.map((part, at) => ({
       ...part,

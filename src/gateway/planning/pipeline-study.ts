@@ -11,14 +11,12 @@ import { layCompute } from '../../core/plan/compute';
 import { JoinedNotebook } from '../../core/plan/joined';
 import { parameterValues, textsIn } from '../../core/plan/parameters';
 import { laySettings, withFlags } from '../../core/plan/settings';
-import { type Analysers, DEFAULT_KERNEL } from './analysers';
+import { type Analysers, DEFAULT_KERNEL, KERNELSPEC } from './analysers';
 import { faultOf, readDocument } from './documents';
 import type { IOutlineRequest } from './draft';
 import { type INodeData, nodeData } from './node-data';
 import { type INodeFile, isCode, readNodeFile } from './node-file';
 import { type IStudy, planSteps } from './study';
-
-const KERNELSPEC = { name: DEFAULT_KERNEL, display_name: 'Python 3', language: 'python' };
 
 /** Study an Elyra pipeline. Each node is a step, and a program of its own. */
 export async function studyPipeline(
@@ -67,6 +65,7 @@ export async function studyPipeline(
       compute,
       retries: 0,
       timeout: null,
+      training: null,
       outputs: Object.fromEntries(file?.models.map(model => [model, true]) ?? [])
     };
   });
@@ -89,9 +88,9 @@ export async function studyPipeline(
         parameters,
         values,
         steps: planSteps(outline, at => {
-          const { file, compute, reusable = true } = runnable[at];
+          const { file, reusable = true } = runnable[at];
           return {
-            compute: layCompute(Compute.parse({ env }), compute),
+            compute: layCompute(Compute.parse({ env }), outline.steps[at].compute),
             key: reusable ? '' : null,
             folder: path.relative(path.dirname(request.file), file.folder),
             kernel: file.kernel.name,

@@ -1,6 +1,7 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Outline } from '../../contract/outline';
 import { isPipelineFile } from '../../core/elyra/file';
+import { withTrainRequest } from '../../core/training/request';
 import { collectFiles } from '../bundle/collect';
 import type { IHost } from '../host/host';
 import { isInside } from '../io/files';
@@ -9,9 +10,11 @@ import type { IDraft, IDraftRequest, IOutlineRequest } from './draft';
 import { fileWarnings } from './file-warnings';
 import { studyNotebook } from './notebook-study';
 import { studyPipeline } from './pipeline-study';
+import { isScript, studyScript } from './script-study';
 import type { IStudy } from './study';
+import { planTraining } from './training';
 
-/** Turns notebooks and Elyra pipelines into drafts. It reads only; nothing is stored or started. */
+/** Turns notebooks, scripts and Elyra pipelines into drafts. It reads only; nothing is stored or started. */
 export class Planner {
   private readonly analysers: Analysers;
 
@@ -32,7 +35,7 @@ export class Planner {
     if (faults.length) {
       throw new SlipwayError('invalid', faults.map(fault => fault.message).join('\n'));
     }
-    const { programs, include, steps, ...planned } = study.forRun(request);
+    const { programs, include, steps: plain, ...planned } = study.forRun(request);
     const collected = await collectFiles({
       document: file,
       root,
@@ -40,6 +43,7 @@ export class Planner {
       include: [...include, ...(request.include ?? [])],
       exclude: [this.host.home]
     });
+    const { steps, notes } = await planTraining(plain, outline.steps, planned.notebook, collected);
     const mounted = steps.flatMap(({ compute }) => [...compute.volumes, ...compute.secrets]);
     const mounts = [...new Set(mounted.flatMap(mount => mount.path || []))];
     const outside = remote
@@ -54,6 +58,7 @@ export class Planner {
       collected,
       warnings: [
         ...warnings,
+        ...notes.map(message => ({ message })),
         ...fileWarnings(collected.held, outside, !remote && mounted.length > 0)
       ]
     };
@@ -63,7 +68,23 @@ export class Planner {
     this.analysers.dispose();
   }
 
-  private study(request: IOutlineRequest): Promise<IStudy> {
-    return (isPipelineFile(request.file) ? studyPipeline : studyNotebook)(request, this.analysers);
+  private async study(request: IOutlineRequest): Promise<IStudy> {
+    const { file, train } = request;
+    if (request.arguments?.length && !isScript(file)) {
+      throw new SlipwayError(
+        'invalid',
+        'Only a .py file takes arguments; give a notebook its values with --param NAME=VALUE.'
+      );
+    }
+    const read = isPipelineFile(file)
+      ? studyPipeline
+      : isScript(file)
+        ? studyScript
+        : studyNotebook;
+    const study = await read(request, this.analysers);
+    if (train) {
+      study.outline.steps = withTrainRequest(study.outline.steps, train);
+    }
+    return study;
   }
 }

@@ -45,6 +45,7 @@ export function planSteps({ steps }: Outline, particular: (at: number) => Partia
     folder: '',
     kernel: null,
     environment: [],
+    training: null,
     ...particular(at)
   }));
 }

@@ -32,6 +32,8 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
     step: run.plan.steps[focus].name,
     path: isInside(root, summary.source) ? path.relative(root, summary.source) : null,
     compute: run.plan.steps[focus].compute,
+    training: run.plan.steps[focus].training,
+    replicas: end?.replicas ?? (current && status.observed(current)?.replicas) ?? [],
     host: start?.host ?? null,
     python: start?.python ?? null,
     store: run.store.uri,

@@ -103,11 +103,17 @@ export class RecordReader {
         await this.list(keys.stepFolder(this.run.id, step.id));
       }
     }
-    const attempts = this.attemptsAt(step).map(attempt => this.readAttempt(attempt, cancelled));
+    const attempts = this.attemptsAt(step).map(attempt =>
+      this.readAttempt(attempt, step, cancelled)
+    );
     return { step, verdict, attempts: await Promise.all(attempts) };
   }
 
-  private async readAttempt(attempt: IAttempt, cancelled: boolean): Promise<IAttemptRecords> {
+  private async readAttempt(
+    attempt: IAttempt,
+    step: Step,
+    cancelled: boolean
+  ): Promise<IAttemptRecords> {
     const [order, launch, start, result, end] = await Promise.all([
       this.record(keys.order(attempt), OrderRecord),
       this.record(keys.launch(attempt), LaunchRecord),
@@ -115,7 +121,7 @@ export class RecordReader {
       this.record(keys.result(attempt), ResultRecord),
       this.record(keys.end(attempt), EndRecord)
     ]);
-    return { attempt, run: this.run, cancelled, order, launch, start, result, end };
+    return { attempt, step, run: this.run, cancelled, order, launch, start, result, end };
   }
 
   private record<S extends z.ZodType>(key: string, schema: S): Promise<z.output<S> | null> | null {

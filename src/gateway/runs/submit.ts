@@ -23,6 +23,8 @@ export interface ISubmitOptions {
   /** Repeating a request with the same one makes no second run. */
   requestId: string;
   reuse?: boolean;
+  /** Wait for room in the quota, rather than be refused. */
+  waits?: boolean;
   /** From here on there is a run, which must be cancelled rather than abandoned. */
   onRecording?(): void;
 }
@@ -159,7 +161,8 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
       place,
       source,
       reuse: order.reuse ?? false,
-      resumes: order.resumes ?? null
+      resumes: order.resumes ?? null,
+      waits: order.waits ?? false
     };
     order.onRecording?.();
     if (await writeRecord(store, keys.run(id), record)) {

@@ -21,13 +21,11 @@ const NO_CLUSTER: Check = {
 
 export function createHandlers(session: Session): Handlers {
   const { cluster, root } = session;
-  const draft = async ({ path, notebook, parameters, target, split }: Input<'plan'>) =>
+  const draft = async ({ path, target, ...input }: Input<'plan'>) =>
     session.planner.draft({
+      ...input,
       file: await resolveUnderRoot(root, path),
       root,
-      notebook,
-      parameters,
-      split,
       remote: target !== 'local'
     });
 
@@ -78,7 +76,8 @@ export function createHandlers(session: Session): Handlers {
       session.submitOnce(input.requestId, async () =>
         submitDraft(session.target(input.target), await draft(input), {
           requestId: input.requestId,
-          reuse: input.reuse
+          reuse: input.reuse,
+          waits: input.wait
         })
       ),
     runAgain: ({ id, requestId }) =>

@@ -26,7 +26,7 @@ export function StepSettings({ stepId, step, options, isSole, onChange }: IStepS
   const [isOpen, setOpen] = useState(false);
   const { compute, retries, timeout } = options;
   const hasProblem = Object.keys(computeProblems(compute)).length > 0;
-  const hasOwn = Object.values(compute).some(value => value?.length);
+  const hasOwn = Object.values(compute).some(value => Object.keys(value ?? {}).length);
   if (hasProblem && !isOpen) {
     setOpen(true);
   }

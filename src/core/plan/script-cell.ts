@@ -1,0 +1,18 @@
+import { pythonText } from './joined';
+
+/**
+ * A cell that runs a script. It gets a process of its own, since a script may start an event loop
+ * or spawn workers that import it. The digest makes an edited script another cell, for `--reuse`.
+ */
+export function scriptCell(name: string, digest: string, scriptArguments: string[] = []): string {
+  const given = scriptArguments.map(text => `, ${pythonText(text)}`).join('');
+  return `# The script's SHA-256 is ${digest}.
+import os, subprocess, sys
+
+script = ${pythonText(name)}
+if os.environ.get("MPLBACKEND", "").startswith("module://matplotlib_inline"):
+    del os.environ["MPLBACKEND"]
+status = subprocess.call([sys.executable, "-u", "--", script${given}])
+if status:
+    raise ChildProcessError(f"{script} ended with status {status}")`;
+}
