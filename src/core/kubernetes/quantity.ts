@@ -25,3 +25,19 @@ export function parseQuantity(text: string): number | null {
     : Number(`${digits}e${exponent ?? DECIMAL_POWERS[decimal] ?? 0}`);
   return Number.isFinite(amount) ? amount : null;
 }
+
+/** Exactly, in thousandths, rounded up as Kubernetes rounds a pod's or a quota's amounts. */
+export function parseThousandths(text: string): bigint | null {
+  const match = QUANTITY.exec(text);
+  if (!match) {
+    return null;
+  }
+  const [, digits, binary, decimal, exponent] = match;
+  const [whole, fraction = ''] = digits.replace(/^[+-]/, '').split('.');
+  const unit = binary ? 1024n ** BigInt('KMGTPE'.indexOf(binary) + 1) : 1n;
+  const scaled = BigInt(whole + fraction) * unit;
+  const power = Number(exponent ?? DECIMAL_POWERS[decimal] ?? 0) + 3 - fraction.length;
+  const ten = 10n ** BigInt(Math.abs(power));
+  const size = power < 0 ? (scaled + ten - 1n) / ten : scaled * ten;
+  return digits.startsWith('-') ? -size : size;
+}

@@ -8,8 +8,10 @@ const SILENCE_MS = 10_000;
 const GROUPS = {
   configmaps: 'api/v1',
   events: 'api/v1',
+  limitranges: 'api/v1',
   persistentvolumeclaims: 'api/v1',
   pods: 'api/v1',
+  resourcequotas: 'api/v1',
   secrets: 'api/v1',
   jobs: 'apis/batch/v1'
 };
