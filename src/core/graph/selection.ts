@@ -1,5 +1,6 @@
 import { SlipwayError } from '../../contract/errors';
 import { toStepName } from '../notebook/tags';
+import type { IArrangement } from './arrange';
 import type { ISegments } from './segments';
 
 /** Make the selected cells the last step. What stands above them runs first, and the rest not at all. */
@@ -32,4 +33,18 @@ export function endWith({ segments, shared, warnings }: ISegments, selected: num
     shared: new Set([...shared].filter(cell => above.has(cell))),
     warnings: warnings.filter(({ cell }) => cell === undefined || cell <= cells.at(-1)!)
   };
+}
+
+/** Where all above the selection in its step is in the prelude, no pod needs to start for that. */
+export function withoutIdlePreparation(arranged: IArrangement): IArrangement {
+  const { prelude, segments } = arranged;
+  const [preparation, chosen] = segments.slice(-2);
+  if (!chosen || preparation.head !== chosen.head || preparation.cells.length > 0) {
+    return arranged;
+  }
+  const earlier = segments.slice(0, -2);
+  const last = { ...chosen, name: preparation.name };
+  return earlier.length
+    ? { ...arranged, segments: [...earlier, last] }
+    : { ...arranged, prelude: [], segments: [{ ...last, cells: [...prelude, ...last.cells] }] };
 }

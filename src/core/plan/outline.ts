@@ -2,7 +2,7 @@ import type { Outline, OutlineStep, Warning } from '../../contract/outline';
 import { arrange } from '../graph/arrange';
 import { drawGraph, type IGraph } from '../graph/graph';
 import { cutNotebook } from '../graph/segments';
-import { endWith } from '../graph/selection';
+import { endWith, withoutIdlePreparation } from '../graph/selection';
 import { relocate } from '../kale/compose';
 import { cutComposition } from '../kale/retag';
 import { type IChoicesRequest, StepChoices } from './step-choices';
@@ -30,7 +30,8 @@ export function outlineNotebook(request: IOutlineRequest): IOutlined {
       ? cutComposition({ notebook, order, parts }, request.name)
       : cutNotebook(notebook, order, split, request.name);
   const cut = request.selected ? endWith(whole, request.selected) : whole;
-  const arranged = arrange(cut, cell => facts.get(cell)!.flow);
+  const moved = arrange(cut, cell => facts.get(cell)!.flow);
+  const arranged = request.selected ? withoutIdlePreparation(moved) : moved;
   const graph = drawGraph(arranged, facts);
   const choices = new StepChoices(request);
   const chosen = graph.steps.map(step => choices.of(step));
@@ -56,7 +57,7 @@ export function outlineNotebook(request: IOutlineRequest): IOutlined {
     ...cut.warnings,
     ...arranged.warnings,
     ...graph.warnings,
-    ...choices.warnings()
+    ...choices.warnings(request.selected?.reduce((a, b) => Math.min(a, b)))
   ]
     .map(warning => (parts.length ? relocate(warning, parts) : warning))
     .sort((a: Warning, b: Warning) => (a.cell ?? -1) - (b.cell ?? -1));

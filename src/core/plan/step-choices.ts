@@ -72,11 +72,12 @@ export class StepChoices {
     return choices;
   }
 
-  /** To be asked after all steps. */
-  warnings(): Warning[] {
+  /** To be asked after all steps. From the cell `end` on, a selection has replaced the steps. */
+  warnings(end = Infinity): Warning[] {
     const { notebook, facts } = this.request;
     const astray = [...facts.keys()].flatMap(cell => {
-      const tags = this.read.has(cell) ? [] : settingTags(notebook.cells[cell].metadata.tags);
+      const isSettled = this.read.has(cell) || cell >= end;
+      const tags = isSettled ? [] : settingTags(notebook.cells[cell].metadata.tags);
       const message = () =>
         `The tags of ${describeCell(cell)} (${listed(tags)}) are not applied, because it starts no step; move them to a step's first cell.`;
       return tags.length ? { cell, message: message() } : [];

@@ -1,6 +1,7 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Compute } from '../../contract/notebook';
 import { type Framework, type Gang, MOST_PROCESSES, type Training } from '../../contract/training';
+import { counted } from '../format';
 import type { TrainingCode } from './guess';
 
 export const FRAMEWORK_NAMES: Record<Framework, string> = {
@@ -12,47 +13,69 @@ const HOW_TO_DISTRIBUTE: Record<Framework, string> = {
   tensorflow: 'tf.distribute.MultiWorkerMirroredStrategy'
 };
 
-/** `own` is the step's cells; `all` adds the other cells and the modules that it may call. */
-export interface IStepCode {
-  own: TrainingCode;
-  all: TrainingCode;
-}
-
 /** Settle what the user left open, from the code. The kind is left to the target. */
 export function toGang(
   training: Training,
-  { gpus }: Compute,
-  { own, all }: IStepCode
-): { gang: Gang; note: string | null } {
-  const { kind, nodes, chief, parameterServers, evaluator } = training;
+  compute: Compute,
+  code: TrainingCode
+): { gang: Gang; notes: string[] } {
+  const { kind, chief, parameterServers, evaluator } = training;
   const hasRoles = chief || parameterServers > 0 || evaluator;
   const framework =
     training.framework ??
     (kind === 'pytorchjob' ? 'pytorch' : kind === 'tfjob' || hasRoles ? 'tensorflow' : null) ??
-    own.framework() ??
-    all.framework() ??
+    code.framework() ??
     refuse(
       'The code imports neither PyTorch nor TensorFlow; choose the framework, as with --framework pytorch.'
     );
   checkTraining(training, framework, hasRoles);
   const isTorch = framework === 'pytorch';
-  const distributes = all.distributes(framework);
-  const oneForEachGpu = Math.min(Number(gpus) || 1, MOST_PROCESSES);
-  const processes = training.processes ?? (isTorch && distributes ? oneForEachGpu : 1);
-  const copies = nodes > 1 ? `${nodes} nodes` : processes > 1 && `${processes} processes`;
-  return {
-    gang: {
-      ...training,
-      framework,
-      processes,
-      chief: chief || parameterServers > 0,
-      spawns: isTorch && all.spawns()
-    },
-    note:
-      copies && !distributes
-        ? `Nothing in the code distributes the work, so each of the ${copies} would train the same model on all the data; use ${HOW_TO_DISTRIBUTE[framework]}, or only one.`
-        : null
+  const gpus = /^\d+$/.test(compute.gpus) ? Number(compute.gpus) : 0;
+  const oneForEachGpu = Math.min(gpus || 1, MOST_PROCESSES);
+  const gang = {
+    ...training,
+    framework,
+    processes: training.processes ?? (isTorch && code.distributes(framework) ? oneForEachGpu : 1),
+    chief: chief || parameterServers > 0,
+    spawns: isTorch && code.spawns()
   };
+  return { gang, notes: doubtsAbout(gang, gpus, code) };
+}
+
+export function describeGang(gang: Gang): string {
+  const { framework, kind, nodes, processes, parameterServers, evaluator, spawns } = gang;
+  return [
+    `${FRAMEWORK_NAMES[framework]}${kind ? ` as ${kind}` : ''}`,
+    spawns
+      ? `${counted(nodes, 'node')}, where the code starts its own processes`
+      : `${counted(nodes, 'node')} × ${processes} ${processes === 1 ? 'process' : 'processes'} = ${counted(nodes * processes, 'rank')}`,
+    parameterServers > 0 && counted(parameterServers, 'parameter server'),
+    evaluator && 'an evaluator'
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function doubtsAbout(gang: Gang, gpus: number, code: TrainingCode): string[] {
+  const { framework, nodes, processes } = gang;
+  if (nodes * processes > 1 && !code.distributes(framework)) {
+    const copies = nodes > 1 ? `${nodes} nodes` : `${processes} processes`;
+    return [
+      `Nothing in the code distributes the work, so each of the ${copies} would train the same model on all the data; use ${HOW_TO_DISTRIBUTE[framework]}, or only one.`
+    ];
+  }
+  return [
+    ...(nodes > 1 && framework === 'pytorch' && code.meetsOnOneMachine()
+      ? [
+          `The code has its ranks meet on their own machine (localhost or --standalone), so the ${nodes} nodes would not find each other; keep the MASTER_ADDR that it is given, or use one node.`
+        ]
+      : []),
+    ...(gpus > 0 && processes > gpus
+      ? [
+          `${processes} processes would share ${counted(gpus, 'GPU')} on each node, which NCCL refuses; use at most one for each GPU, or the gloo backend.`
+        ]
+      : [])
+  ];
 }
 
 function checkTraining(training: Training, framework: Framework, hasRoles: boolean): void {

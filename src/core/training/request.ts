@@ -9,7 +9,7 @@ import { layCompute } from '../plan/compute';
 export function withTrainRequest(steps: OutlineStep[], request: TrainRequest): OutlineStep[] {
   const chosen = chosenStep(steps, request);
   const training = parseOrRefuse(
-    Training,
+    Training.strict(),
     { ...chosen.training, ...request.training },
     fault => `The training settings are not valid (${fault}); correct that field.`
   );

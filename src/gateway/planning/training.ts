@@ -1,48 +1,44 @@
 import { readFile } from 'node:fs/promises';
+import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
-import type { Notebook } from '../../contract/notebook';
-import type { OutlineStep } from '../../contract/outline';
+import type { Outline } from '../../contract/outline';
 import type { Step } from '../../contract/plan';
-import { runnableCells } from '../../core/plan/steps';
 import { toGang } from '../../core/training/gang';
 import { TrainingCode } from '../../core/training/guess';
 import type { ICollected } from '../bundle/collect';
+import { decodeText, unlessMissing } from '../io/files';
+import type { IRunStudy } from './study';
 
 const LARGEST_MODULE_BYTES = 1 << 20;
 
 /** Give each step that trains its gang. The outline's steps are in the same order. */
 export async function planTraining(
-  steps: Step[],
-  outlined: OutlineStep[],
-  notebook: Notebook,
-  { files }: ICollected
+  { steps, notebook, sharing }: Pick<IRunStudy, 'steps' | 'notebook' | 'sharing'>,
+  outline: Pick<Outline, 'steps' | 'prelude'>,
+  collected: ICollected
 ): Promise<{ steps: Step[]; notes: string[] }> {
   const notes: string[] = [];
-  if (!outlined.some(step => step.training)) {
+  if (!outline.steps.some(step => step.training)) {
     return { steps, notes };
   }
-  const modules: string[] = [];
-  for (const { name, size, path } of files) {
-    if (/\.(py|sh)$/i.test(name) && size < LARGEST_MODULE_BYTES) {
-      modules.push(await readFile(path, 'utf8'));
-    }
-  }
+  const files = await readCode(collected);
   const sources = (cells: number[]) => cells.map(cell => notebook.cells[cell].source);
   const planned = steps.map((step, at) => {
-    const { training } = outlined[at];
+    const { training } = outline.steps[at];
     if (!training) {
       return step;
     }
     const about = (text: string) => (steps.length > 1 ? `Step ${step.name}: ${text}` : text);
-    const later = new Set(steps.slice(at + 1).flatMap(({ cells }) => cells));
-    const reachable = runnableCells(notebook).filter(cell => !later.has(cell));
+    const earlier = sharing ? steps.slice(0, at).flatMap(({ cells }) => cells) : [];
+    const code = new TrainingCode({
+      own: sources(step.cells),
+      earlier: sources([...outline.prelude, ...earlier]),
+      files: new Map(files.map(([name, text]) => [path.relative(step.folder, name), text]))
+    });
     try {
-      const { gang, note } = toGang(training, step.compute, {
-        own: new TrainingCode(sources(step.cells)),
-        all: new TrainingCode([...sources(reachable), ...modules])
-      });
-      notes.push(...(note ? [about(note)] : []));
-      return { ...step, training: gang };
+      const settled = toGang(training, step.compute, code);
+      notes.push(...settled.notes.map(about));
+      return { ...step, training: settled.gang };
     } catch (error) {
       throw error instanceof SlipwayError
         ? new SlipwayError(error.code, about(error.message))
@@ -50,4 +46,16 @@ export async function planTraining(
     }
   });
   return { steps: planned, notes };
+}
+
+async function readCode({ files }: ICollected): Promise<[string, string][]> {
+  const found: [string, string][] = [];
+  for (const file of files) {
+    const isCode = /\.(py|sh)$/i.test(file.name) && file.size < LARGEST_MODULE_BYTES;
+    const bytes = isCode && (await unlessMissing(readFile(file.path)));
+    if (bytes) {
+      found.push([file.name, decodeText(bytes)]);
+    }
+  }
+  return found;
 }
