@@ -5,6 +5,7 @@ import { LogPage } from './journal';
 import { Notebook, Split } from './notebook';
 import { Outline } from './outline';
 import { Preview } from './plan';
+import { ProfileList, ReadProfiles } from './profiles';
 import { RunId } from './records';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetName } from './runs';
 import { TrainRequest } from './train-request';
@@ -72,6 +73,21 @@ export const operations = {
   /** All that a submit checks, and what it would create. */
   preflight: operation('POST', 'preflight', Draft, Preflight),
   trainingChoices: operation('GET', 'training', Nothing, TrainingChoices),
+  profiles: operation('GET', 'profiles', Draft.pick({ target: true }), ProfileList),
+  /** What importing this text would give. */
+  previewProfiles: operation(
+    'POST',
+    'profiles/preview',
+    z.object({ text: z.string() }),
+    ReadProfiles
+  ),
+  /** Into the user's settings, or with `share` into the team's ConfigMap. */
+  importProfiles: operation(
+    'POST',
+    'profiles',
+    z.object({ text: z.string(), share: z.boolean().default(false) }),
+    ReadProfiles
+  ),
   submit: operation(
     'POST',
     'runs',

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { ParameterType } from './facts';
 import { StepOptions } from './notebook';
-import { Outline } from './outline';
+import { Outline, OutlineStep } from './outline';
 import { Gang } from './training';
 
 /** The version of everything in the store. */
@@ -117,6 +117,10 @@ export type HeldFile = z.infer<typeof HeldFile>;
 
 /** What a run would do, shown before it starts. */
 export const Preview = Outline.extend({
+  /** With their profiles and their training settled. */
+  steps: z.array(
+    OutlineStep.extend({ training: Gang.nullable(), hourlyCost: z.number().nullable() })
+  ),
   parameters: z.array(Parameter),
   files: z.object({
     count: z.int(),

@@ -45,6 +45,13 @@ test.each([
     'takes no value'
   ],
   [{ tolerations: [{ value: 'b' }] }, 'tolerations', 'no key'],
+  [{ nodeSelector: pairs({ pool: 'a b' }) }, 'nodeSelector', 'value of the node label pool'],
+  [{ affinity: { podAffinity: { required: [] } } }, 'affinity', 'affinity.podAffinity: '],
+  [{ scratch: '50 GB' }, 'scratch', 'write it as 50Gi'],
+  [{ queue: 'My Queue' }, 'queue', 'not the name of a queue'],
+  [{ priority: 'a'.repeat(64) }, 'priority', 'at most 63'],
+  [{ podDefaults: ['a', ''] }, 'podDefaults', 'not the name of a PodDefault'],
+  [{ pullSecrets: ['A'] }, 'pullSecrets', 'not the name of a pull secret'],
   [{ volumes: [{ claim: 'a', path: 'data' }] }, 'volumes', 'absolute'],
   [{ volumes: [{ claim: 'a', path: '/slipway' }] }, 'volumes', "Slipway's own"],
   [
@@ -81,6 +88,25 @@ test('lists are joined, and the upper layer wins', () => {
     secrets: [secret('s', 'A'), secret('t', 'B')],
     tolerations: [toleration],
     sharedMemory: '1G'
+  });
+});
+
+test('placement is joined too', () => {
+  const base = {
+    nodeSelector: pairs({ a: 1, b: 1 }),
+    affinity: { nodeAffinity: {} },
+    podDefaults: ['a']
+  };
+  const over = {
+    nodeSelector: pairs({ b: 2 }),
+    affinity: { podAffinity: {} },
+    podDefaults: ['b', 'a']
+  };
+  expect(lay({ ...base, pullSecrets: ['s'] }, { ...over, pullSecrets: [] })).toMatchObject({
+    nodeSelector: pairs({ a: '1', b: '2' }),
+    affinity: { nodeAffinity: {}, podAffinity: {} },
+    podDefaults: ['b', 'a'],
+    pullSecrets: ['s']
   });
 });
 

@@ -3,7 +3,8 @@ import type { Compute } from '../../contract/notebook';
 import { isObjectName } from '../kubernetes/names';
 import { MOUNTS } from '../kubernetes/pod';
 import { parseQuantity } from '../kubernetes/quantity';
-import { keyProblem, labelProblem, tolerationProblem } from './pod-settings';
+import { affinityProblem } from './affinity';
+import { keyProblem, labelProblem, selectorProblem, tolerationProblem } from './pod-settings';
 
 export type ComputeProblems = Partial<Record<keyof Compute, string>>;
 
@@ -51,30 +52,46 @@ export function computeProblems(compute: Compute): ComputeProblems {
     annotations: first(
       (compute.annotations ?? []).map(({ name }) => keyProblem('annotation', name))
     ),
-    tolerations: first((compute.tolerations ?? []).map(tolerationProblem))
+    tolerations: first((compute.tolerations ?? []).map(tolerationProblem)),
+    nodeSelector: first((compute.nodeSelector ?? []).map(selectorProblem)),
+    affinity: compute.affinity && affinityProblem(compute.affinity),
+    scratch: compute.scratch && sizeProblem('Scratch space', compute.scratch),
+    queue: compute.queue && labelNameProblem('queue', compute.queue),
+    priority: compute.priority && labelNameProblem('priority class', compute.priority),
+    podDefaults: first((compute.podDefaults ?? []).map(name => nameProblem('PodDefault', name))),
+    pullSecrets: first((compute.pullSecrets ?? []).map(name => nameProblem('pull secret', name)))
   };
   return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
 }
 
-/** What `over` sets replaces what `base` does; their lists are joined. */
-export function layCompute(base: Compute, over: Compute): Compute {
-  const joined = <T>(under: T[], above: T[], key: (item: T) => string) => [
-    ...under.filter(item => !above.some(other => key(other) === key(item))),
+/** What `over` sets replaces what `under` does; their lists are joined. A profile sets all sizes. */
+export function layCompute(under: Compute, over: Compute): Compute {
+  const base = over.profile ? withoutSizes(under) : under;
+  const joined = <T>(below: T[], above: T[], key: (item: T) => string) => [
+    ...below.filter(item => !above.some(other => key(other) === key(item))),
     ...above
   ];
   const laid: Compute = {
     ...base,
-    ...Object.fromEntries(Object.entries(over).filter(([, value]) => value)),
+    ...Object.fromEntries(Object.entries(over).filter(([, value]) => value || value === 0)),
     env: joined(base.env, over.env, ({ name }) => name),
     secrets: joined(base.secrets, over.secrets, ({ name, path, key, variable }) =>
       key ? `$${variable || key}` : path || name
     ),
     volumes: joined(base.volumes, over.volumes, ({ path }) => path)
   };
-  for (const field of ['labels', 'annotations', 'limits'] as const) {
+  for (const field of ['labels', 'annotations', 'limits', 'nodeSelector'] as const) {
     if (base[field]) {
       laid[field] = joined(base[field], over[field] ?? [], ({ name }) => name);
     }
+  }
+  for (const field of ['podDefaults', 'pullSecrets'] as const) {
+    if (base[field]) {
+      laid[field] = joined(base[field], over[field] ?? [], name => name);
+    }
+  }
+  if (base.affinity) {
+    laid.affinity = { ...base.affinity, ...over.affinity };
   }
   if (base.tolerations && over.tolerations) {
     laid.tolerations = joined(base.tolerations, over.tolerations, item => JSON.stringify(item));
@@ -89,6 +106,15 @@ export function layCompute(base: Compute, over: Compute): Compute {
     }
   }
   return laid;
+}
+
+function withoutSizes(compute: Compute): Compute {
+  const cleared = { ...compute, cpu: '', memory: '', gpus: '', gpuResource: '' };
+  delete cleared.price;
+  if (cleared.limits) {
+    cleared.limits = cleared.limits.filter(({ name }) => name !== 'cpu' && name !== 'memory');
+  }
+  return cleared;
 }
 
 export function checkSteps(steps: { name: string; compute: Compute }[]): void {
@@ -188,6 +214,17 @@ function nameProblem(kind: string, name: string): string | undefined {
     !isObjectName(name),
     `"${name}" is not the name of a ${kind}; use lower-case letters, digits, hyphens and dots.`
   );
+}
+
+/** Kueue takes these names as the values of labels. */
+function labelNameProblem(kind: string, name: string): string | undefined {
+  return first([
+    nameProblem(kind, name),
+    refuse(
+      name.length > 63,
+      `The name of the ${kind} "${name}" is too long; use at most 63 characters.`
+    )
+  ]);
 }
 
 function mountProblem(path: string, all: string[]): string | undefined {

@@ -18,9 +18,17 @@ export function labelProblem({ name: key, value }: Compute['env'][number]): stri
   if (Object.values<string>(LABELS).includes(key) || JOB_LABEL.test(key)) {
     return `The label ${key} is how Slipway finds its pods; choose another key.`;
   }
+  return pairProblem('label', key, value);
+}
+
+export function selectorProblem({ name, value }: Compute['env'][number]): string | undefined {
+  return pairProblem('node label', name, value);
+}
+
+function pairProblem(kind: string, key: string, value: string): string | undefined {
   return value === '' || NAME.test(value)
-    ? keyProblem('label', key)
-    : `"${value}" cannot be the value of the label ${key}; ${NAME_RULE}.`;
+    ? keyProblem(kind, key)
+    : `"${value}" cannot be the value of the ${kind} ${key}; ${NAME_RULE}.`;
 }
 
 export function tolerationProblem(

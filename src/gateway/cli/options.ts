@@ -8,6 +8,7 @@ import type { TrainRequest } from '../../contract/train-request';
 import type { IHost } from '../host/host';
 import type { IDraft } from '../planning/draft';
 import { Planner } from '../planning/planner';
+import type { Team } from '../profiles/team';
 import { StoredRun } from '../runs/stored-run';
 import { targetAt } from '../targets/open';
 import type { ITarget } from '../targets/target';
@@ -66,15 +67,26 @@ export async function openTarget(host: IHost, options: ITargetOptions): Promise<
   return targetAt(host, { name: targetName(options), context, namespace });
 }
 
+/** Undefined on the local target, which contacts no cluster. */
+export function teamOf(host: IHost, options: ITargetOptions): Team | undefined {
+  return targetName(options) === 'local'
+    ? undefined
+    : async () =>
+        new (await import('../targets/cluster/cluster')).ClusterTarget(host, options).client;
+}
+
 export async function draftFrom(
   host: IHost,
   notebook: string,
   scriptArguments: string[],
   options: INotebookOptions
 ): Promise<IDraft> {
-  const { param = [], include, podDefault, pullSecret, step } = options;
+  const { param = [], include, podDefault, pullSecret } = options;
+  const train = trainRequest(options);
   // The other steps of a pipeline are not to hold the training's GPUs.
-  const forAll = COMPUTE_FLAGS.filter(flag => !step || (flag !== 'gpus' && flag !== 'profile'));
+  const forAll = COMPUTE_FLAGS.filter(
+    flag => !train || options[flag] === '' || (flag !== 'gpus' && flag !== 'profile')
+  );
   const folder = await realpath(path.dirname(notebook)).catch(() => path.resolve(notebook, '..'));
   const planner = new Planner(host);
   try {
@@ -84,13 +96,14 @@ export async function draftFrom(
       split: options.split,
       parameters: Object.fromEntries(param.map(splitParameter)),
       remote: targetName(options) !== 'local',
+      team: teamOf(host, options),
       compute: {
         ...given(options, forAll),
         ...(podDefault && { podDefaults: podDefault }),
         ...(pullSecret && { pullSecrets: pullSecret })
       },
       arguments: scriptArguments,
-      train: trainRequest(options),
+      train,
       include
     });
   } finally {

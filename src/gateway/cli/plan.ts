@@ -1,6 +1,8 @@
 import type { Edge, Reason } from '../../contract/outline';
 import { counted, formatBytes, listed } from '../../core/format';
 import { checkSteps } from '../../core/plan/compute';
+import { describeSize, formatCost } from '../../core/profiles/describe';
+import { describeGang } from '../../core/training/gang';
 import type { IHost } from '../host/host';
 import { type IDraft, toPreview } from '../planning/draft';
 import { draftFrom, type INotebookOptions } from './options';
@@ -30,10 +32,20 @@ export async function plan(
   if (preview.prelude.length) {
     print(`Every step begins with: ${listed(preview.prelude.map(cell => `cell ${cell + 1}`))}`);
   }
-  for (const { name, cells, edges, outputs } of preview.steps) {
+  for (const step of preview.steps) {
+    const { name, cells, edges, outputs, compute, training, hourlyCost } = step;
     const kept = Object.keys(outputs).filter(variable => outputs[variable]);
     print(`Step ${name}: ${counted(cells.length, 'cell')}`);
     edges.forEach(edge => print(`  after ${edge.from}: ${describeEdge(edge)}`));
+    if (compute.profile) {
+      print(`  profile: ${compute.profile} (${describeSize(compute)})`);
+    }
+    if (training) {
+      print(`  training: ${describeGang(training)}`);
+    }
+    if (hourlyCost !== null) {
+      print(`  estimated cost: ${describeCost(hourlyCost, training?.deadline ?? step.timeout)}`);
+    }
     if (kept.length) {
       print(`  outputs: ${listed(kept, 20)}`);
     }
@@ -50,6 +62,11 @@ export async function plan(
 function describeEdge({ variables, files, reasons }: Edge): string {
   const paths = files.map(file => (file === '*' ? 'any file' : `the file ${file}`));
   return listed([...variables, ...paths, ...reasons.map(reason => REASONS[reason])], 12);
+}
+
+function describeCost(hourly: number, seconds: number | null): string {
+  const most = seconds ? `, at most ${formatCost((hourly * seconds) / 3600)} for each try` : '';
+  return `${formatCost(hourly)} an hour${most}`;
 }
 
 export function bundleSize(draft: IDraft): string {

@@ -62,6 +62,15 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
       )
     )
   );
+  withJson(
+    command(
+      'profiles',
+      'list the sizes that --profile can name, or import more',
+      async () => (await import('./profiles')).profiles
+    )
+  )
+    .option('--import <file>', "save those of a file: Slipway's, KubeSpawner's or Kubeflow's")
+    .option('--share', "save in the namespace's ConfigMap; without --import, your own");
   withJson(command('runs', 'list runs, newest first', async () => (await inspect()).runs));
   command('logs <run>', "print a run's log", async () => (await inspect()).logs)
     .option('-f, --follow', 'go on until the run ends')

@@ -2,23 +2,24 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import JSON5 from 'json5';
 import { messageOf, parseOrRefuse, SlipwayError } from '../../contract/errors';
-import { Settings } from '../../contract/settings';
+import { PLUGIN_ID, Settings } from '../../contract/settings';
 import { decodeText, unlessMissing } from '../io/files';
 import type { IHost } from './host';
 
-const PLUGIN = 'jupyterlab-slipway:plugin';
+export function userSettingsFile(host: IHost): string {
+  return path.join(host.userSettings, `${PLUGIN_ID.replace(':', '/')}.jupyterlab-settings`);
+}
 
 /** Read JupyterLab's own files, so that the command line sees what the Settings editor shows. */
 export async function readSettings(host: IHost): Promise<Settings> {
-  const userFile = path.join(host.userSettings, `${PLUGIN.replace(':', '/')}.jupyterlab-settings`);
   const [overrides, overrides5, user] = await Promise.all([
     readObject(path.join(host.appSettings, 'overrides.json')),
     readObject(path.join(host.appSettings, 'overrides.json5')),
-    readObject(userFile)
+    readObject(userSettingsFile(host))
   ]);
   return parseOrRefuse(
     Settings,
-    { ...(overrides[PLUGIN] as object), ...(overrides5[PLUGIN] as object), ...user },
+    { ...(overrides[PLUGIN_ID] as object), ...(overrides5[PLUGIN_ID] as object), ...user },
     fault => `Slipway's settings are not valid (${fault}); correct them in the Settings editor.`
   );
 }

@@ -2,7 +2,9 @@ import type { Compute, Notebook, Split } from '../../contract/notebook';
 import type { Outline, Warning } from '../../contract/outline';
 import type { Parameter, Preview, Sharing, Step } from '../../contract/plan';
 import type { TrainRequest } from '../../contract/train-request';
+import { hourlyCost } from '../../core/training/members';
 import type { ICollected } from '../bundle/collect';
+import type { Team } from '../profiles/team';
 
 const LARGEST_SHOWN = 200;
 
@@ -26,6 +28,8 @@ export interface IDraftRequest extends IOutlineRequest {
   /** Whether the steps will run away from this machine's files. */
   remote: boolean;
   include?: string[];
+  /** Whose shared profiles count. Absent on the local target. */
+  team?: Team;
 }
 
 /** A plan before anything of it is stored. */
@@ -43,10 +47,15 @@ export interface IDraft {
   warnings: Warning[];
 }
 
-export function toPreview({ outline, parameters, collected, warnings }: IDraft): Preview {
+export function toPreview(draft: IDraft): Preview {
+  const { outline, steps, parameters, collected, warnings } = draft;
   const files = collected.files.map(({ name, size }) => ({ name, size }));
   return {
     ...outline,
+    steps: outline.steps.map((step, at) => {
+      const { training } = steps[at];
+      return { ...step, training, hourlyCost: hourlyCost(step.compute, training) };
+    }),
     parameters,
     files: {
       count: files.length,

@@ -30,11 +30,16 @@ export class Planner {
   async draft(request: IDraftRequest): Promise<IDraft> {
     const { file, root, remote } = request;
     const study = await this.study(request);
-    const { warnings, ...outline } = study.outline;
-    const faults = warnings.filter(warning => warning.blocks);
+    const faults = study.outline.warnings.filter(warning => warning.blocks);
     if (faults.length) {
       throw new SlipwayError('invalid', faults.map(fault => fault.message).join('\n'));
     }
+    if (study.outline.steps.some(({ compute }) => compute.profile)) {
+      // Loaded on demand: a run without profiles should not wait for their readers.
+      const { applyProfiles } = await import('./profiles');
+      Object.assign(study.outline, await applyProfiles(this.host, study.outline, request));
+    }
+    const { warnings, ...outline } = study.outline;
     const { programs, include, steps: plain, ...planned } = study.forRun(request);
     const collected = await collectFiles({
       document: file,
@@ -43,7 +48,7 @@ export class Planner {
       include: [...include, ...(request.include ?? [])],
       exclude: [this.host.home]
     });
-    const { steps, notes } = await planTraining(plain, outline.steps, planned.notebook, collected);
+    const { steps, notes } = await planTraining({ ...planned, steps: plain }, outline, collected);
     const mounted = steps.flatMap(({ compute }) => [...compute.volumes, ...compute.secrets]);
     const mounts = [...new Set(mounted.flatMap(mount => mount.path || []))];
     const outside = remote
@@ -74,6 +79,12 @@ export class Planner {
       throw new SlipwayError(
         'invalid',
         'Only a .py file takes arguments; give a notebook its values with --param NAME=VALUE.'
+      );
+    }
+    if (train?.cells && (isScript(file) || isPipelineFile(file))) {
+      throw new SlipwayError(
+        'invalid',
+        'Only a notebook has cells to select; train the whole file, or name a step.'
       );
     }
     const read = isPipelineFile(file)

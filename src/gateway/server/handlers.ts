@@ -3,6 +3,7 @@ import type { Input, OperationName, Output } from '../../contract/operations';
 import { checkNode } from '../doctor/checks';
 import { resolveUnderRoot } from '../io/files';
 import { toPreview } from '../planning/draft';
+import { profileHandlers } from '../profiles/handlers';
 import { bringFiles, saveExecutedNotebook } from '../runs/bring';
 import { deleteRun } from '../runs/catalogue';
 import { describeRun } from '../runs/detail';
@@ -21,12 +22,14 @@ const NO_CLUSTER: Check = {
 
 export function createHandlers(session: Session): Handlers {
   const { cluster, root } = session;
+  const team = async () => cluster.require().client;
   const draft = async ({ path, target, ...input }: Input<'plan'>) =>
     session.planner.draft({
       ...input,
       file: await resolveUnderRoot(root, path),
       root,
-      remote: target !== 'local'
+      remote: target !== 'local',
+      team: target === 'local' ? undefined : team
     });
 
   return {
@@ -68,6 +71,8 @@ export function createHandlers(session: Session): Handlers {
       void cluster.explore();
       return [checkNode(), ...checks.flat(), ...(cluster.current ? [] : [NO_CLUSTER])];
     },
+
+    ...profileHandlers(session.host, team),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>

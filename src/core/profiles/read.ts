@@ -1,0 +1,143 @@
+import JSON5 from 'json5';
+import { parseAllDocuments } from 'yaml';
+import { messageOf } from '../../contract/errors';
+import { Profile } from '../../contract/profiles';
+import { type Fields, fieldsOf, Gathered, isFields } from './gathered';
+import { readKubeflowForm } from './kubeflow';
+import { helmDefaults, isKubeSpawnerProfile, readKubeSpawnerProfile } from './kubespawner';
+
+const DEEPEST = 12;
+const LISTS = ['profiles', 'profileList', 'profile_list'];
+const HOLDS_PROFILES = /spawnerFormDefaults|profileList|profile_list/;
+const FORMS =
+  "use Slipway's own form, KubeSpawner's profile_list as JSON or YAML, or Kubeflow's spawner_ui_config.yaml";
+
+/** Read profiles in any form that we know, as text or parsed. `where` begins a sentence. */
+export function readProfiles(source: unknown, where: string, into = new Gathered()): Gathered {
+  try {
+    if (!new Reader(into).list(source, {}, 0)) {
+      into.note(`${where} holds no profiles; ${FORMS}.`);
+    }
+  } catch (error) {
+    const cause = messageOf(error).split('\n')[0].replace(/:$/, '');
+    into.note(`${where} is not valid JSON or YAML (${cause}); correct it.`);
+  }
+  return into;
+}
+
+/** Each method returns whether it has found something that is meant as profiles. */
+class Reader {
+  constructor(private readonly into: Gathered) {}
+
+  /** A place where profiles are expected. `defaults` is for those of KubeSpawner. */
+  list(source: unknown, defaults: Fields, depth: number): boolean {
+    if (depth > DEEPEST) {
+      return false;
+    }
+    if (typeof source === 'string') {
+      const documents = parseText(source).filter(document => document !== source.trim());
+      return any(documents, document => this.list(document, defaults, depth + 1));
+    }
+    if (Array.isArray(source)) {
+      source.forEach((entry, at) => this.entry(entry, `Entry ${at + 1}`, defaults, depth));
+      return true;
+    }
+    if (!isFields(source)) {
+      return false;
+    }
+    if (this.wrapped(source, depth)) {
+      return true;
+    }
+    if (isKubeSpawnerProfile(source) || isOurs(source)) {
+      return this.entry(source, 'It', defaults, depth);
+    }
+    const named = Object.entries(source).filter(([, entry]) => entry !== null);
+    if (!named.some(([, entry]) => isKubeSpawnerProfile(entry) || isOurs(entry))) {
+      return false;
+    }
+    for (const [key, entry] of named) {
+      const naming = isKubeSpawnerProfile(entry) ? { slug: key } : { name: key };
+      this.entry(isFields(entry) ? { ...naming, ...entry } : null, `"${key}"`, defaults, depth);
+    }
+    return true;
+  }
+
+  private entry(entry: unknown, label: string, defaults: Fields, depth: number): true {
+    if (isKubeSpawnerProfile(entry)) {
+      readKubeSpawnerProfile(entry, defaults, this.into);
+    } else if (isOurs(entry) || (isFields(entry) && 'name' in entry)) {
+      this.into.add(entry);
+    } else if (!this.list(entry, defaults, depth + 1)) {
+      this.into.note(`${label} of the list is not a profile; ${FORMS}.`);
+    }
+    return true;
+  }
+
+  /** Profiles inside something else, such as Helm's values or a ConfigMap. */
+  private wrapped(source: unknown, depth: number): boolean {
+    if (typeof source === 'string') {
+      const documents = HOLDS_PROFILES.test(source) ? quietly(() => parseText(source)) : [];
+      return any(documents, document => this.wrapped(document, depth + 1));
+    }
+    if (typeof source !== 'object' || !source || depth > DEEPEST) {
+      return false;
+    }
+    const fields = source as Fields;
+    return any(Object.entries(fields), ([key, value]) => {
+      if (key === 'spawnerFormDefaults' && isFields(value)) {
+        readKubeflowForm(value, this.into);
+        return true;
+      }
+      if (LISTS.includes(key)) {
+        const defaults = key === 'profileList' ? helmDefaults(fields) : {};
+        return this.list(value, defaults, depth + 1);
+      }
+      return key === 'data' && fields.kind === 'ConfigMap'
+        ? any(Object.values(fieldsOf(value)), text =>
+            any(
+              quietly(() => parseText(String(text))),
+              document => this.list(document, {}, depth + 1)
+            )
+          )
+        : key !== 'metadata' && this.wrapped(value, depth + 1);
+    });
+  }
+}
+
+/** Ours has plain values where Helm's and Kubeflow's sections of the same names have maps. */
+function isOurs(value: unknown): value is Fields {
+  const plain = Object.entries(fieldsOf(value)).filter(([, field]) => !isFields(field));
+  return (
+    plain.some(([key]) => Object.hasOwn(Profile.shape, key)) &&
+    !Object.values(fieldsOf(value)).some(isKubeSpawnerProfile)
+  );
+}
+
+/** Unlike `some`, it visits them all. */
+function any<T>(items: T[], visit: (item: T) => boolean): boolean {
+  return items.map(visit).includes(true);
+}
+
+/** A ConfigMap may hold other files beside the one that is meant. */
+function quietly(parse: () => unknown[]): unknown[] {
+  try {
+    return parse();
+  } catch {
+    return [];
+  }
+}
+
+function parseText(written: string): unknown[] {
+  const text = written.replace(/^\uFEFF/, '');
+  const json = /^\s*[[{/]/.test(text) ? quietly(() => [JSON5.parse(text)]) : [];
+  if (json.length) {
+    return json;
+  }
+  return [...parseAllDocuments(text, { merge: true, uniqueKeys: false })].map(document => {
+    if (document.errors.length) {
+      throw document.errors[0];
+    }
+    // An alias may stand inside its own anchor, which only this copy refuses.
+    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 2000 }) ?? null));
+  });
+}
