@@ -1,5 +1,5 @@
 import type { V1LimitRange, V1LimitRangeItem } from '@kubernetes/client-node';
-import { type Amounts, entriesOf, isExtended, ONE, toAmounts } from './amounts';
+import { type Amounts, entriesOf, isExtended, ONE, peak, toAmounts } from './amounts';
 import { type IObstacle, never } from './obstacle';
 import { type ISizedContainer, type ISizedPod, type ISizes, podSizes } from './pod-cost';
 import { addedContainer, capitalized, resourceNoun, scaleFor } from './wording';
@@ -31,7 +31,11 @@ export function limitRangeObstacles(pod: ISizedPod, ranges: V1LimitRange[]): IOb
       )
     )
   );
-  return [...ruled, ...pod.containers.flatMap(container => mismatches(container, ranges))];
+  return [
+    ...ruled,
+    ...pod.containers.flatMap(container => mismatches(container, ranges)),
+    ...outgrown(pod)
+  ];
 }
 
 function defaultsOf(range: V1LimitRange): ISizes {
@@ -149,4 +153,25 @@ function mismatches(container: ISizedContainer, ranges: V1LimitRange[]): IObstac
       return `${subject(added, 'Container')} asks for ${full(request)}, but ${cause}. ${added ? FIX_ADDED : fix}`;
     });
   });
+}
+
+/** Containers that, with their defaults, are larger than the size which their pod sets itself. */
+function outgrown(pod: ISizedPod): IObstacle[] {
+  const mains = pod.containers.filter(({ kind }) => kind === 'main');
+  const inside: ISizes = {
+    requests: podSizes({ ...pod, own: null }).requests,
+    limits: peak(...mains.map(({ limits }) => limits))
+  };
+  return (['requests', 'limits'] as const).flatMap(side =>
+    entriesOf(pod.own?.[side] ?? {}).flatMap(([resource, whole]) => {
+      const parts = inside[side][resource] ?? 0n;
+      if (parts <= whole) {
+        return [];
+      }
+      return never(() => {
+        const { full, bare } = scaleFor(resource, parts, whole);
+        return `The containers' ${side} come to ${full(parts)}, but their pod's are ${bare(whole)}. Ask for less, or choose another runtime.`;
+      });
+    })
+  );
 }

@@ -15,7 +15,7 @@ export interface IMisfit<Node> {
   /** Of that resource, for all the pods that compete. */
   need: bigint;
   /** Where pods of one size are too many: that size, how many there are, and how many fit. */
-  pods?: { each: bigint; count: number; places: number };
+  pods?: { cost: Amounts; count: number; places: number };
 }
 
 /**
@@ -61,5 +61,5 @@ function tooMany<Node>(
   }
   const alone = byResource.map(added);
   const [resource, each] = asked[alone.indexOf(Math.min(...alone))];
-  return { resource, nodes, need: each * BigInt(count), pods: { each, count, places } };
+  return { resource, nodes, need: each * BigInt(count), pods: { cost, count, places } };
 }

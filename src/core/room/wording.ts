@@ -38,7 +38,10 @@ export function scaleFor(resource: string, ...amounts: bigint[]): IScale {
   while (digits < 15 && new Set(distinct.map(it => rounded(it, digits))).size < distinct.length) {
     digits += 1;
   }
-  const number = (amount: bigint) => rounded(amount, digits);
+  const number = (amount: bigint) =>
+    amount && rounded(amount, digits) === '0'
+      ? `under ${(10 ** -digits).toFixed(digits)}`
+      : rounded(amount, digits);
   const bare = (amount: bigint) => `${number(amount)}${symbol}`;
   return {
     bare,

@@ -13,6 +13,7 @@ const GROUPS = {
   pods: 'api/v1',
   resourcequotas: 'api/v1',
   secrets: 'api/v1',
+  services: 'api/v1',
   jobs: 'apis/batch/v1'
 };
 export type Resource = keyof typeof GROUPS;
