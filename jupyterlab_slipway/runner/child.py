@@ -13,11 +13,19 @@ from collections.abc import Callable
 from typing import Any
 
 _SECONDS_TO_OBEY_INTERRUPT = 5
-_SECONDS_TO_EXIT = 30
+SECONDS_TO_EXIT = 30
 _TICK = 0.25
 _READ_BYTES = 1 << 20
 
 Listener = Callable[[dict[str, Any]], None]
+
+
+def crash(status: int, cell: int | None) -> dict[str, Any]:
+    """The failure of a process that ended without saying why."""
+    name = None
+    with contextlib.suppress(ValueError):
+        name = signal.Signals(-status).name
+    return {"kind": "crash", "cell": cell, "status": status, "signal": name}
 
 
 class Child:
@@ -30,17 +38,19 @@ class Child:
         self._time_is_up: float | None = None
         self._deadline: float | None = None
         self._status: int | None = None
-        self._wake, wake_writer = os.pipe()
-        os.set_blocking(wake_writer, False)
-        signal.set_wakeup_fd(wake_writer, warn_on_full_buffer=False)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
-
+        self._wake, self._wake_writer = os.pipe()
+        os.set_blocking(self._wake_writer, False)
         self._streams = {
             pipes[name]: (name, codecs.getincrementaldecoder("utf-8")("replace"))
             for name in ("stdout", "stderr")
         }
         for descriptor in self._streams:
             os.set_blocking(descriptor, False)
+
+    def take_signals(self) -> None:
+        """For a supervisor that has no other child."""
+        signal.set_wakeup_fd(self._wake_writer, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self.interrupt())
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
@@ -89,11 +99,15 @@ class Child:
         """End the process and whatever it left running."""
         self._signal(signal.SIGKILL)
 
-    def interrupt(self) -> None:
+    def interrupt(self, grace: float = _SECONDS_TO_OBEY_INTERRUPT) -> None:
         if not self.stop_requested:
             self.stop_requested = True
-            self._deadline = time.monotonic() + _SECONDS_TO_OBEY_INTERRUPT
+            self._deadline = time.monotonic() + grace
             self._signal(signal.SIGINT)
+
+    def _on_done(self) -> None:
+        # Exit handlers may still write files, but a stray thread must not hold the run.
+        self._deadline = self._deadline or time.monotonic() + SECONDS_TO_EXIT
 
     def _signal(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -126,7 +140,6 @@ class Child:
                 continue  # cut short by an interrupt
             self._relay_output(listener)
             if event["type"] == "done":
-                # Exit handlers may still write files, but a stray thread must not hold the run.
-                self._deadline = self._deadline or time.monotonic() + _SECONDS_TO_EXIT
+                self._on_done()
             listener(event)
             self.tell(not self.stop_requested)

@@ -19,8 +19,17 @@ if TYPE_CHECKING:
     from .handover.step import Step
 
 
-def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
+def execute_rank(*descriptors: str) -> int:
+    """As a process that a training's node started. The settings come as its first message."""
+    pipes = dict(zip(("events", "replies", "lifeline"), map(int, descriptors)))
+    for descriptor in pipes.values():
+        os.set_inheritable(descriptor, False)
+    return execute(pipes, None)
+
+
+def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
     channel = Channel(pipes)
+    settings: dict[str, str] = given or channel.receive()
     del sys.path[0]
     sys.argv[:] = ["notebook"]
     for name, descriptor in (("stdout", 1), ("stderr", 2)):
@@ -43,7 +52,9 @@ def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
     os.chdir(task["folder"])
     for name, value in task["variables"].items():
         os.environ.setdefault(name, value)
-    shell = create_shell(channel, os.path.join(task["scratch"], "ipython"), task["isRemote"])
+    os.environ.update(task.get("rankVariables", {}))
+    ipython_folder = os.path.join(task["scratch"], f"ipython-{task.get('rank', 0)}")
+    shell = create_shell(channel, ipython_folder, task["isRemote"])
     step = Step(shell, task, lambda: open_store(settings))
     gc.freeze()  # and IPython collects often, which need not go through them again
     gc.enable()
@@ -55,17 +66,18 @@ def execute(pipes: dict[str, int], settings: dict[str, str]) -> int:
     _import_from_working_folder()
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    loop.run_until_complete(_perform(channel, Cells(shell, task, step), step))
+    loop.run_until_complete(_perform(channel, Cells(shell, task, step), step, task))
     return 0
 
 
-async def _perform(channel: Channel, cells: Cells, step: Step) -> None:
+async def _perform(channel: Channel, cells: Cells, step: Step, task: dict[str, Any]) -> None:
     """In one task, because NumPy and decimal keep their settings in its context."""
     from .store import StoreError
 
     await cells.run()
     failure, report = cells.failure, None
-    if not cells.is_stopped and channel.send({"type": "saving"}):
+    saves = not cells.is_stopped and channel.send({"type": "saving", "failure": failure})
+    if saves and not task.get("rank"):
         try:
             report = step.finish(succeeded=not failure and not cells.exited)
         except (StoreError, OSError) as error:

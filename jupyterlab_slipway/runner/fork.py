@@ -9,27 +9,18 @@ from __future__ import annotations
 import os
 import signal
 
-_SETTING_PREFIX = "SLIPWAY_RUNNER_"
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+SETTING_PREFIX = "SLIPWAY_RUNNER_"
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 def run_step(run: str, step: str, attempt: str) -> int:
-    # Held back until there is a handler: a pod's first process would otherwise lose them.
-    signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
-    # Taken out of the environment, so that the user's code does not inherit the store's keys.
-    settings = {
-        name.removeprefix(_SETTING_PREFIX): os.environ.pop(name)
-        for name in list(os.environ)
-        if name.startswith(_SETTING_PREFIX)
-    }
+    settings = take_settings()
     _provide_home(settings["SCRATCH"])
-    from_child = {name: os.pipe() for name in ("stdout", "stderr", "events")}
-    to_child = {name: os.pipe() for name in ("replies", "lifeline")}
-    ours = {name: ends[0] for name, ends in from_child.items()}
-    ours.update((name, ends[1]) for name, ends in to_child.items())
-    theirs = {name: ends[1] for name, ends in from_child.items()}
-    theirs.update((name, ends[0]) for name, ends in to_child.items())
+    if "KIND" in settings:
+        from .gang.node import run_node
 
+        return run_node(run, step, attempt, settings)
+    ours, theirs = open_pipes()
     pid = os.fork()
     for descriptor in (theirs if pid else ours).values():
         os.close(descriptor)
@@ -46,6 +37,29 @@ def run_step(run: str, step: str, attempt: str) -> int:
     from .executor import execute
 
     return execute(theirs, settings)
+
+
+def take_settings() -> dict[str, str]:
+    """Call it first. The signals that stop a runner are held back from here on."""
+    # Until there is a handler: a pod's first process would otherwise lose them.
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    # Taken out of the environment, so that the user's code does not inherit the store's keys.
+    return {
+        name.removeprefix(SETTING_PREFIX): os.environ.pop(name)
+        for name in list(os.environ)
+        if name.startswith(SETTING_PREFIX)
+    }
+
+
+def open_pipes() -> tuple[dict[str, int], dict[str, int]]:
+    """Return the supervisor's ends and the child's."""
+    from_child = {name: os.pipe() for name in ("stdout", "stderr", "events")}
+    to_child = {name: os.pipe() for name in ("replies", "lifeline")}
+    ours = {name: ends[0] for name, ends in from_child.items()}
+    ours.update((name, ends[1]) for name, ends in to_child.items())
+    theirs = {name: ends[1] for name, ends in from_child.items()}
+    theirs.update((name, ends[0]) for name, ends in to_child.items())
+    return ours, theirs
 
 
 def _provide_home(scratch: str) -> None:

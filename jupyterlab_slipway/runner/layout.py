@@ -21,6 +21,10 @@ def cancel(run_id: str) -> str:
     return f"v1/runs/{run_id}/cancel.json"
 
 
+def checkpoints(run_id: str, step: str) -> str:
+    return f"v1/checkpoints/{run_id}/{step}/"
+
+
 def run(run_id: str) -> str:
     return f"v1/runs/{run_id}/run.json"
 
@@ -39,11 +43,17 @@ class Replica(NamedTuple):
     def order(self) -> str:
         return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/order.json"
 
+    def round(self, number: int) -> str:
+        return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/rounds/{number}/"
+
     def reuse_index(self, key: str, finished_ms: int) -> str:
         return f"v1/index/reuse/{key}/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
 
+    def journal_chunks(self) -> str:
+        return f"v1/journals/{self.run}/{self.step}/{self.attempt}/{self.rank}/"
+
     def journal_chunk(self, offset: int) -> str:
-        return f"v1/journals/{self.run}/{self.step}/{self.attempt}/{self.rank}/{offset:015d}"
+        return f"{self.journal_chunks()}{offset:015d}"
 
     def result_index(self, finished_ms: int) -> str:
         return f"v1/index/results/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"

@@ -12,6 +12,7 @@ import marshal
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 from . import layout
 from .store import BlobRef, Store, StoreError
@@ -47,6 +48,15 @@ class Library:
                     archive.writestr(f"{name}c", _UNCHECKED_BYTECODE_HEADER + marshal.dumps(code))
             with self.path.open("rb") as source:
                 self._store.write(self._compiled_key, source, self.path.stat().st_size)
+
+
+def carried_library(store: Store, plan: dict[str, Any], scratch: Path) -> Library | None:
+    """None where this Python has IPython."""
+    if importlib.util.find_spec("IPython"):
+        return None
+    if not plan["ipython"]:
+        raise StoreError(f"{sys.executable} has no IPython; install ipykernel there")
+    return Library(store, plan["ipython"], scratch / "ipython.zip")
 
 
 def _is_worth_compiling(name: str) -> bool:

@@ -9,6 +9,14 @@ def main() -> int:
         from .fork import run_step
 
         return run_step(*arguments)
+    if role == "gang":
+        from .gang.launcher import launch
+
+        return launch(*arguments)
+    if role == "rank":
+        from .executor import execute_rank
+
+        return execute_rank(*arguments)
     if role == "porter":
         from .porter import serve
 

@@ -26,6 +26,8 @@ class S3Store(Store):
         self._settings = settings
         self._endpoint = urlsplit(settings["ENDPOINT"])
         location = settings["STORE"].removeprefix("s3://").strip("/")
+        bucket, _, self._folder = location.partition("/")
+        self._bucket = f"{self._endpoint.path.rstrip('/')}/{bucket}"
         self._base = f"{self._endpoint.path.rstrip('/')}/{location}"
         self._tls: ssl.SSLContext | None = None
         if self._endpoint.scheme == "https":
@@ -53,6 +55,20 @@ class S3Store(Store):
     def delete(self, key: str) -> None:
         self._request("DELETE", key, tolerate=(404,)).close()
 
+    def keys(self, prefix: str) -> list[str]:
+        top = f"{self._folder}/".lstrip("/")
+        query = {"list-type": "2", "prefix": top + prefix}
+        found: list[str] = []
+        while True:
+            with self._request("GET", None, query=query) as response:
+                page = _read_whole(response)
+            # The runner's own keys need no escapes, unlike the folder that the user chose.
+            listed = re.findall("<Key>([^<]*)<", page.decode(errors="replace"))
+            found += [key[key.rindex(prefix) :] for key in listed]
+            if _element(page, "IsTruncated") != "true":
+                return found
+            query["continuation-token"] = _element(page, "NextContinuationToken")
+
     def _write_parts(self, key: str, source: IO[bytes], size: int) -> None:
         with self._request("POST", key, query={"uploads": ""}) as response:
             upload = {"uploadId": _element(response.read(), "UploadId")}
@@ -78,13 +94,13 @@ class S3Store(Store):
     def _request(
         self,
         method: str,
-        key: str,
+        key: str | None,
         body: bytes = b"",
         query: Mapping[str, str] | None = None,
         headers: Mapping[str, str] | None = None,
         tolerate: tuple[int, ...] = (),
     ) -> http.client.HTTPResponse:
-        path = quote(f"{self._base}/{key}")
+        path = quote(f"{self._base}/{key}" if key else self._bucket)
         search = "&".join(f"{k}={quote(v, safe='')}" for k, v in sorted((query or {}).items()))
         url = f"{path}?{search}" if search else path
         for pause in (*_RETRY_PAUSES_SECONDS, 0):
@@ -99,7 +115,7 @@ class S3Store(Store):
                     return response
                 with response:
                     code = _element(response.read(), "Code") or response.status
-                problem = f"refused {method} {key} ({code})"
+                problem = f"refused {method} {key or path} ({code})"
                 if response.status < 500 and response.status != 429:
                     break
             except (OSError, http.client.HTTPException) as error:
@@ -138,6 +154,13 @@ class S3Store(Store):
             f"SignedHeaders={names}, Signature={signature.hex()}"
         )
         return headers
+
+
+def _read_whole(response: http.client.HTTPResponse) -> bytes:
+    try:
+        return response.read()
+    except http.client.HTTPException as error:
+        raise StoreError(f"the store's answer broke off ({error})") from error
 
 
 def _element(xml: bytes, name: str) -> str:

@@ -17,6 +17,8 @@ from typing import IO, Any, TypedDict, TypeVar
 from . import layout
 
 BLOCK_BYTES = 1 << 20
+STORE_FAILED = 3
+"""The exit status of a runner that could not record its result."""
 _TRANSFERS = 4
 _PAUSES_SECONDS = (1, 2, 5, 10, 20, 30, 60, 60, 120, 120, 180)
 _Result = TypeVar("_Result")
@@ -45,6 +47,10 @@ class Store(ABC):
 
     @abstractmethod
     def delete(self, key: str) -> None: ...
+
+    @abstractmethod
+    def keys(self, prefix: str) -> list[str]:
+        """Return the keys under a prefix that ends in a slash, in ascending order."""
 
     def write_bytes(self, key: str, data: bytes, once: bool = False) -> bool:
         return self.write(key, io.BytesIO(data), len(data), once)
@@ -180,7 +186,6 @@ class FolderStore(Store):
         self.path(key).unlink(missing_ok=True)
 
     def keys(self, prefix: str) -> list[str]:
-        """Return the keys under a prefix that ends in a slash, in ascending order."""
         return sorted(
             Path(folder, name).relative_to(self.root).as_posix()
             for folder, _, names in os.walk(self.path(prefix))

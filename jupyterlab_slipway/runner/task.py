@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from . import layout
 from .handover.state import PARAMETER, State
 from .parameters import apply_parameters
+from .store import Store
 
 # What a plan from before these fields existed means by their absence.
 _STEP_DEFAULTS: dict[str, Any] = {
@@ -19,8 +21,8 @@ _STEP_DEFAULTS: dict[str, Any] = {
 
 class Task:
     def __init__(self, run: dict[str, Any], plan: dict[str, Any], step_id: str) -> None:
-        self._run = run
-        self._plan = plan
+        self.run = run
+        self.plan = plan
         self._position = [step["id"] for step in plan["steps"]].index(step_id)
         self.step: dict[str, Any] = {**_STEP_DEFAULTS, **plan["steps"][self._position]}
         self.sharing: dict[str, Any] | None = plan.get("sharing")
@@ -32,19 +34,24 @@ class Task:
             for parameter in plan["parameters"]
         }
 
+    @staticmethod
+    def read(store: Store, replica: layout.Replica) -> Task:
+        run = store.read_json(layout.run(replica.run))
+        return Task(run, store.read_blob_json(run["plan"]), replica.step)
+
     def parameters_read(self) -> list[str]:
         """The keys of those that the step's own cells or environment hold."""
         cells = set(self.step["cells"])
         return [
             PARAMETER + parameter["name"]
-            for parameter in self._plan["parameters"]
+            for parameter in self.plan["parameters"]
             if parameter["name"] in self.step["environment"]
             or any(place["cell"] in cells for place in parameter["places"])
         ]
 
     def describe(self, cells: list[dict[str, Any]], state: State) -> dict[str, Any]:
-        plan, sharing = self._plan, self.sharing
-        sources = apply_parameters(cells, plan["parameters"], self._run["parameters"])
+        plan, sharing = self.plan, self.sharing
+        sources = apply_parameters(cells, plan["parameters"], self.run["parameters"])
         steps = plan["steps"] if sharing else [self.step]
         order = sorted([*self.prelude, *(index for step in steps for index in step["cells"])])
         counts = {index: count for count, index in enumerate(order, 1)}

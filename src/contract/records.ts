@@ -84,10 +84,25 @@ export const Failure = z.discriminatedUnion('kind', [
     kind: z.literal('crash'),
     cell: z.int().nullable(),
     status: z.int(),
-    signal: z.string().nullable()
+    signal: z.string().nullable(),
+    /** Whether the kernel counted a kill for memory. Only a training looks. */
+    outOfMemory: z.boolean().optional()
   }),
   z.object({ kind: z.literal('setup'), message: z.string() }),
-  z.object({ kind: z.literal('timeout'), cell: z.int().nullable(), seconds: z.number() }),
+  z.object({
+    kind: z.literal('timeout'),
+    cell: z.int().nullable(),
+    seconds: z.number(),
+    /** The limit was the training's deadline rather than the step's timeout. */
+    isDeadline: z.boolean().optional()
+  }),
+  /** A training lost a process, or without a signal a whole node, and had no restart left. */
+  z.object({
+    kind: z.literal('lost'),
+    cell: z.int().nullable(),
+    signal: z.string().nullable(),
+    restarts: z.int()
+  }),
   /** The step needed a variable that did not reach it. */
   z.object({
     kind: z.literal('value'),
@@ -118,6 +133,17 @@ export const ResultRecord = Written.extend({
   failedRank: z.int().nullable().default(null)
 });
 export type ResultRecord = z.infer<typeof ResultRecord>;
+
+/** How a round ended: one start of all of a training's ranks. */
+export const RoundEnd = Written.extend({
+  /** Another round follows one that is `lost` or `interrupted`. */
+  cause: z.enum(['succeeded', 'failed', 'cancelled', 'lost', 'interrupted']),
+  /** The position of the member that brought the end about. */
+  member: z.int(),
+  rank: z.int().nullable(),
+  failure: Failure.nullable()
+});
+export type RoundEnd = z.infer<typeof RoundEnd>;
 
 export const RunEvent = z.object({
   time: z.int(),

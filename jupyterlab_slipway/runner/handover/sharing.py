@@ -42,7 +42,7 @@ class Sharing:
         imports.after += [self._randomness.watch_new, self._note_search]
         imports.watch()
         self._units = Units(store, shared["units"], imports, task["workspace"], task["scratch"])
-        self._units.checks_changes = not task["isLast"]
+        self._units.checks_changes = not task["isLast"] and not task.get("rank")
         self._slots = slots = Slots(self._units, shared["changes"], task["step"])
         self._units.on_live_use = slots.reads.add
         self._variables = Variables(shell, slots, self._loading)

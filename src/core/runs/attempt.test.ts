@@ -21,7 +21,8 @@ const NOTHING: IAttemptRecords = {
   launch: null,
   start: null,
   result: null,
-  end: null
+  end: null,
+  rounds: []
 };
 const launch = written;
 const start = { ...written, host: 'h', pid: 1, python: '3' };

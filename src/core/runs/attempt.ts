@@ -1,18 +1,17 @@
 import type { Step } from '../../contract/plan';
 import type {
   EndRecord,
-  Failure,
   LaunchRecord,
   OrderRecord,
   ResultRecord,
+  RoundEnd,
   RunRecord,
   StartRecord
 } from '../../contract/records';
 import type { RunState } from '../../contract/runs';
 import type { Replica } from '../../contract/training';
-import { formatDuration } from '../format';
-import { describeCell } from '../plan/steps';
 import type { IAttempt } from '../store/layout';
+import { explainFailure } from './failure';
 
 /** What a target sees of an attempt right now. */
 export interface IObservation {
@@ -22,8 +21,19 @@ export interface IObservation {
   eviction?: string | null;
   /** It waits for something that will not come, and should be given up. */
   hopeless?: boolean;
+  /** It was asked to suspend, and is still storing its checkpoints. */
+  suspending?: boolean;
   /** Of a training, in the order of its members. */
   replicas?: Replica[];
+}
+
+/** One start of all of a training's ranks. */
+export interface IRound {
+  /** The positions of those that have checked in. */
+  members: number[];
+  /** The ranks that have finished. */
+  done: number[];
+  end: RoundEnd | null;
 }
 
 export interface IAttemptRecords {
@@ -37,6 +47,8 @@ export interface IAttemptRecords {
   start: StartRecord | null;
   result: ResultRecord | null;
   end: EndRecord | null;
+  /** Oldest first. Only a training has any. */
+  rounds: IRound[];
 }
 
 export interface IAttemptState {
@@ -46,6 +58,8 @@ export interface IAttemptState {
 
 /** How long a submit may take between writing the run and starting it. */
 export const LAUNCH_MS = 120_000;
+const SUSPENDED =
+  'It is suspended, and goes on from its checkpoint folder with Resume, or with "jupyter slipway resume".';
 
 export function attemptState(
   { run, cancelled, order, launch, start, result, end }: IAttemptRecords,
@@ -64,7 +78,7 @@ export function attemptState(
     return over(end?.reason ?? 'It was stopped from outside Slipway; run it again.');
   }
   if (result) {
-    return { state: 'failed', reason: result.failure && explainFailure(result.failure) };
+    return { state: 'failed', reason: explainResult(result, end) };
   }
   if (end) {
     return over(end.reason);
@@ -73,7 +87,7 @@ export function attemptState(
     return { state: start ? 'running' : 'pending', reason: observed?.reason ?? null };
   }
   if (observed.phase === 'suspended' && !cancelled) {
-    return { state: 'paused', reason: observed.reason };
+    return { state: 'paused', reason: observed.reason ?? SUSPENDED };
   }
   if (observed.phase !== 'ended') {
     const state = start || observed.phase === 'running' ? 'running' : 'pending';
@@ -87,25 +101,11 @@ export function attemptState(
     : over('Its submit was interrupted before anything started; run it again.');
 }
 
-function explainFailure(failure: Failure): string {
-  if (failure.kind === 'setup') {
-    return `It could not be set up: ${failure.message}.`;
-  }
-  const where =
-    failure.cell === null ? 'before the first cell' : `in ${describeCell(failure.cell)}`;
-  switch (failure.kind) {
-    case 'exception': {
-      const [message] = failure.message.trim().split('\n');
-      return `${failure.name} in ${describeCell(failure.cell, failure.line)}${message && `: ${message.slice(0, 300)}`}`;
-    }
-    case 'value':
-      return failure.message;
-    case 'timeout':
-      return `It passed its timeout of ${formatDuration(failure.seconds * 1000)} ${where}; raise the step's timeout, or remove it.`;
-    case 'crash':
-      if (failure.signal === 'SIGKILL') {
-        return `Python was killed ${where}, most likely because it ran out of memory; give it more memory, or hold less data at once.`;
-      }
-      return `Python ended with ${failure.signal ?? `status ${failure.status}`} ${where}; the end of the log may say why.`;
-  }
+function explainResult({ failure, failedRank }: ResultRecord, end: EndRecord | null) {
+  const sentence = failure && explainFailure(failure, failedRank);
+  // Only the target knows what became of a pod that took its runner with it.
+  const lost = failure?.kind === 'lost' && end?.replicas.find(({ state }) => state === 'failed');
+  return lost && lost.reason && lost.reason !== explainFailure(failure)
+    ? `${sentence} ${lost.reason}`
+    : sentence;
 }

@@ -91,8 +91,9 @@ function conductedState(
   if (busy.length) {
     const reasons = busy.map(step => about(step, stateOf(currentAttempt(step)!).reason));
     const afterFailure = failure && `Step ${failure.name} failed; those still running may finish.`;
+    const isSuspended = busy.every(step => stateOf(currentAttempt(step)!).state === 'paused');
     return {
-      state: hasBegun ? 'running' : 'pending',
+      state: isSuspended ? 'paused' : hasBegun ? 'running' : 'pending',
       reason: reasons.find(Boolean) ?? afterFailure
     };
   }

@@ -48,7 +48,9 @@ export const keys = {
   end: (attempt: IAttempt) => `${folder(attempt)}end.json`,
   start: (attempt: IAttempt, rank = RANK) => `${folder(attempt)}${rank}/start.json`,
   result: (attempt: IAttempt, rank = RANK) => `${folder(attempt)}${rank}/result.json`,
+  rounds: (attempt: IAttempt) => `${folder(attempt)}rounds/`,
 
+  checkpoints: (run: string) => `v1/checkpoints/${run}/`,
   journals: (run: string) => `v1/journals/${run}/`,
   journalChunks: ({ run, step, attempt }: IAttempt, rank = RANK) =>
     `v1/journals/${run}/${step}/${attempt}/${rank}/`,

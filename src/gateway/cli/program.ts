@@ -76,6 +76,11 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
     .option('-f, --follow', 'go on until the run ends')
     .option('--step <name>', "only this step's, with all its attempts");
   command(
+    'suspend <run>',
+    "free a training's nodes until resume, keeping its checkpoint folder",
+    async () => (await import('./suspend')).suspend
+  );
+  command(
     'cancel <run>',
     'stop a run, keeping its log and files',
     async () => (await inspect()).cancel

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { stringify } from 'yaml';
 import type { Failure } from '../../contract/records';
 import type { CellPlace, RunDetail, StepDetail } from '../../contract/runs';
+import { replicasOf } from '../../core/runs/replicas';
 import { currentAttempt, isActive } from '../../core/runs/state';
 import { isInside } from '../io/files';
 import { artifactsOf } from './artifacts';
@@ -33,7 +34,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
     path: isInside(root, summary.source) ? path.relative(root, summary.source) : null,
     compute: run.plan.steps[focus].compute,
     training: run.plan.steps[focus].training,
-    replicas: end?.replicas ?? (current && status.observed(current)?.replicas) ?? [],
+    replicas: current ? replicasOf(current, status.observed(current)) : [],
     host: start?.host ?? null,
     python: start?.python ?? null,
     store: run.store.uri,

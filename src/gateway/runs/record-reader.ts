@@ -7,11 +7,12 @@ import {
   LaunchRecord,
   OrderRecord,
   ResultRecord,
+  RoundEnd,
   type RunRecord,
   StartRecord,
   VerdictRecord
 } from '../../contract/records';
-import type { IAttemptRecords } from '../../core/runs/attempt';
+import type { IAttemptRecords, IRound } from '../../core/runs/attempt';
 import { type IRunRecords, type IStepRecords, needsConductor } from '../../core/runs/state';
 import { attemptAt, type IAttempt, keys } from '../../core/store/layout';
 import { type IStore, readRecord } from '../stores/store';
@@ -121,7 +122,24 @@ export class RecordReader {
       this.record(keys.result(attempt), ResultRecord),
       this.record(keys.end(attempt), EndRecord)
     ]);
-    return { attempt, step, run: this.run, cancelled, order, launch, start, result, end };
+    const rounds = step.training ? await this.readRounds(attempt) : [];
+    return { attempt, step, run: this.run, cancelled, order, launch, start, result, end, rounds };
+  }
+
+  private async readRounds(attempt: IAttempt): Promise<IRound[]> {
+    const folder = keys.rounds(attempt);
+    const names = [...this.present].filter(key => key.startsWith(folder));
+    const numbersIn = (prefix: string) =>
+      names.filter(key => key.startsWith(prefix)).map(key => parseInt(key.slice(prefix.length)));
+    return Promise.all(
+      [...new Set(numbersIn(folder))]
+        .sort((a, b) => a - b)
+        .map(async round => ({
+          members: numbersIn(`${folder}${round}/members/`),
+          done: numbersIn(`${folder}${round}/done/`),
+          end: await this.record(`${folder}${round}/end.json`, RoundEnd)
+        }))
+    );
   }
 
   private record<S extends z.ZodType>(key: string, schema: S): Promise<z.output<S> | null> | null {

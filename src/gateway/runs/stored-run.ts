@@ -5,6 +5,7 @@ import { type Place, RunRecord } from '../../contract/records';
 import type { RunSummary } from '../../contract/runs';
 import { attemptState, type IAttemptRecords, type IObservation } from '../../core/runs/attempt';
 import { isClosed } from '../../core/runs/logged';
+import { replicasOf } from '../../core/runs/replicas';
 import {
   type IRunRecords,
   isActive,
@@ -147,6 +148,47 @@ export class StoredRun {
     return this.settle();
   }
 
+  /** Returns at once; its trainings then store their checkpoints and free what they hold. */
+  async suspend(): Promise<IRunStatus> {
+    this.requireOwn();
+    const status = await this.settle();
+    const { id, state } = status.summary;
+    const trainings = this.trainingsUnderWay(status);
+    if (status.outOfSight) {
+      throw new SlipwayError('conflict', `${status.outOfSight} Suspend it there.`);
+    }
+    if (!trainings.length || status.records.cancelled) {
+      throw new SlipwayError(
+        'conflict',
+        isActive(state) && !status.records.cancelled
+          ? `No step of the run ${id} is training now, and only a training can be suspended; let it go on, or cancel it.`
+          : `The run ${id} ${state === 'succeeded' || state === 'failed' ? `has ${state}` : 'was cancelled'}; there is nothing left to suspend.`
+      );
+    }
+    await Promise.all(trainings.map(attempt => this.target.suspend(attempt)));
+    this.sightings.clear();
+    return this.status();
+  }
+
+  /** Let its suspended trainings go on. */
+  async unsuspend(): Promise<void> {
+    const status = await this.status();
+    for (const records of status.records.cancelled ? [] : this.trainingsUnderWay(status)) {
+      const { phase, suspending } = status.observed(records) ?? {};
+      if (phase === 'suspended' || suspending) {
+        const { run, attempt } = records.attempt;
+        await this.target.unsuspend(records, toLaunch(this.plan, run, records.step, attempt));
+      }
+    }
+    this.sightings.clear();
+  }
+
+  private trainingsUnderWay({ records, stateOf }: IRunStatus): IAttemptRecords[] {
+    return allAttempts(records).filter(
+      a => a.step.training && (a.launch ?? a.start) && isActive(stateOf(a).state)
+    );
+  }
+
   async stopAll(): Promise<void> {
     const open = allAttempts(await this.records()).filter(attempt => !isClosed(attempt));
     await Promise.all(open.map(attempt => this.target.stop(attempt)));
@@ -192,16 +234,20 @@ export class StoredRun {
 
   private async close(records: IAttemptRecords, seen: IObservation | null): Promise<void> {
     const { target } = this;
-    const { attempt, result } = records;
+    const { attempt, step, result } = records;
     const [events, lastOutput, observed] = await Promise.all([
       target.events(attempt),
       result ? '' : target.lastOutput(attempt),
-      result?.outcome === 'stopped' ? target.observe(records) : seen
+      result?.outcome === 'stopped' || (result && step.training) ? target.observe(records) : seen
     ]);
     const reason = (result ? observed?.eviction : observed?.reason) ?? null;
-    await writeRecord(this.store, keys.end(attempt), { reason, lastOutput, events });
+    const replicas = replicasOf(records, observed);
+    await writeRecord(this.store, keys.end(attempt), { reason, lastOutput, events, replicas });
     if (seen?.hopeless) {
       await target.stop(records);
+    }
+    if (step.training) {
+      await target.release?.(records);
     }
   }
 }

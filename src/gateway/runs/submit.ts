@@ -100,6 +100,7 @@ export async function resume(run: StoredRun, options: ISubmitOptions): Promise<S
     return submitAgain(run, { ...options, resumes: id });
   }
   options.onRecording?.();
+  await run.unsuspend();
   if (needsConductor(run.plan, run.record) && !(await isConducted(records))) {
     await startConductor(run.target, id, (records.conductor?.number ?? 0) + 1);
   }

@@ -117,6 +117,12 @@ export function createHandlers(session: Session): Handlers {
       session.changed(run.target, id);
       return summary;
     },
+    async suspend({ id }) {
+      const run = await session.run(id);
+      const { summary } = await run.suspend();
+      session.changed(run.target, id);
+      return summary;
+    },
     async deleteRun({ id }) {
       const { target } = await session.locate(id);
       await deleteRun(target, id);

@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readFile, rm } from 'node:fs/promises';
+import { mkdir, open, readFile, rm, writeFile } from 'node:fs/promises';
 import { availableParallelism, hostname } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -68,12 +68,18 @@ export class LocalTarget implements ITarget {
     await findInterpreter(this.host, kernel);
   }
 
+  /** A training gets a launcher, which keeps a process going for each of its nodes. */
   async launch({ attempt, step, kernel, variables }: ILaunch) {
     const { command, env } = await findInterpreter(this.host, kernel);
     const scratch = this.scratch(attempt);
     const settings = { ...(await this.located())[1], SCRATCH: scratch };
     const [program, ...options] = command;
-    const role = ['step', attempt.run, attempt.step, String(attempt.attempt)];
+    const role = [
+      step.training ? 'gang' : 'step',
+      attempt.run,
+      attempt.step,
+      String(attempt.attempt)
+    ];
     try {
       await mkdir(scratch, { recursive: true, mode: 0o700 });
       const output = await open(path.join(scratch, 'runner.log'), 'a');
@@ -101,15 +107,22 @@ export class LocalTarget implements ITarget {
     }
   }
 
-  async observe({ attempt, start, launch }: IAttemptRecords): Promise<IObservation> {
+  async observe(records: IAttemptRecords): Promise<IObservation> {
+    const { attempt, step, start, launch, cancelled } = records;
     const runner = start ?? launch;
     if (runner && runner.host !== hostname()) {
       return { phase: 'unknown', reason: `It was started on another machine, ${runner.host}.` };
     }
-    if (runner?.pid && (await isProcessOf(attempt.run, runner.pid))) {
-      return { phase: start ? 'running' : 'waiting', reason: null };
+    // In this order, because a resume starts the launcher before it removes the mark.
+    const isSuspended = step.training !== null && existsSync(this.suspension(attempt));
+    if (await this.processOf(records)) {
+      const reason = isSuspended ? 'It is storing its checkpoints, to be suspended.' : null;
+      return { phase: start ? 'running' : 'waiting', reason, suspending: isSuspended };
     }
-    const work = path.join(this.scratch(attempt), 'work');
+    if (step.training && (isSuspended || existsSync(this.suspension(attempt))) && !cancelled) {
+      return { phase: 'suspended', reason: null };
+    }
+    const work = path.join(this.scratch(attempt), step.training ? 'node-0' : '', 'work');
     const left = existsSync(work) ? `, and its files are still in ${work}` : '';
     return {
       phase: 'ended',
@@ -128,11 +141,28 @@ export class LocalTarget implements ITarget {
     return text?.slice(-LAST_OUTPUT_CHARACTERS) ?? '';
   }
 
-  async stop({ attempt, start, launch }: IAttemptRecords): Promise<void> {
-    const runner = start ?? launch;
-    if (runner?.pid && runner.host === hostname() && (await isProcessOf(attempt.run, runner.pid))) {
-      process.kill(runner.pid, 'SIGTERM');
+  async stop(records: IAttemptRecords): Promise<void> {
+    const pid = await this.processOf(records);
+    if (pid) {
+      process.kill(pid, 'SIGTERM');
     }
+  }
+
+  async suspend(records: IAttemptRecords): Promise<void> {
+    await unlessMissing(writeFile(this.suspension(records.attempt), ''));
+    await this.stop(records);
+  }
+
+  async unsuspend(records: IAttemptRecords, launch: ILaunch): Promise<void> {
+    if (!existsSync(this.suspension(records.attempt))) {
+      return;
+    }
+    while (await this.processOf(records)) {
+      await sleep(this.pollMs);
+    }
+    const { pid } = await this.launch(launch);
+    await writeFile(path.join(this.scratch(records.attempt), 'resumed.pid'), String(pid));
+    await rm(this.suspension(records.attempt), { force: true });
   }
 
   async remove(attempt: IAttempt): Promise<void> {
@@ -180,6 +210,26 @@ export class LocalTarget implements ITarget {
       }),
       checkStore('Local store', () => this.store())
     ]);
+  }
+
+  /** The process that stands for an attempt, while it lives. A training has had several. */
+  private async processOf({ attempt, step, start, launch }: IAttemptRecords) {
+    const runner = start ?? launch;
+    const inFile = async (name: string) =>
+      Number(await unlessMissing(readFile(path.join(this.scratch(attempt), name), 'utf8')));
+    const pids = step.training
+      ? [await inFile('launcher.pid'), await inFile('resumed.pid'), launch?.pid]
+      : [runner?.pid];
+    for (const pid of runner && runner.host !== hostname() ? [] : pids) {
+      if (pid && (await isProcessOf(attempt.run, pid))) {
+        return pid;
+      }
+    }
+    return null;
+  }
+
+  private suspension(attempt: IAttempt): string {
+    return path.join(this.scratch(attempt), 'suspended');
   }
 
   private scratch({ run, step, attempt }: IAttempt): string {

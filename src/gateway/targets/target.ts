@@ -61,6 +61,11 @@ export interface ITarget {
   lastOutput(attempt: IAttempt): Promise<string>;
   /** Ask the runner to store what it has and end. */
   stop(records: IAttemptRecords): Promise<void>;
+  /** Stop a training without ending it, so that it stores its checkpoints and frees its nodes. */
+  suspend(records: IAttemptRecords): Promise<void>;
+  unsuspend(records: IAttemptRecords, launch: ILaunch): Promise<void>;
+  /** Free what a training that has ended still holds. */
+  release?(records: IAttemptRecords): Promise<void>;
   /** Remove all that the target holds of an attempt. */
   remove(attempt: IAttempt): Promise<void>;
 

@@ -188,6 +188,14 @@ export class ClusterTarget implements ITarget {
     return this.client.delete('jobs', jobName(attempt));
   }
 
+  suspend({ attempt }: IAttemptRecords): Promise<void> {
+    return this.client.patch('jobs', jobName(attempt), { spec: { suspend: true } });
+  }
+
+  unsuspend({ attempt }: IAttemptRecords): Promise<void> {
+    return this.client.patch('jobs', jobName(attempt), { spec: { suspend: false } });
+  }
+
   async remove(attempt: IAttempt): Promise<void> {
     await this.client.delete('jobs', jobName(attempt));
     await tolerating([403], this.client.delete('secrets', secretName(attempt)));

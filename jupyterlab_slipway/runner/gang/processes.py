@@ -1,0 +1,88 @@
+"""The processes below a node: starting them, hearing of their ends, and finding all of them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def runner_command(*arguments: str) -> list[str]:
+    options = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+    return [sys.executable, *options, os.path.abspath(sys.argv[0]), *arguments]
+
+
+class Processes:
+    """It waits for every process: as a pod's first, this one inherits all orphans."""
+
+    def __init__(self) -> None:
+        self._listeners: dict[int, Callable[[int], None]] = {}
+        self._changed = threading.Condition()
+        if os.getpid() != 1:
+            _adopt_orphans()
+        threading.Thread(target=self._reap, daemon=True).start()
+
+    def start(
+        self, command: list[str], stdout: int, stderr: int, ended: Callable[[int], None]
+    ) -> int:
+        """In a group of its own. `ended` is called with its exit status, from another thread."""
+        streams = [(os.POSIX_SPAWN_DUP2, stdout, 1), (os.POSIX_SPAWN_DUP2, stderr, 2)]
+        with self._changed:
+            pid = os.posix_spawn(
+                command[0],
+                command,
+                os.environ,
+                file_actions=streams,
+                setpgroup=0,
+                setsigmask=(signal.SIGINT, signal.SIGTERM),
+            )
+            self._listeners[pid] = ended
+            self._changed.notify()
+        return pid
+
+    def _reap(self) -> None:
+        while True:
+            try:
+                pid, status = os.wait()
+            except ChildProcessError:
+                with self._changed:
+                    self._changed.wait_for(lambda: self._listeners)
+                continue
+            with self._changed:
+                ended = self._listeners.pop(pid, None)
+            if ended:
+                ended(os.waitstatus_to_exitcode(status))
+
+
+def descendants() -> list[int]:
+    """Empty where there is no /proc."""
+    children: dict[int, list[int]] = {}
+    for path in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError, IndexError):
+            parent = (path / "stat").read_bytes().rpartition(b")")[2].split()[1]
+            children.setdefault(int(parent), []).append(int(path.name))
+    found = [os.getpid()]
+    for pid in found:
+        found.extend(children.pop(pid, ()))
+    return found[1:]
+
+
+def kill_descendants() -> None:
+    """torchrun and others leave their process group, and would keep their GPUs."""
+    for pid in descendants():
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, signal.SIGKILL)
+
+
+def _adopt_orphans() -> None:
+    with contextlib.suppress(ImportError, AttributeError, OSError):
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

@@ -1,0 +1,123 @@
+"""What an attempt's cells start from, and the storing of what they made."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+from .handover.files import add_files, temporary_paths
+from .handover.state import FILE, PARAMETER, State
+from .journal import Journal, now_ms
+from .layout import Replica
+from .store import BlobRef, Store, patiently, transfer_each
+from .task import Task
+from .workspace import Survey, Workspace
+
+_METRICS_FILE = "mlpipeline-metrics.json"
+
+
+def read_order(store: Store, replica: Replica, task: Task) -> dict[str, Any]:
+    if len(task.plan["steps"]) == 1 and replica.attempt == "1":
+        return {"inputs": [], "note": None, "retry": 0}
+    order: dict[str, Any] = store.read_json(replica.order())
+    return order
+
+
+class Work:
+    """Creating one fills the working folder."""
+
+    def __init__(
+        self, store: Store, task: Task, inputs: list[dict[str, Any]], settings: dict[str, str]
+    ) -> None:
+        self._store = store
+        self._task = task
+        scratch = Path(settings["SCRATCH"]).resolve()
+        bundle = store.read_blob_json(task.plan["bundle"])
+        given = {FILE + file["name"]: file["sha256"] for file in bundle["files"]}
+        given.update((PARAMETER + name, value) for name, value in task.values.items())
+        self._state = state = State(store, [each["handover"] for each in inputs], given)
+        self._workspace = workspace = Workspace(scratch / "work", store, bundle)
+        self.folder = workspace.fill(state.files(), task.step["keep"], task.step["folder"])
+        self.description = {
+            **task.describe(store.read_blob_json(task.plan["notebook"])["cells"], state),
+            "folder": str(self.folder),
+            "workspace": str(workspace.root),
+            "scratch": str(scratch),
+            "sharesStore": bool(settings.get("SHARED")),
+        }
+
+    def store_made(self, done: dict[str, Any] | None) -> dict[str, Any]:
+        """Return a result's fields. `done` is the cell process's last event, if it sent that."""
+        task, report = self._task, done and done["report"]
+        # What the run keeps, and what the next step gets: in a pod, temporary files too.
+        kept = passed = self._workspace.survey()
+        if report and task.is_remote and task.sharing and not task.is_last:
+            passed = self._workspace.survey(temporary_paths(report))
+        return patiently(lambda: self._store_surveyed(done, kept, passed))
+
+    def _store_surveyed(
+        self, done: dict[str, Any] | None, kept: Survey, passed: Survey
+    ) -> dict[str, Any]:
+        task = self._task
+        stored = dict(
+            zip(passed.written, transfer_each(self._upload, list(passed.written.values())))
+        )
+        made: dict[str, Any] = {"files": [{"name": name, **stored[name]} for name in kept.written]}
+        if done and (report := done["report"]):
+            made.update(
+                outputs=report["outputs"],
+                metrics={**_metrics_in(kept, task.step["folder"]), **report["metrics"]},
+                exited=done["exited"] and bool(task.sharing),
+                cells=[*task.prelude, *task.step["cells"]],
+                handover=self._store_handover(json.loads(json.dumps(report)), passed, stored),
+            )
+        return made
+
+    def _store_handover(self, report: dict[str, Any], survey: Survey, stored: Any) -> BlobRef:
+        task, state, workspace = self._task, self._state, self._workspace
+        files = {
+            name: {"version": file["sha256"] + "x" * file["executable"], **file}
+            for name, file in stored.items()
+        }
+        for name, path in () if task.is_last else survey.written.items():
+            if workspace.is_named_in(path):
+                files[name]["workspace"] = str(workspace.root)
+        add_files(report, workspace, {**files, **survey.others}, survey.opened)
+        report["reads"] += task.parameters_read()
+        if task.is_last:
+            report["changes"]["values:"] = {"version": "", "dropped": True}
+        return self._store.upload_json(state.handover(report))
+
+    def _upload(self, path: Path) -> dict[str, Any]:
+        if not os.access(path, os.R_OK):
+            path.chmod(0o600)
+        return {**self._store.upload(path), "executable": bool(path.stat().st_mode & 0o100)}
+
+
+def commit(
+    store: Store, replica: Replica, result: dict[str, Any], journal: Journal, key: str | None
+) -> None:
+    """Write a result after its journal and index keys. `key` is the step's, for reuse."""
+    made = {blob["sha256"] for blob in (*result["files"], *result.get("outputs", ()))}
+    transfer_each(lambda sha256: store.write_bytes(replica.made_index(sha256), b""), list(made))
+    record = {**result, "journal": journal.close(), "time": now_ms()}
+    if replica.rank == "0":
+        store.write_bytes(replica.result_index(record["time"]), b"")
+        if key and result["outcome"] == "succeeded":
+            store.write_bytes(replica.reuse_index(key, record["time"]), b"")
+    store.write_record(replica.record("result"), record)
+    journal.drop_chunks()
+
+
+def _metrics_in(survey: Survey, folder: str) -> dict[str, float]:
+    """Kubeflow's convention, which Elyra's notebooks follow."""
+    path = survey.written.get(os.path.normpath(os.path.join(folder, _METRICS_FILE)))
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        listed = json.loads(path.read_bytes())["metrics"] if path else []
+        found = {str(metric["name"]): float(metric["numberValue"]) for metric in listed}
+        return {name: value for name, value in found.items() if math.isfinite(value)}
+    return {}
