@@ -1,99 +1,191 @@
-import type { V1Job, V1Pod } from '@kubernetes/client-node';
-import type { RunEvent } from '../../contract/records';
-import type { IObservation } from '../runs/attempt';
-import { CONTAINER } from './pod';
+import type {
+  V1Container,
+  V1ContainerStateTerminated,
+  V1ContainerStatus,
+  V1Pod
+} from '@kubernetes/client-node';
+import { clause } from './clause';
+import { explainWarning, type IEvent, missingObject } from './events';
+import { CONTAINER, MOUNTS } from './pod';
+import { explainUnscheduled } from './scheduling';
 
 const IMAGE_REASONS = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
+const MAIN_CONTAINERS = [CONTAINER, 'pytorch', 'tensorflow', 'node'];
+/** How PyTorch and TensorFlow say it. */
+const GPU_IS_FULL = /CUDA (error: )?out of memory|HIP out of memory|OOM when allocating tensor/;
 
-export function observeJob(
-  job: V1Job | undefined,
-  pod: V1Pod | undefined,
-  now: number
-): IObservation {
-  if (pod) {
-    return observePod(pod, now);
-  }
-  if (!job) {
-    return {
-      phase: 'ended',
-      reason: 'Its Job was deleted before it recorded a result; run it again.'
-    };
-  }
-  const ended = job.status?.conditions?.find(
-    ({ type, status }) =>
-      status === 'True' && ['Failed', 'FailureTarget', 'Complete'].includes(type)
-  );
-  if (ended) {
-    return {
-      phase: 'ended',
-      reason: 'Its pod was deleted before it recorded a result; run it again.'
-    };
-  }
-  return { phase: 'waiting', reason: job.spec?.suspend ? 'Its Job is suspended or queued.' : null };
+/** What one pod shows. */
+export interface IPodObservation {
+  phase: 'waiting' | 'running' | 'ended';
+  /** Null where the pod's status holds nothing that explains its wait or its end. */
+  reason: string | null;
+  eviction: string | null;
+  /** Neither waiting nor another start will help. */
+  hopeless: boolean;
+  /** The latest end of its container, which may have been restarted since. */
+  exit: { status: number; time: number } | null;
+  restarts: number;
 }
 
-export function observePod(pod: V1Pod, now: number): IObservation {
-  const container = pod.spec?.containers.find(({ name }) => name === CONTAINER);
-  const state = pod.status?.containerStatuses?.find(({ name }) => name === CONTAINER)?.state;
-  const conditions = pod.status?.conditions ?? [];
-  const image = container?.image;
-  const disruption = conditions.find(c => c.type === 'DisruptionTarget' && c.status === 'True');
-  const eviction = disruption?.message ?? (pod.status?.reason && pod.status.message);
-  const evicted = eviction
-    ? `The cluster stopped its pod (${clause(eviction)}); run it again.`
-    : null;
+export function mainContainer({ spec }: Pick<V1Pod, 'spec'>): V1Container | undefined {
+  const containers = spec?.containers ?? [];
+  return (
+    containers.find(({ name }) => MAIN_CONTAINERS.includes(name)) ??
+    containers.find(({ name }) => name !== 'istio-proxy')
+  );
+}
 
-  if (state?.terminated || pod.status?.phase === 'Failed') {
-    const { reason, message = '', exitCode } = state?.terminated ?? {};
-    if (reason === 'OOMKilled') {
-      return { phase: 'ended', reason: outOfMemory(container?.resources?.limits?.memory) };
-    }
-    if (reason !== 'Error' && /python3.*not found/.test(message)) {
-      return {
-        phase: 'ended',
-        reason: `The image ${image} has no python3 on its PATH; choose one with Python 3.9 or later.`
-      };
-    }
-    const said = message
-      .match(/^slipway: .*/gm)
-      ?.at(-1)
-      ?.slice('slipway: '.length);
-    return {
-      phase: 'ended',
-      eviction: evicted,
-      reason:
-        evicted ??
-        (said
-          ? `Its pod could not do its work: ${clause(said)}.`
-          : `Its pod ended with status ${exitCode} before it recorded a result; see its last output.`)
-    };
+/** `events` are the pod's own. */
+export function observePod(pod: V1Pod, now: number, events: IEvent[] = []): IPodObservation {
+  const container = mainContainer(pod);
+  const status = pod.status?.containerStatuses?.find(
+    ({ name }) => name === (container?.name ?? CONTAINER)
+  );
+  const { state, lastState, restartCount: restarts = 0 } = status ?? {};
+  const terminated = state?.terminated ?? lastState?.terminated;
+  const exit = terminated
+    ? { status: terminated.exitCode, time: new Date(terminated.finishedAt ?? 0).getTime() }
+    : null;
+  const fault = terminated?.exitCode ? explainExit(terminated, container) : null;
+  const stop = explainStop(pod);
+  const seen = {
+    eviction: stop?.reason ?? null,
+    reason: stop?.reason ?? fault?.reason ?? null,
+    hopeless: stop?.hopeless ?? fault?.hopeless ?? false,
+    exit,
+    restarts
+  };
+  const willRestart =
+    pod.spec?.restartPolicy !== 'Never' &&
+    state?.terminated?.exitCode &&
+    !pod.metadata?.deletionTimestamp;
+  if (
+    ['Succeeded', 'Failed'].includes(pod.status?.phase ?? '') ||
+    (state?.terminated && !willRestart)
+  ) {
+    return { ...seen, phase: 'ended' };
   }
   if (state?.running) {
-    return { phase: 'running', reason: evicted, eviction: evicted };
+    return { ...seen, phase: 'running', reason: seen.hopeless ? seen.reason : seen.eviction };
   }
-  const { reason = '', message = '' } = state?.waiting ?? {};
-  if (IMAGE_REASONS.includes(reason)) {
-    const waited = now - new Date(pod.status?.startTime ?? now).getTime();
+  return { ...seen, phase: 'waiting', ...(!seen.reason && !exit && explainWait(pod, now, events)) };
+}
+
+type Finding = Pick<IPodObservation, 'reason' | 'hopeless'>;
+
+function explainExit(
+  { reason, message = '' }: V1ContainerStateTerminated,
+  container?: V1Container
+): Finding {
+  if (reason === 'OOMKilled') {
+    const limit = container?.resources?.limits?.memory;
     return {
-      phase: 'waiting',
-      hopeless: waited >= patienceMs(reason, message),
-      reason: `The image ${image} cannot be pulled; check its name and that the namespace may pull it.`
+      hopeless: true,
+      reason: `It ran out of memory${limit ? ` (the limit was ${limit})` : ''}; give it more memory, or hold less data at once.`
     };
   }
-  if (reason.startsWith('CreateContainer')) {
-    return { phase: 'waiting', reason: `Its container cannot be created: ${clause(message)}.` };
+  if (reason !== 'Error' && /python3.*not found/.test(message)) {
+    return {
+      hopeless: true,
+      reason: `The image ${container?.image} has no python3 on its PATH; choose one with Python 3.9 or later.`
+    };
   }
-  const unscheduled = conditions.find(c => c.type === 'PodScheduled' && c.status === 'False');
-  const shortage = unscheduled?.message?.replace(/\.? +(preemption:|no new claims).*/s, '');
-  if (!shortage) {
-    return { phase: 'waiting', reason: null };
+  const said = message
+    .match(/^slipway: .*/gm)
+    ?.at(-1)
+    ?.slice('slipway: '.length);
+  return {
+    hopeless: false,
+    reason:
+      explainOutput(message) ?? (said ? `Its pod could not do its work: ${clause(said)}.` : null)
+  };
+}
+
+/** A cause that only the end of a log tells. */
+export function explainOutput(text: string): string | null {
+  return GPU_IS_FULL.test(text)
+    ? 'It ran out of GPU memory; use a smaller batch, or a GPU with more memory.'
+    : null;
+}
+
+/** Why the cluster itself stops the pod. */
+function explainStop({ spec, status }: V1Pod): Finding | null {
+  const disruption = status?.conditions?.find(
+    c => c.type === 'DisruptionTarget' && c.status === 'True'
+  );
+  const message = (status?.reason && status.message) || disruption?.message;
+  if (!message) {
+    return null;
+  }
+  const [, volume, size] = /EmptyDir volume "(.*?)" exceeds the limit "(.*?)"/.exec(message) ?? [];
+  const mount = mainContainer({ spec })?.volumeMounts?.find(({ name }) => name === volume);
+  if (mount?.mountPath === MOUNTS.scratch) {
+    return {
+      hopeless: true,
+      reason: `It was evicted for writing more than its ${size} of scratch space; raise the scratch size, or write to a volume.`
+    };
   }
   return {
-    phase: 'waiting',
-    reason: /unbound.*PersistentVolumeClaim/.test(shortage)
-      ? 'A volume claim that it mounts has no volume yet; check the storage class and access mode of the claim.'
-      : `No node can take it now (${clause(shortage)}); wait, or ask for less.`
+    hopeless: /exceeds? .*limit/.test(message),
+    reason: `The cluster evicted its pod (${clause(message)}); run it again.`
   };
+}
+
+function explainWait(pod: V1Pod, now: number, events: IEvent[]): Finding {
+  const { initContainerStatuses = [], containerStatuses = [], conditions = [] } = pod.status ?? {};
+  const waited = now - new Date(pod.status?.startTime ?? now).getTime();
+  const stuck = [...initContainerStatuses, ...containerStatuses]
+    .map(status => explainContainerWait(pod, status, waited))
+    .find(Boolean);
+  if (stuck) {
+    return stuck;
+  }
+  const unscheduled = conditions.find(c => c.type === 'PodScheduled' && c.status === 'False');
+  if (unscheduled?.message) {
+    const claims = pod.spec?.volumes?.flatMap(v => v.persistentVolumeClaim?.claimName ?? []) ?? [];
+    const scaling = events.findLast(({ reason }) =>
+      /^(TriggeredScaleUp|NotTriggerScaleUp|Nominated)$/.test(reason)
+    );
+    return {
+      hopeless: false,
+      reason:
+        scaling && scaling.reason !== 'NotTriggerScaleUp'
+          ? 'The cluster is adding a node for it, which takes some minutes.'
+          : explainUnscheduled(unscheduled.message, claims)
+    };
+  }
+  const last = events.filter(({ reason }) => reason !== 'FailedScheduling').at(-1);
+  const isPulling = last?.reason === 'Pulling' && now - last.time > 10_000;
+  return {
+    hopeless: false,
+    reason: last?.warning ? explainWarning(last) : isPulling ? 'Its image is being pulled.' : null
+  };
+}
+
+function explainContainerWait(
+  pod: V1Pod,
+  status: V1ContainerStatus,
+  waited: number
+): Finding | null {
+  const { reason = '', message = '' } = status.state?.waiting ?? {};
+  const helper = pod.spec?.initContainers?.find(({ name }) => name === status.name);
+  if (IMAGE_REASONS.includes(reason)) {
+    const { image } =
+      helper ?? pod.spec?.containers.find(({ name }) => name === status.name) ?? status;
+    return {
+      hopeless: waited >= patienceMs(reason, message),
+      reason:
+        helper?.name === 'init-pytorch'
+          ? `The image ${image}, which the Training Operator adds to each worker, cannot be pulled; choose the kind job, or ask an admin to mirror it.`
+          : `The image ${image} cannot be pulled; check its name and that the namespace may pull it.`
+    };
+  }
+  return reason.startsWith('CreateContainer')
+    ? {
+        hopeless: false,
+        reason: missingObject(message) ?? `Its container cannot be created: ${clause(message)}.`
+      }
+    : null;
 }
 
 /** Kubernetes retries a pull for ever, while the pod holds its quota and its GPUs. */
@@ -105,30 +197,4 @@ function patienceMs(reason: string, message: string): number {
     message
   );
   return (isRegistrysAnswer ? 1 : 15) * 60_000;
-}
-
-/** For a wait that only events explain, such as a quota that refuses the pod. */
-export function reasonFromEvents(events: RunEvent[]): string | null {
-  const last = events.at(-1);
-  return last?.warning ? `It cannot start yet: ${clause(last.message)}.` : null;
-}
-
-function outOfMemory(limit: string | undefined): string {
-  return `It ran out of memory${limit ? ` (the limit was ${limit})` : ''}; give it more memory, or hold less data at once.`;
-}
-
-/** The API server's refusal of a pod, in a data scientist's words. */
-export function explainRefusal(message: string): string {
-  const cause = clause(message.replace(/^.*? is (forbidden|invalid): /s, ''));
-  if (cause.startsWith('exceeded quota')) {
-    return `The namespace has no room for this (${cause}); ask for less, or wait for other work to end.`;
-  }
-  if (cause.includes('must specify')) {
-    return `The namespace's quota needs a size for every pod (${cause}); set CPU and memory.`;
-  }
-  return `The cluster refuses this (${cause}); change the compute settings, or ask an admin.`;
-}
-
-function clause(text: string): string {
-  return text.trim().replace(/\s+/g, ' ').replace(/\.$/, '');
 }

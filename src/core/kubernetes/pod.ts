@@ -1,4 +1,5 @@
 import type { V1Container, V1PodSpec, V1PodTemplateSpec, V1Volume } from '@kubernetes/client-node';
+import { onNode } from './affinity';
 
 export const MOUNTS = {
   top: '/slipway',
@@ -8,6 +9,8 @@ export const MOUNTS = {
 } as const;
 export const RUNNER_FILE = 'runner.pyz';
 export const CONTAINER = 'main';
+
+export type PodTemplate = Required<V1PodTemplateSpec>;
 
 /** What any pod of ours needs to know about the place where it runs. */
 export interface IPodSetting {
@@ -35,7 +38,7 @@ export function runnerPod(
     'args' | 'env' | 'envFrom' | 'resources' | 'terminationMessagePolicy'
   >,
   extraMounts: IMount[]
-): Required<V1PodTemplateSpec> {
+): PodTemplate {
   const runner = { path: MOUNTS.runner, source: { configMap: { name: setting.runnerConfigMap } } };
   const mounts: IMount[] = [runner, ...extraMounts];
   // A pod that names one claim in two volumes never starts, so equal sources share a volume.
@@ -78,13 +81,4 @@ export function claimMount(claimName: string, path: string, readOnly = false): I
 /** Kubernetes expands `$(NAME)` in arguments and variables, and reads `$$` as one dollar sign. */
 export function literally(text: string): string {
   return text.replaceAll('$', '$$$$');
-}
-
-function onNode(name: string): V1PodSpec['affinity'] {
-  const matchFields = [{ key: 'metadata.name', operator: 'In', values: [name] }];
-  return {
-    nodeAffinity: {
-      requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchFields }] }
-    }
-  };
 }

@@ -1,4 +1,4 @@
-import { DEFAULT_GPU_RESOURCE } from '../kubernetes/job';
+import { DEFAULT_GPU_RESOURCE } from '../kubernetes/step-pod';
 import { isGpu, ONE } from './amounts';
 
 const OBJECTS: Record<string, string> = {

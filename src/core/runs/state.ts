@@ -28,7 +28,10 @@ export function isActive(state: RunState | StepState): boolean {
 
 /** A single try at a single step is started by the submit itself. */
 export function needsConductor({ steps }: Plan, run: RunRecord): boolean {
-  return steps.length > 1 || steps[0].retries > 0 || run.reuse || run.resumes !== null;
+  const waitsAsOne = run.waits && steps[0].training !== null;
+  return (
+    steps.length > 1 || steps[0].retries > 0 || waitsAsOne || run.reuse || run.resumes !== null
+  );
 }
 
 /** The attempt that stands for the step, for good or for now. */
@@ -106,8 +109,11 @@ function conductedState(
   if (cancelled) {
     return { state: 'cancelled', reason: null };
   }
+  const unlaunched = currentAttempt(last);
+  const wait =
+    unlaunched && stateOf(unlaunched).state === 'pending' ? stateOf(unlaunched).reason : null;
   return isConducted
-    ? { state: hasBegun ? 'running' : 'pending', reason: null }
+    ? { state: hasBegun ? 'running' : 'pending', reason: about(last, wait) }
     : {
         state: 'paused',
         reason: `The process that starts its steps has ended, perhaps with its machine; it goes on when the Slipway panel is opened, with Resume, or with "jupyter slipway resume".`

@@ -1,6 +1,7 @@
 /** Keys in the store. docs/store.md describes them; runner/layout.py is their twin. */
 
 import type { Plan, Step } from '../../contract/plan';
+import type { WorkloadKind } from '../../contract/training';
 
 export interface IAttempt {
   run: string;
@@ -8,6 +9,8 @@ export interface IAttempt {
   attempt: number;
   /** Set for the first attempt of a run that has one step. */
   isSole?: boolean;
+  /** Set for training on a cluster. */
+  kind?: WorkloadKind;
 }
 
 export function attemptAt(
@@ -16,7 +19,8 @@ export function attemptAt(
   step: Step,
   attempt: number
 ): IAttempt {
-  return { run, step: step.id, attempt, isSole: plan.steps.length === 1 && attempt === 1 };
+  const isSole = plan.steps.length === 1 && attempt === 1;
+  return { run, step: step.id, attempt, isSole, kind: step.training?.kind ?? undefined };
 }
 
 const END_OF_TIME_MS = 10 ** 13 - 1;

@@ -79,7 +79,8 @@ export async function draftFrom(
   host: IHost,
   notebook: string,
   scriptArguments: string[],
-  options: INotebookOptions
+  options: INotebookOptions,
+  remote = targetName(options) !== 'local'
 ): Promise<IDraft> {
   const { param = [], include, podDefault, pullSecret } = options;
   const train = trainRequest(options);
@@ -95,7 +96,7 @@ export async function draftFrom(
       root: '/',
       split: options.split,
       parameters: Object.fromEntries(param.map(splitParameter)),
-      remote: targetName(options) !== 'local',
+      remote,
       team: teamOf(host, options),
       compute: {
         ...given(options, forAll),

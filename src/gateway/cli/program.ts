@@ -22,12 +22,13 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   const command = <Args extends unknown[]>(
     usage: string,
     description: string,
-    load: () => Promise<Action<Args>>
+    load: () => Promise<Action<Args>>,
+    target = 'local'
   ) =>
     program
       .command(usage)
       .description(description)
-      .option('--target <target>', 'local or cluster', 'local')
+      .option('--target <target>', 'local or cluster', target)
       .option('--context <name>', "the kubeconfig context (default: kubectl's, or the pod's own)")
       .option('--namespace <name>', "the namespace (default: the context's)")
       .action(async (...given) => void (status = await (await load())(host, ...(given as Args))));
@@ -61,6 +62,16 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
         async () => (await planning()).plan
       )
     )
+  );
+  withNotebook(
+    command(
+      'compile <notebook> [arguments...]',
+      'print the YAML that a run would create, and start nothing',
+      async () => (await import('./compile')).compile,
+      'cluster'
+    )
+  ).addOption(
+    new Option('--to <format>', 'what to print').choices(['manifests']).makeOptionMandatory()
   );
   withJson(
     command(

@@ -47,7 +47,13 @@ export function run(
     if (draft.collected.files.length) {
       say(`Bundling ${bundleSize(draft)}.`);
     }
-    return submitDraft(target, draft, { ...submit, reuse: options.reuse, waits: options.wait });
+    const stored = await submitDraft(target, draft, {
+      ...submit,
+      reuse: options.reuse,
+      waits: options.wait
+    });
+    stored.plan.warnings.slice(draft.warnings.length).forEach(note => say(`Warning: ${note}`));
+    return stored;
   });
 }
 

@@ -5,7 +5,7 @@ import type { OrderRecord } from '../../contract/records';
 import type { IAttemptRecords } from '../../core/runs/attempt';
 import { currentAttempt, isActive, type IStepRecords, leadsOn } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
-import { type IRunStatus, StoredRun } from '../runs/stored-run';
+import { type IRunStatus, StoredRun, toLaunch } from '../runs/stored-run';
 import { writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
 import { explainStale, type IInput, Ledger, staleReads } from './ledger';
@@ -52,6 +52,7 @@ class Conductor {
   private readonly ledger: Ledger;
   private readonly reuse: Reuse;
   private readonly positions: Map<string, number>;
+  private readonly refusedAt = new Map<string, number>();
 
   constructor(readonly run: StoredRun) {
     this.ledger = new Ledger(run);
@@ -116,8 +117,8 @@ class Conductor {
     for (let position = next; position < steps.length; position += 1) {
       const records = steps[position];
       const [attempt, state] = [currentAttempt(records), stateAt(records)];
-      if (attempt && state === 'pending' && !attempt.launch && !attempt.start) {
-        await this.launch(records.step, attempt.attempt.attempt);
+      const isDue = attempt && state === 'pending' && !attempt.launch && !attempt.start;
+      if (isDue && (await this.launch(records.step, attempt.attempt.attempt))) {
         return true;
       }
       const isRetry = attempt && state === 'failed' && mayRetry(records.step, attempt);
@@ -180,9 +181,18 @@ class Conductor {
     }
   }
 
-  private async launch(step: Step, attempt: number): Promise<void> {
+  /** False while the target has no room for it. */
+  private async launch(step: Step, attempt: number): Promise<boolean> {
+    const { target, plan, record } = this.run;
+    if (Date.now() - (this.refusedAt.get(step.id) ?? 0) < target.pollMs) {
+      return false;
+    }
     try {
-      await this.run.launch(step, attempt);
+      const launch = toLaunch(plan, record.id, step, attempt);
+      if (!(await target.whenThereIsRoom(launch, () => this.run.launch(step, attempt)))) {
+        this.refusedAt.set(step.id, Date.now());
+        return false;
+      }
     } catch (error) {
       if (error instanceof SlipwayError && ['unreachable', 'asleep'].includes(error.code)) {
         throw error;
@@ -191,6 +201,7 @@ class Conductor {
       const key = keys.end({ run: this.run.record.id, step: step.id, attempt });
       await writeRecord(this.run.store, key, end);
     }
+    return true;
   }
 
   private decide(step: Step, attempt: number | null, succeeded: boolean, reason: string | null) {

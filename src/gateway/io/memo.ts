@@ -11,3 +11,14 @@ export function memoize<T>(work: () => Promise<T>): (() => Promise<T>) & { forge
     }));
   return Object.assign(call, { forget });
 }
+
+/** Like `memoize`, but the answer is kept only for so long. */
+export function memoizeFor<T>(milliseconds: number, make: () => Promise<T>): () => Promise<T> {
+  let [kept, madeAt] = [memoize(make), Date.now()];
+  return () => {
+    if (Date.now() - madeAt > milliseconds) {
+      [kept, madeAt] = [memoize(make), Date.now()];
+    }
+    return kept();
+  };
+}

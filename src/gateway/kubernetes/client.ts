@@ -1,10 +1,11 @@
-import type { KubernetesObject } from '@kubernetes/client-node';
+import type { KubernetesObject, V1APIResourceList, V1SelfSubjectAccessReview } from '@kubernetes/client-node';
 import { type Problem, SlipwayError } from '../../contract/errors';
 import { type Chunks, send, textOf } from '../io/http';
 import type { IContext } from './contexts';
 import { Credentials } from './credentials';
 
 const SILENCE_MS = 10_000;
+/** By plural, and after a dot the version where there is more than one. */
 const GROUPS = {
   configmaps: 'api/v1',
   events: 'api/v1',
@@ -14,7 +15,16 @@ const GROUPS = {
   resourcequotas: 'api/v1',
   secrets: 'api/v1',
   services: 'api/v1',
-  jobs: 'apis/batch/v1'
+  jobs: 'apis/batch/v1',
+  pytorchjobs: 'apis/kubeflow.org/v1',
+  tfjobs: 'apis/kubeflow.org/v1',
+  mpijobs: 'apis/kubeflow.org/v1',
+  'mpijobs.v2beta1': 'apis/kubeflow.org/v2beta1',
+  poddefaults: 'apis/kubeflow.org/v1alpha1',
+  trainjobs: 'apis/trainer.kubeflow.org/v1alpha1',
+  trainingruntimes: 'apis/trainer.kubeflow.org/v1alpha1',
+  localqueues: 'apis/kueue.x-k8s.io/v1beta2',
+  'localqueues.v1beta1': 'apis/kueue.x-k8s.io/v1beta1'
 };
 export type Resource = keyof typeof GROUPS;
 
@@ -74,7 +84,7 @@ export class KubernetesClient {
   }
 
   path(resource: Resource, name?: string): string {
-    const collection = `/${GROUPS[resource]}/namespaces/${this.namespace}/${resource}`;
+    const collection = `/${GROUPS[resource]}/namespaces/${this.namespace}/${pluralOf(resource)}`;
     return name ? `${collection}/${encodeURIComponent(name)}` : collection;
   }
 
@@ -87,12 +97,30 @@ export class KubernetesClient {
   }
 
   /** Names only, so that no Secret's content is fetched. */
-  async names(resource: Resource): Promise<string[]> {
+  async names(resource: Resource, query: Record<string, string> = {}): Promise<string[]> {
     const headers = { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
     const list = await this.json<{ items: KubernetesObject[] | null }>('GET', this.path(resource), {
-      headers
+      headers,
+      query
     });
     return (list.items ?? []).flatMap(item => item.metadata?.name ?? []);
+  }
+
+  async serves(resource: Resource): Promise<boolean> {
+    const list = await tolerating([404], this.json<V1APIResourceList>('GET', `/${GROUPS[resource]}`));
+    return list?.resources.some(({ name }) => name === pluralOf(resource)) ?? false;
+  }
+
+  may(verb: string, resource: Resource): Promise<boolean> {
+    const [, group = ''] = /^apis\/(.*)\//.exec(GROUPS[resource]) ?? [];
+    return this.allows({ verb, group, resource: pluralOf(resource) });
+  }
+
+  async allows(action: { verb: string; group: string; resource: string; subresource?: string }): Promise<boolean> {
+    const body = { spec: { resourceAttributes: { namespace: this.namespace, ...action } } };
+    const path = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
+    const review = await this.json<V1SelfSubjectAccessReview>('POST', path, { body });
+    return review.status?.allowed ?? false;
   }
 
   create<T extends object>(resource: Resource, body: T, { dryRun = false } = {}): Promise<T> {
@@ -191,6 +219,10 @@ export class KubernetesClient {
       `The cluster at ${this.server.origin} cannot be reached (${cause}); ${fix}.`
     );
   }
+}
+
+function pluralOf(resource: Resource): string {
+  return resource.split('.')[0];
 }
 
 function messageIn(text: string): string | undefined {

@@ -4,7 +4,6 @@ import { type Bundle, FORMAT_VERSION, type Plan } from '../../contract/plan';
 import { RunRecord } from '../../contract/records';
 import { notebookName } from '../../core/format';
 import { toLabelName } from '../../core/kubernetes/names';
-import { checkSteps } from '../../core/plan/compute';
 import { needsConductor } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { isConducted, startConductor } from '../conductor/process';
@@ -14,6 +13,7 @@ import type { IDraft } from '../planning/draft';
 import { putFile, putJson } from '../stores/blobs';
 import { type IStore, readRecord, writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
+import { checkLaunches, completeSteps } from './preflight';
 import { withKeys } from './step-keys';
 import { allAttempts, StoredRun, toLaunch } from './stored-run';
 
@@ -34,7 +34,7 @@ interface IOrder extends ISubmitOptions, Pick<Plan, 'kernel' | 'steps' | 'sharin
   parameters: Record<string, string>;
   resumes?: string;
   /** Called only once nothing has refused the run. */
-  storePlan(store: IStore): Promise<Plan>;
+  storePlan(store: IStore, notes: string[]): Promise<Plan>;
 }
 
 export async function submitDraft(
@@ -42,28 +42,41 @@ export async function submitDraft(
   draft: IDraft,
   options: ISubmitOptions
 ): Promise<StoredRun> {
+  return start(target, await toOrder(target, draft, options));
+}
+
+/** Store all that a run needs and start nothing, for someone who creates its job themselves. */
+export async function stageDraft(
+  target: ITarget,
+  draft: IDraft,
+  requestId: string
+): Promise<StoredRun> {
+  // Without a conductor there is only one try.
+  const steps = draft.steps.map(step => ({ ...step, retries: 0 }));
+  const order = await toOrder(target, { ...draft, steps }, { requestId });
+  return (await recordRun(target, order, []))!;
+}
+
+async function toOrder(target: ITarget, draft: IDraft, options: ISubmitOptions): Promise<IOrder> {
   const { host } = target;
   const { kernel, parameters, sharing } = draft;
-  checkSteps(draft.steps);
-  const completed = await Promise.all(
-    draft.steps.map(async step => ({ ...step, compute: await target.complete(step.compute) }))
-  );
+  const completed = await completeSteps(target, draft.steps);
   const runner = await sha256OfFile(bundledFile(host, 'runner.pyz'));
   const steps = withKeys(draft, completed, `${runner} ${target.address.name}`);
-  return start(target, {
+  return {
     ...options,
     source: draft.file,
     kernel,
     steps,
     sharing,
     parameters: draft.values,
-    async storePlan(store) {
+    async storePlan(store, notes) {
       const [notebook, bundle, ipython] = await Promise.all([
         putJson(store, draft.notebook),
         storeBundle(store, draft),
         target.remote ? putFile(store, bundledFile(host, 'ipython.zip')) : null
       ]);
-      const warnings = draft.warnings.map(warning => warning.message);
+      const warnings = [...draft.warnings.map(warning => warning.message), ...notes];
       return {
         version: FORMAT_VERSION,
         kernel,
@@ -76,7 +89,7 @@ export async function submitDraft(
         warnings
       };
     }
-  });
+  };
 }
 
 /** The same code, files and parameters once more, whatever the notebook holds by now. */
@@ -84,8 +97,15 @@ export function submitAgain(
   { target, record, plan }: StoredRun,
   options: ISubmitOptions & { resumes?: string }
 ): Promise<StoredRun> {
-  const { source, parameters } = record;
-  return start(target, { ...options, ...plan, source, parameters, storePlan: async () => plan });
+  const { source, parameters, waits } = record;
+  return start(target, {
+    ...options,
+    ...plan,
+    source,
+    parameters,
+    waits,
+    storePlan: async () => plan
+  });
 }
 
 /** Returns the run that goes on: the same one if it was only paused, else a new one. */
@@ -124,7 +144,7 @@ async function storeBundle(store: IStore, { collected }: IDraft) {
 }
 
 /** The id follows from the request's, so a repeated request finds its run and only completes it. */
-function runId({ source, requestId }: IOrder): string {
+export function runId(source: string, requestId: string): string {
   const suffix = BigInt(`0x${sha256(requestId)}`)
     .toString(36)
     .slice(-8);
@@ -132,11 +152,11 @@ function runId({ source, requestId }: IOrder): string {
 }
 
 async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
-  const id = runId(order);
-  const [place, store] = await Promise.all([target.place(), target.store()]);
+  const id = runId(order.source, order.requestId);
+  const [, store] = await Promise.all([target.place(), target.store()]);
   const [earlier, check] = await Promise.allSettled([
     readRecord(store, keys.run(id), RunRecord),
-    checkLaunches(target, id, order)
+    requireClearance(target, id, order)
   ]);
   if (earlier.status === 'rejected' && (earlier.reason as SlipwayError).code !== 'asleep') {
     throw earlier.reason;
@@ -147,29 +167,8 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
     throw check.reason;
   }
 
-  let run: StoredRun | null = null;
-  if (!isRepeat) {
-    await target.wake(order.steps[0].compute.image);
-    const plan = await order.storePlan(store);
-    const { source, parameters } = order;
-    const blob = await putJson(store, plan);
-    const record: RunRecord = {
-      version: FORMAT_VERSION,
-      time: Date.now(),
-      id,
-      plan: blob,
-      parameters,
-      place,
-      source,
-      reuse: order.reuse ?? false,
-      resumes: order.resumes ?? null,
-      waits: order.waits ?? false
-    };
-    order.onRecording?.();
-    if (await writeRecord(store, keys.run(id), record)) {
-      run = new StoredRun(target, store, record, plan, true);
-    }
-  }
+  let run =
+    !isRepeat && check.status === 'fulfilled' ? await recordRun(target, order, check.value) : null;
   if (!run) {
     run = await StoredRun.open(target, id);
     if (!run) {
@@ -188,18 +187,43 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
   return run;
 }
 
-/** Steps with equal compute would be refused alike, so the target is asked about one of them. */
-async function checkLaunches(target: ITarget, id: string, order: IOrder): Promise<void> {
-  const kinds = new Map(
-    order.steps.toReversed().map(step => [JSON.stringify([step.compute, step.kernel]), step])
-  );
-  await pLimit(UPLOADS).map(kinds.values(), step =>
-    target.check(toLaunch(order, id, step, 1)).catch((error: unknown) => {
-      throw error instanceof SlipwayError && kinds.size > 1
-        ? new SlipwayError(error.code, `Step ${step.name}: ${error.message}`)
-        : error;
-    })
-  );
+/** Returns what the user should know all the same. */
+async function requireClearance(target: ITarget, id: string, order: IOrder): Promise<string[]> {
+  const checks = await checkLaunches(target, id, order, order.waits ?? false);
+  const refusal = checks.find(check => check.refusal)?.refusal;
+  if (refusal) {
+    throw refusal;
+  }
+  return [...new Set(checks.flatMap(check => check.notes))];
+}
+
+/** Null where an equal request has just written the record. */
+async function recordRun(
+  target: ITarget,
+  order: IOrder,
+  notes: string[]
+): Promise<StoredRun | null> {
+  const { source, requestId, parameters } = order;
+  const [place, store] = await Promise.all([target.place(), target.store()]);
+  await target.wake(order.steps[0].compute.image);
+  const plan = await order.storePlan(store, notes);
+  const blob = await putJson(store, plan);
+  const written: RunRecord = {
+    version: FORMAT_VERSION,
+    time: Date.now(),
+    id: runId(source, requestId),
+    plan: blob,
+    parameters,
+    place,
+    source,
+    reuse: order.reuse ?? false,
+    resumes: order.resumes ?? null,
+    waits: order.waits ?? false
+  };
+  order.onRecording?.();
+  return (await writeRecord(store, keys.run(written.id), written))
+    ? new StoredRun(target, store, written, plan, true)
+    : null;
 }
 
 async function launchRecorded(run: StoredRun): Promise<void> {

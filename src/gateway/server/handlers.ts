@@ -8,7 +8,9 @@ import { bringFiles, saveExecutedNotebook } from '../runs/bring';
 import { deleteRun } from '../runs/catalogue';
 import { describeRun } from '../runs/detail';
 import { readExecutedNotebook, readLogPage } from '../runs/journal';
-import { resume, submitAgain, submitDraft } from '../runs/submit';
+import { preflight } from '../runs/preflight';
+import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
+import { jobHandlers } from './job-handlers';
 import type { Session } from './session';
 
 export type Handlers = { [N in OperationName]: (input: Input<N>) => Promise<Output<N>> };
@@ -73,10 +75,21 @@ export function createHandlers(session: Session): Handlers {
     },
 
     ...profileHandlers(session.host, team),
+    ...jobHandlers(cluster),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>
       session.planner.outline({ file: await resolveUnderRoot(root, path), root, notebook, split }),
+    async preflight(input) {
+      const drafted = await draft(input);
+      return preflight(
+        session.target(input.target),
+        drafted,
+        runId(drafted.file, 'preflight'),
+        input.wait
+      );
+    },
+    trainingChoices: () => cluster.require().training.choices(),
     submit: input =>
       session.submitOnce(input.requestId, async () =>
         submitDraft(session.target(input.target), await draft(input), {

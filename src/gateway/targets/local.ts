@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Check } from '../../contract/connection';
 import { messageOf, SlipwayError } from '../../contract/errors';
-import type { Compute } from '../../contract/notebook';
+import type { Step } from '../../contract/plan';
 import type { Place, RunEvent } from '../../contract/records';
 import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import { type IAttempt, keys } from '../../core/store/layout';
@@ -22,7 +22,7 @@ import { FolderStore } from '../stores/folder';
 import { keysFromEnvironment, parseStoreAddress, s3Location } from '../stores/location';
 import { s3Settings } from '../stores/runner-settings';
 import type { IStore } from '../stores/store';
-import type { ILaunch, ITarget, ITargetListener } from './target';
+import type { IClearance, ILaunch, ITarget, ITargetListener } from './target';
 
 const LOOK_FOR_NEW_RUNS_MS = 1500;
 const LAST_OUTPUT_CHARACTERS = 4000;
@@ -60,12 +60,22 @@ export class LocalTarget implements ITarget {
 
   async wake(): Promise<void> {}
 
-  async complete(compute: Compute): Promise<Compute> {
-    return compute;
+  async complete(step: Step): Promise<Step> {
+    return { ...step, training: step.training && { ...step.training, kind: null } };
   }
 
-  async check({ kernel }: ILaunch): Promise<void> {
+  async check({ kernel }: ILaunch): Promise<IClearance> {
     await findInterpreter(this.host, kernel);
+    return { room: null, notes: [] };
+  }
+
+  async manifests(): Promise<object[]> {
+    return [];
+  }
+
+  async whenThereIsRoom(_: ILaunch, start: () => Promise<void>): Promise<boolean> {
+    await start();
+    return true;
   }
 
   /** A training gets a launcher, which keeps a process going for each of its nodes. */

@@ -1,8 +1,8 @@
 import type { Check } from '../../contract/connection';
-import type { Compute } from '../../contract/notebook';
 import type { Step } from '../../contract/plan';
 import type { LaunchRecord, Place, RunEvent } from '../../contract/records';
 import type { TargetName } from '../../contract/runs';
+import type { Room } from '../../contract/training';
 import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import type { IAttempt } from '../../core/store/layout';
 import type { IHost } from '../host/host';
@@ -21,6 +21,12 @@ export interface ILaunch {
   kernel: string;
   /** Environment variables, for where the user sets none of that name. */
   variables: Record<string, string>;
+}
+
+/** What a check found that is no refusal in itself. */
+export interface IClearance {
+  room: Room | null;
+  notes: string[];
 }
 
 export interface ITargetListener {
@@ -50,9 +56,13 @@ export interface ITarget {
   wake(image?: string): Promise<void>;
 
   /** Fill in what the user left to the target. */
-  complete(compute: Compute): Promise<Compute>;
+  complete(step: Step): Promise<Step>;
   /** Refuse what could not start. It creates nothing. */
-  check(launch: ILaunch): Promise<void>;
+  check(launch: ILaunch): Promise<IClearance>;
+  /** What `launch` would create, for people to read. It holds no credentials. */
+  manifests(launch: ILaunch): Promise<object[]>;
+  /** Call `start` if all of the attempt can start now, and say whether it was called. */
+  whenThereIsRoom(launch: ILaunch, start: () => Promise<void>): Promise<boolean>;
   /** Start an attempt. Doing so twice starts it once. */
   launch(launch: ILaunch): Promise<Omit<LaunchRecord, 'version' | 'time'>>;
   observe(records: IAttemptRecords): Promise<IObservation>;

@@ -1,6 +1,6 @@
 import React, { useEffect, useState } from 'react';
 import type { Compute } from '../../contract/notebook';
-import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/job';
+import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { computeProblems } from '../../core/plan/compute';
 import { Section, TextField, TextInput } from '../common/controls';
 import { useModel, usePart } from '../common/model';

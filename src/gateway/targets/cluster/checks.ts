@@ -1,4 +1,3 @@
-import type { V1SelfSubjectAccessReview } from '@kubernetes/client-node';
 import type { Check } from '../../../contract/connection';
 import { SlipwayError } from '../../../contract/errors';
 import { checked, checkStore } from '../../doctor/checks';
@@ -8,11 +7,12 @@ import type { Namespace } from './namespace';
 
 /** docs/admin.md has the same list as a Role. */
 const RIGHTS: [group: string, resource: string, verbs: string[]][] = [
-  ['batch', 'jobs', ['create', 'get', 'list', 'watch', 'delete']],
+  ['batch', 'jobs', ['create', 'get', 'list', 'watch', 'patch', 'delete']],
   ['', 'pods', ['create', 'get', 'list', 'watch', 'delete']],
   ['', 'pods/log', ['get']],
   ['', 'events', ['list']],
-  ['', 'configmaps', ['create', 'get']],
+  ['', 'configmaps', ['create', 'get', 'delete']],
+  ['', 'services', ['create']],
   ['', 'secrets', ['create', 'get', 'patch', 'delete']],
   ['', 'persistentvolumeclaims', ['get']]
 ];
@@ -66,14 +66,7 @@ function checkRights(client: KubernetesClient): Promise<Check> {
     const answers = RIGHTS.map(async ([group, name, verbs]) => {
       const [resource, subresource] = name.split('/');
       const allowed = await Promise.all(
-        verbs.map(async verb => {
-          const body = {
-            spec: { resourceAttributes: { namespace, group, resource, subresource, verb } }
-          };
-          const path = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
-          return (await client.json<V1SelfSubjectAccessReview>('POST', path, { body })).status
-            ?.allowed;
-        })
+        verbs.map(verb => client.allows({ verb, group, resource, subresource }))
       );
       const denied = verbs.filter((_, index) => !allowed[index]);
       return denied.length ? [`${name} (${denied.join(', ')})`] : [];

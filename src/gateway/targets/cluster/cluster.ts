@@ -1,39 +1,35 @@
-import type {
-  CoreV1Event,
-  KubernetesObject,
-  V1Job,
-  V1Pod,
-  V1Secret
-} from '@kubernetes/client-node';
+import type { KubernetesObject } from '@kubernetes/client-node';
 import type { Check, ClaimRequest } from '../../../contract/connection';
 import { SlipwayError } from '../../../contract/errors';
-import { Compute } from '../../../contract/notebook';
+import type { Step } from '../../../contract/plan';
 import type { Place, RunEvent } from '../../../contract/records';
 import { storeClaim } from '../../../core/kubernetes/claim-store';
-import { explainRefusal, observeJob, reasonFromEvents } from '../../../core/kubernetes/diagnosis';
-import { attemptLabels, jobName, stepJob } from '../../../core/kubernetes/job';
 import { isDnsLabel, LABELS, ourLabels, toSelector } from '../../../core/kubernetes/names';
-import { CONTAINER } from '../../../core/kubernetes/pod';
-import { layCompute, sizeProblem } from '../../../core/plan/compute';
+import { sizeProblem } from '../../../core/plan/compute';
+import type { IScalable } from '../../../core/room/demand';
 import type { IAttemptRecords, IObservation } from '../../../core/runs/attempt';
 import type { IAttempt } from '../../../core/store/layout';
+import { membersOf } from '../../../core/training/members';
+import { chooseKind } from '../../../core/workloads/choose-kind';
+import { STAND_IN_STORE } from '../../../core/workloads/sketch';
 import type { IHost } from '../../host/host';
 import { readSettings } from '../../host/settings';
-import { textOf } from '../../io/http';
-import { KubernetesClient, KubernetesError, tolerating } from '../../kubernetes/client';
+import { KubernetesClient, tolerating } from '../../kubernetes/client';
 import { findContext } from '../../kubernetes/contexts';
 import { watch } from '../../kubernetes/watch';
 import type { IStore } from '../../stores/store';
-import type { ILaunch, ITarget, ITargetAddress, ITargetListener } from '../target';
+import type { IClearance, ILaunch, ITarget, ITargetAddress, ITargetListener } from '../target';
 import { clusterChecks } from './checks';
+import { clear } from './clearance';
 import { findStore, type IClusterStore } from './find-store';
 import { Namespace } from './namespace';
+import { type IPrepared, prepare } from './preparation';
+import { findRoom } from './room';
+import { StepJobs } from './step-jobs';
+import { TrainingOffer } from './training-offer';
+import { Turns } from './turn';
 
-/** A wait shorter than this is ordinary, and not worth reading events for. */
-const QUIET_WAIT_MS = 2000;
-const LOOPBACK = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|\/|$)/;
-
-/** Runs each step as a Job in one namespace. Creating one contacts nothing. */
+/** Runs each step as a job in one namespace. Creating one contacts nothing. */
 export class ClusterTarget implements ITarget {
   readonly remote = true;
   readonly pollMs = 3000;
@@ -42,6 +38,9 @@ export class ClusterTarget implements ITarget {
   readonly description: string;
   readonly namespace: Namespace;
   readonly client: KubernetesClient;
+  readonly training: TrainingOffer;
+  private readonly jobs: StepJobs;
+  private readonly turns: Turns;
   private found: { settings: string; store: Promise<IClusterStore> } | null = null;
 
   constructor(
@@ -58,6 +57,9 @@ export class ClusterTarget implements ITarget {
     }
     this.client = new KubernetesClient(host.env, context, name);
     this.namespace = new Namespace(host, this.client);
+    this.training = new TrainingOffer(this.client);
+    this.jobs = new StepJobs(this.client);
+    this.turns = new Turns(this.client);
     this.address = { name: 'cluster', context: context.name, namespace: name };
     this.description = `namespace ${name} of ${context.name}`;
   }
@@ -83,7 +85,8 @@ export class ClusterTarget implements ITarget {
     this.found = null;
   }
 
-  async complete(compute: Compute): Promise<Compute> {
+  async complete(step: Step): Promise<Step> {
+    const { compute, training } = step;
     const image = compute.image || (await this.namespace.defaultImage());
     if (!image) {
       throw new SlipwayError(
@@ -91,114 +94,129 @@ export class ClusterTarget implements ITarget {
         'No image is chosen, and this server has none of its own on the cluster; name one with Python 3.9 or later under Compute, or with --image.'
       );
     }
-    return { ...compute, image };
+    const kind =
+      training &&
+      (training.kind === 'job'
+        ? 'job'
+        : chooseKind(training, compute, await this.training.offer(training.runtime)));
+    return { ...step, compute: { ...compute, image }, training: training && { ...training, kind } };
   }
 
-  async check(launch: ILaunch): Promise<void> {
-    const { client } = this;
-    const { job, secret } = await this.manifests(launch);
-    const { metadata, spec } = job.spec!.template;
-    // Quota, LimitRange and pod security judge pods, and would let the Job through.
-    const pod = { metadata: { ...metadata, generateName: `${job.metadata!.name}-` }, spec };
-    try {
-      await Promise.all([
-        tolerating([409], client.create('jobs', job, { dryRun: true })),
-        client.create('pods', pod, { dryRun: true }),
-        secret && tolerating([409], client.create('secrets', secret, { dryRun: true })),
-        this.namespace.provideRunner({ dryRun: true }),
-        ...launch.step.compute.secrets.map(({ name, key }) => this.requireSecret(name, key))
-      ]);
-    } catch (error) {
-      const isAboutTheJob =
-        error instanceof KubernetesError && error.code === 'invalid' && error.status !== 404;
-      throw isAboutTheJob ? new SlipwayError('invalid', explainRefusal(error.detail)) : error;
-    }
+  async check(launch: ILaunch): Promise<IClearance> {
+    return clear(this.namespace, this.training, launch, await this.prepare(launch));
+  }
+
+  async manifests(launch: ILaunch): Promise<object[]> {
+    const store = await this.clusterStore().catch((error: unknown) =>
+      error instanceof SlipwayError
+        ? { access: STAND_IN_STORE, secretSettings: {} }
+        : Promise.reject(error)
+    );
+    const { job, service } = await prepare(this.namespace, this.training, store, launch);
+    return [job, ...(service ? [service] : [])].map(object => this.placed(object));
+  }
+
+  /** The settings that pods take from a Secret made for each attempt. */
+  async storeSecretKeys(): Promise<string[]> {
+    return Object.keys((await this.clusterStore()).secretSettings);
   }
 
   async launch(launch: ILaunch) {
-    const { client } = this;
-    const { job, secret } = await this.manifests(launch);
-    // These come first: a pod that starts without them waits long before it looks again.
-    await Promise.all([
-      this.namespace.provideRunner(),
-      secret && tolerating([409], client.create('secrets', secret))
-    ]);
-    const name = job.metadata!.name!;
-    const created =
-      (await tolerating([409], client.create('jobs', job))) ??
-      (await client.get<V1Job>('jobs', name));
-    if (secret && created) {
-      const ownerReferences = [
-        { apiVersion: 'batch/v1', kind: 'Job', name, uid: created.metadata?.uid }
-      ];
-      await client.patch('secrets', secretName(launch.attempt), { metadata: { ownerReferences } });
-    }
-    return { manifest: { ...job, metadata: { ...job.metadata, namespace: client.namespace } } };
+    const [prepared] = await Promise.all([this.prepare(launch), this.namespace.provideRunner()]);
+    await this.jobs.create(launch.attempt, prepared);
+    return { manifest: this.placed(prepared.job) };
   }
 
-  async observe({ attempt, run, order }: IAttemptRecords): Promise<IObservation> {
-    const [job, pods, uid] = await Promise.all([
-      this.client.get<V1Job>('jobs', jobName(attempt)),
-      this.pods(attempt),
-      this.namespace.uid()
-    ]);
-    if (!job && run.place.kind === 'cluster' && run.place.uid && uid && run.place.uid !== uid) {
+  async whenThereIsRoom(launch: ILaunch, start: () => Promise<void>): Promise<boolean> {
+    const { attempt, step } = launch;
+    if (!needsRoomForAll(step) || (await this.jobs.sight(attempt)).job) {
+      return start().then(() => true);
+    }
+    const { scalable } = await this.prepare(launch);
+    const fits = async () => (await findRoom(this.client, scalable)).verdict === 'fits';
+    return (
+      (await fits()) &&
+      this.turns.take(async () => {
+        if (!(await fits())) {
+          return false;
+        }
+        await start();
+        await this.jobs.awaitPods(attempt, membersOf(step.training!).length);
+        return true;
+      })
+    );
+  }
+
+  async observe(records: IAttemptRecords): Promise<IObservation> {
+    const { attempt, step, run, order, launch, start, cancelled } = records;
+    const [sighting, uid] = await Promise.all([this.jobs.sight(attempt), this.namespace.uid()]);
+    if (
+      !sighting.job &&
+      run.place.kind === 'cluster' &&
+      run.place.uid &&
+      uid &&
+      run.place.uid !== uid
+    ) {
       return { phase: 'unknown', reason: 'It was started on another cluster.' };
     }
-    const observed = observeJob(job ?? undefined, pods.at(-1), Date.now());
-    const waited = Date.now() - (order ?? run).time;
-    if (observed.phase === 'waiting' && !observed.reason && waited > QUIET_WAIT_MS) {
-      return { ...observed, reason: reasonFromEvents(await this.events(attempt)) };
+    if (!sighting.job && order && !launch && !start && !cancelled && needsRoomForAll(step)) {
+      const message = await this.prepare({ attempt, step, kernel: '', variables: {} }).then(
+        async ({ scalable }) => (await findRoom(this.client, scalable)).message,
+        () => null // The conductor meets the same fault, and records it.
+      );
+      return { phase: 'waiting', reason: message && `It waits for room. ${message}` };
     }
-    return observed;
+    return this.jobs.observe(records, sighting);
   }
 
-  async events(attempt: IAttempt): Promise<RunEvent[]> {
-    const about = async (name: string) =>
-      (await tolerating(
-        [403],
-        this.client.list<CoreV1Event>('events', { fieldSelector: `involvedObject.name=${name}` })
-      )) ?? [];
-    const ofJob = await about(jobName(attempt));
-    // The Job's events name its pods even when they are gone.
-    const pods = ofJob.flatMap(event => /^Created pod: (\S+)/.exec(event.message ?? '')?.[1] ?? []);
-    return [...ofJob, ...(await Promise.all(pods.map(about))).flat()]
-      .map(({ lastTimestamp, eventTime, metadata, type, reason = '', message = '' }) => ({
-        time: new Date(lastTimestamp ?? eventTime ?? metadata.creationTimestamp ?? 0).getTime(),
-        warning: type === 'Warning',
-        reason,
-        message
-      }))
-      .sort((a, b) => Math.floor(a.time / 1000) - Math.floor(b.time / 1000));
+  events(attempt: IAttempt): Promise<RunEvent[]> {
+    return this.jobs.events(attempt);
   }
 
-  async lastOutput(attempt: IAttempt): Promise<string> {
-    const name = (await this.pods(attempt)).at(-1)?.metadata?.name;
-    const query = { container: CONTAINER, tailLines: '50', limitBytes: '65536' };
-    const log =
-      name &&
-      (await tolerating(
-        [400, 403, 404],
-        this.client.stream('GET', `${this.client.path('pods', name)}/log`, { query })
-      ));
-    return log ? textOf(log) : '';
+  lastOutput(attempt: IAttempt): Promise<string> {
+    return this.jobs.lastOutput(attempt);
   }
 
   stop({ attempt }: IAttemptRecords): Promise<void> {
-    return this.client.delete('jobs', jobName(attempt));
+    return this.jobs.stop(attempt);
   }
 
   suspend({ attempt }: IAttemptRecords): Promise<void> {
-    return this.client.patch('jobs', jobName(attempt), { spec: { suspend: true } });
+    return this.jobs.suspend(attempt, true);
   }
 
-  unsuspend({ attempt }: IAttemptRecords): Promise<void> {
-    return this.client.patch('jobs', jobName(attempt), { spec: { suspend: false } });
+  async unsuspend({ attempt }: IAttemptRecords, launch: ILaunch): Promise<void> {
+    const { pods } = await this.jobs.sight(attempt);
+    if (pods.some(({ status }) => status?.phase === 'Running')) {
+      throw new SlipwayError(
+        'conflict',
+        'Its pods are still storing their checkpoints; resume it when they have stopped.'
+      );
+    }
+    const { scalable } = await this.prepare(launch);
+    // The job and most of what it owns exist already.
+    const podsOnly: IScalable = {
+      ...scalable,
+      at: size => ({ ...scalable.at(size), objects: {} })
+    };
+    const { verdict, message } = await findRoom(this.client, podsOnly);
+    if (verdict !== 'fits') {
+      throw new SlipwayError(
+        'conflict',
+        `It stays suspended, or only some of its pods would start. ${message}`
+      );
+    }
+    await this.jobs.suspend(attempt, false);
   }
 
-  async remove(attempt: IAttempt): Promise<void> {
-    await this.client.delete('jobs', jobName(attempt));
-    await tolerating([403], this.client.delete('secrets', secretName(attempt)));
+  async release({ attempt, result }: IAttemptRecords): Promise<void> {
+    if (result?.outcome === 'failed') {
+      await this.jobs.forbidRestarts(attempt);
+    }
+  }
+
+  remove(attempt: IAttempt): Promise<void> {
+    return this.jobs.remove(attempt);
   }
 
   watch(listener: ITargetListener, signal: AbortSignal): void {
@@ -242,61 +260,16 @@ export class ClusterTarget implements ITarget {
     return this.found.store;
   }
 
-  private async manifests({ attempt, step, variables }: ILaunch) {
-    const env = Object.entries(variables).map(([name, value]) => ({ name, value }));
-    const compute = layCompute(Compute.parse({ env }), step.compute);
-    const { access, secretSettings } = await this.clusterStore();
-    const endpoint = access.settings.ENDPOINT;
-    if (typeof endpoint === 'string' && LOOPBACK.test(endpoint)) {
-      throw new SlipwayError(
-        'invalid',
-        `Pods cannot reach the store at ${endpoint}, which is this machine's own address; set "S3 endpoint for pods" in Slipway's settings.`
-      );
-    }
-    const name = secretName(attempt);
-    const references = Object.keys(secretSettings).map(key => [key, { name, key }]);
-    const claims = [
-      ...compute.volumes.map(volume => volume.claim),
-      ...(access.claim ? [access.claim] : [])
-    ];
-    const job = stepJob(
-      jobName(attempt),
-      attempt,
-      compute,
-      await this.namespace.podSetting(compute.image, claims),
-      {
-        ...access,
-        settings: { ...access.settings, ...Object.fromEntries(references) }
-      }
-    );
-    const secret: V1Secret = {
-      metadata: { name, labels: job.metadata?.labels },
-      stringData: secretSettings
-    };
-    return { job, secret: references.length ? secret : null };
+  private async prepare(launch: ILaunch): Promise<IPrepared> {
+    return prepare(this.namespace, this.training, await this.clusterStore(), launch);
   }
 
-  private pods(attempt: IAttempt): Promise<V1Pod[]> {
-    return this.client.list<V1Pod>('pods', { labelSelector: toSelector(attemptLabels(attempt)) });
-  }
-
-  private async requireSecret(name: string, key?: string): Promise<void> {
-    const secret = await this.client.get<V1Secret>('secrets', name);
-    if (secret && key && !Object.hasOwn(secret.data ?? {}, key)) {
-      throw new SlipwayError(
-        'invalid',
-        `The Secret "${name}" has no key "${key}"; add it, or choose another.`
-      );
-    }
-    if (!secret) {
-      throw new SlipwayError(
-        'invalid',
-        `Namespace "${this.client.namespace}" has no Secret "${name}"; create it, or choose another.`
-      );
-    }
+  private placed(object: KubernetesObject): Record<string, unknown> {
+    return { ...object, metadata: { ...object.metadata, namespace: this.client.namespace } };
   }
 }
 
-function secretName(attempt: IAttempt): string {
-  return `${jobName(attempt)}-store`;
+/** One pod starts whole or not at all, and Kueue admits a job only whole. */
+function needsRoomForAll({ training, compute }: Step): boolean {
+  return training !== null && !compute.queue;
 }

@@ -4,7 +4,7 @@ import { parseDocument } from 'yaml';
 import { SlipwayError } from '../../../contract/errors';
 import type { Settings } from '../../../contract/settings';
 import { STORE_CLAIM } from '../../../core/kubernetes/claim-store';
-import type { IStoreAccess } from '../../../core/kubernetes/job';
+import type { IStoreAccess } from '../../../core/kubernetes/step-pod';
 import { MOUNTS } from '../../../core/kubernetes/pod';
 import { type ISecretKeys, kubeflowStore, LAUNCHER_CONFIG_MAP } from '../../../core/store/kubeflow';
 import { keys } from '../../../core/store/layout';
@@ -22,6 +22,7 @@ import {
 import { s3Settings } from '../../stores/runner-settings';
 import { S3Store } from '../../stores/s3';
 import type { IStore } from '../../stores/store';
+import { requireClaim } from './claims';
 import type { Namespace } from './namespace';
 import { Porter } from './porter';
 
@@ -56,7 +57,7 @@ export async function findStore(
       return onS3(s3Location(address.uri, s3Keys, env, own), settings);
     }
     case 'claim':
-      await namespace.requireClaim(address.claim);
+      await requireClaim(namespace.client, address.claim);
       return onClaim(namespace, address.claim);
     case 'folder':
       return onMountedFolder(namespace, address.path);

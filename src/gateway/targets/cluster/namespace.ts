@@ -7,7 +7,6 @@ import type {
   V1PersistentVolumeClaim,
   V1Pod
 } from '@kubernetes/client-node';
-import { SlipwayError } from '../../../contract/errors';
 import { ourLabels } from '../../../core/kubernetes/names';
 import { type IPodSetting, RUNNER_FILE } from '../../../core/kubernetes/pod';
 import { bundledFile, type IHost } from '../../host/host';
@@ -15,9 +14,25 @@ import { readSettings } from '../../host/settings';
 import { sha256 } from '../../io/files';
 import { memoize } from '../../io/memo';
 import { type KubernetesClient, tolerating } from '../../kubernetes/client';
+import { nodeHolding } from './claims';
 
 /** The group that Kubeflow's notebook servers give their volumes. */
 const USERS_GROUP = 100;
+
+/** It is shared by all runs of one version of the runner. */
+export async function runnerConfigMap(host: IHost): Promise<V1ConfigMap> {
+  const zipapp = await readFile(bundledFile(host, RUNNER_FILE));
+  return {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: {
+      name: `slipway-runner-${sha256(zipapp).slice(0, 12)}`,
+      labels: ourLabels('runner')
+    },
+    immutable: true,
+    binaryData: { [RUNNER_FILE]: zipapp.toString('base64') }
+  };
+}
 
 /** What pods of ours need to know of the namespace, and of the server's own pod if it is there. */
 export class Namespace {
@@ -47,17 +62,7 @@ export class Namespace {
     return pod && container ? { pod, container } : null;
   });
 
-  private readonly runner = memoize(async (): Promise<V1ConfigMap> => {
-    const zipapp = await readFile(bundledFile(this.host, RUNNER_FILE));
-    return {
-      metadata: {
-        name: `slipway-runner-${sha256(zipapp).slice(0, 12)}`,
-        labels: ourLabels('runner')
-      },
-      immutable: true,
-      binaryData: { [RUNNER_FILE]: zipapp.toString('base64') }
-    };
-  });
+  private readonly runner = memoize(() => runnerConfigMap(this.host));
 
   async defaultImage(): Promise<string | null> {
     const { JUPYTER_IMAGE_SPEC, JUPYTER_IMAGE } = this.host.env; // set by JupyterHub
@@ -70,7 +75,6 @@ export class Namespace {
     );
   }
 
-  /** The ConfigMap is shared by all runs of one version of the runner. */
   async provideRunner({ dryRun = false } = {}): Promise<void> {
     const runner = await this.runner();
     if (!(await this.client.get('configmaps', runner.metadata!.name!))) {
@@ -79,11 +83,11 @@ export class Namespace {
   }
 
   /** Refuses a claim that such a pod could not mount. */
-  async podSetting(image: string, claims: string[]): Promise<IPodSetting> {
+  async podSetting(image: string, claims: V1PersistentVolumeClaim[]): Promise<IPodSetting> {
     const [runner, own, node] = await Promise.all([
       this.runner(),
       this.serverPod(),
-      this.nodeHolding(claims)
+      nodeHolding(this.client, claims)
     ]);
     const { serviceAccountName, imagePullSecrets, securityContext } = own?.pod.spec ?? {};
     // A new volume belongs to root unless the pod names a group. OpenShift assigns its own.
@@ -102,54 +106,5 @@ export class Namespace {
         })
       }
     };
-  }
-
-  /** A ReadWriteOnce claim that is in use can be mounted only on the node that has it. */
-  private async nodeHolding(names: string[]): Promise<string | null> {
-    const claims = await Promise.all(names.map(name => this.requireClaim(name)));
-    const exclusive = claims.filter(({ spec }) => {
-      const modes = spec?.accessModes ?? [];
-      return (
-        !modes.includes('ReadWriteMany') && modes.some(mode => mode.startsWith('ReadWriteOnce'))
-      );
-    });
-    if (exclusive.length === 0) {
-      return null;
-    }
-    const fieldSelector = 'status.phase!=Succeeded,status.phase!=Failed,spec.nodeName!=';
-    const pods = await this.client.list<V1Pod>('pods', { fieldSelector });
-    const holders = exclusive.flatMap(({ metadata, spec }) => {
-      const pod = pods.find(candidate =>
-        candidate.spec?.volumes?.some(
-          volume => volume.persistentVolumeClaim?.claimName === metadata?.name
-        )
-      );
-      if (pod && spec?.accessModes?.includes('ReadWriteOncePod')) {
-        throw new SlipwayError(
-          'conflict',
-          `The claim "${metadata?.name}" serves one pod at a time and ${pod.metadata?.name} has it; stop that pod, or use another claim.`
-        );
-      }
-      return pod ? [{ claim: metadata?.name, node: pod.spec!.nodeName! }] : [];
-    });
-    const apart = holders.find(holder => holder.node !== holders[0].node);
-    if (apart) {
-      throw new SlipwayError(
-        'conflict',
-        `The ReadWriteOnce claims "${holders[0].claim}" and "${apart.claim}" are in use on different nodes; stop the pod that uses one of them.`
-      );
-    }
-    return holders.at(0)?.node ?? null;
-  }
-
-  async requireClaim(name: string): Promise<V1PersistentVolumeClaim> {
-    const claim = await this.client.get<V1PersistentVolumeClaim>('persistentvolumeclaims', name);
-    if (!claim || claim.metadata?.deletionTimestamp) {
-      throw new SlipwayError(
-        'invalid',
-        `Namespace "${this.client.namespace}" has no volume claim "${name}"; create it, or choose another.`
-      );
-    }
-    return claim;
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { V1PersistentVolumeClaim, V1Pod } from '@kubernetes/client-node';
+import type { V1Pod } from '@kubernetes/client-node';
 import { SlipwayError } from '../../../contract/errors';
 import { PORTER_PORT, porterPod } from '../../../core/kubernetes/claim-store';
 import { observePod } from '../../../core/kubernetes/diagnosis';
@@ -8,6 +8,7 @@ import { sha256 } from '../../io/files';
 import { tolerating } from '../../kubernetes/client';
 import { PortForwardAgent } from '../../kubernetes/port-forward';
 import { PorterStore } from '../../stores/porter';
+import { requireClaim } from './claims';
 import type { Namespace } from './namespace';
 
 const START_MS = 120_000;
@@ -81,7 +82,7 @@ export class Porter {
 
   private async create(offered?: string): Promise<string> {
     const { namespace, claim } = this;
-    const known: V1PersistentVolumeClaim = await namespace.requireClaim(claim);
+    const known = await requireClaim(namespace.client, claim);
     const image =
       (await namespace.defaultImage()) || known.metadata?.annotations?.[LAST_IMAGE] || offered;
     if (!image) {
@@ -90,7 +91,7 @@ export class Porter {
         `Reading ${this.store.uri} takes a small pod, and no image is known for it; set a default image in Slipway's settings, or start a run with an image.`
       );
     }
-    const pod = porterPod(this.name, claim, await namespace.podSetting(image, [claim]));
+    const pod = porterPod(this.name, claim, await namespace.podSetting(image, [known]));
     await namespace.provideRunner();
     await tolerating([409], namespace.client.create('pods', pod));
     return image;

@@ -1,15 +1,18 @@
-import type {
-  V1EnvVar,
-  V1Job,
-  V1ResourceRequirements,
-  V1Toleration
-} from '@kubernetes/client-node';
+import type { V1EnvVar, V1ResourceRequirements, V1Toleration } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
 import type { IAttempt } from '../store/layout';
-import { LABELS, ourLabels } from './names';
-import { claimMount, type IMount, type IPodSetting, literally, MOUNTS, runnerPod } from './pod';
+import { joinAffinities } from './affinity';
+import { attemptLabels, ourLabels } from './names';
+import {
+  claimMount,
+  type IMount,
+  type IPodSetting,
+  literally,
+  MOUNTS,
+  type PodTemplate,
+  runnerPod
+} from './pod';
 
-const KEEP_FINISHED_SECONDS = 24 * 3600;
 /** Time for a cancelled or evicted runner to store its files. */
 const GRACE_SECONDS = 300;
 export const DEFAULT_GPU_RESOURCE = 'nvidia.com/gpu';
@@ -20,23 +23,18 @@ export interface IStoreAccess {
   claim?: string;
 }
 
-export function attemptLabels({ run, step, attempt }: IAttempt): Record<string, string> {
-  return { [LABELS.run]: run, [LABELS.step]: step, [LABELS.attempt]: String(attempt) };
+export function stepLabels(attempt: IAttempt): Record<string, string> {
+  return { ...ourLabels('step'), ...attemptLabels(attempt) };
 }
 
-/** A run's id has at most 33 characters and a step's 24, so this stays within Kubernetes' 63. */
-export function jobName({ run, step, attempt, isSole }: IAttempt): string {
-  return isSole ? run : `${run}-${step}-${attempt}`;
-}
-
-export function stepJob(
-  name: string,
+/** The pod that runs one attempt at a step, or one member of its training. */
+export function stepPod(
   attempt: IAttempt,
   compute: Compute,
   setting: IPodSetting,
   store: IStoreAccess
-): V1Job {
-  const labels = { ...ourLabels('step'), ...attemptLabels(attempt) };
+): PodTemplate {
+  const labels = stepLabels(attempt);
   const settings = { SCRATCH: `${MOUNTS.scratch}/step`, ECHO: '1', ...store.settings };
   const asVariables = compute.secrets.filter(secret => !secret.path && !secret.key);
   const template = runnerPod(
@@ -55,21 +53,24 @@ export function stepJob(
   );
   template.spec.terminationGracePeriodSeconds = GRACE_SECONDS;
   const tolerated = tolerations(compute);
-  if (tolerated.length) {
-    template.spec.tolerations = tolerated;
-  }
+  const { nodeSelector = [], pullSecrets = [], priority, queue } = compute;
+  const inherited = template.spec.imagePullSecrets?.map(({ name }) => name!) ?? [];
+  const pulling = [...new Set([...inherited, ...pullSecrets])];
+  const affinity = joinAffinities(compute.affinity, template.spec.affinity);
+  template.spec = {
+    ...template.spec,
+    ...(tolerated.length && { tolerations: tolerated }),
+    ...(nodeSelector.length && { nodeSelector: byName(nodeSelector) }),
+    ...(affinity && { affinity }),
+    ...(pulling.length && { imagePullSecrets: pulling.map(name => ({ name })) }),
+    ...(priority && !queue && { priorityClassName: priority })
+  };
   // Ours come last: runs are found by their labels.
   template.metadata = {
     labels: { ...byName(compute.labels), ...template.metadata.labels },
     annotations: { ...byName(compute.annotations), ...template.metadata.annotations }
   };
-  return {
-    apiVersion: 'batch/v1',
-    kind: 'Job',
-    metadata: { name, labels },
-    // A notebook may have side effects, so Kubernetes must not run it a second time.
-    spec: { backoffLimit: 0, ttlSecondsAfterFinished: KEEP_FINISHED_SECONDS, template }
-  };
+  return template;
 }
 
 /** A Secret's key beats a plain value of the same name, which is there for local runs. */
@@ -91,10 +92,10 @@ function runnerVariable([setting, value]: [string, IStoreAccess['settings'][stri
 }
 
 function resources(compute: Compute): V1ResourceRequirements {
-  const { cpu, memory, gpus, gpuResource } = compute;
+  const { cpu, memory, gpus, gpuResource, scratch = '' } = compute;
   const gpu = Number(gpus) > 0 && { [gpuResource || DEFAULT_GPU_RESOURCE]: String(Number(gpus)) };
   // Kubernetes requests as much as the limit of a resource that has no request.
-  const requests = withoutEmpty({ cpu, memory, ...gpu });
+  const requests = withoutEmpty({ cpu, memory, 'ephemeral-storage': scratch, ...gpu });
   const limits = withoutEmpty({ cpu, memory, ...byName(compute.limits), ...gpu });
   return {
     ...(Object.keys(requests).length && { requests }),
@@ -104,10 +105,11 @@ function resources(compute: Compute): V1ResourceRequirements {
 
 function tolerations({ gpus, gpuResource, tolerations: chosen = [] }: Compute): V1Toleration[] {
   const key = gpuResource || DEFAULT_GPU_RESOURCE;
-  return [
+  const all = [
     ...(Number(gpus) > 0 ? [{ key, operator: 'Exists', effect: 'NoSchedule' }] : []),
     ...chosen.map(withoutEmpty)
   ];
+  return [...new Map(all.map(toleration => [JSON.stringify(toleration), toleration])).values()];
 }
 
 function byName(pairs: Compute['env'] = []): Record<string, string> {
@@ -139,7 +141,10 @@ function mounts(compute: Compute, store: IStoreAccess): IMount[] {
   };
   const sharedMemory = { path: '/dev/shm', source: { emptyDir } };
   return [
-    { path: MOUNTS.scratch, source: { emptyDir: {} } },
+    {
+      path: MOUNTS.scratch,
+      source: { emptyDir: compute.scratch ? { sizeLimit: compute.scratch } : {} }
+    },
     ...(chosen.some(mount => mount.path === sharedMemory.path) ? [] : [sharedMemory]),
     ...(store.claim ? [claimMount(store.claim, MOUNTS.store)] : []),
     ...chosen

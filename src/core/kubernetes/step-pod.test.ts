@@ -1,15 +1,14 @@
 import { expect, test } from 'vitest';
 import { Compute } from '../../contract/notebook';
-import { stepJob } from './job';
+import { stepPod } from './step-pod';
 
 const pairs = (values: object) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
 function podOf(fields: object) {
   const attempt = { run: 'run-1', step: 'train', attempt: 1, isSole: false };
   const setting = { image: 'python:3.12', runnerConfigMap: 'runner', identity: {}, node: null };
-  const job = stepJob('job', attempt, Compute.parse(fields), setting, { settings: {} });
-  const { metadata, spec } = job.spec!.template;
-  return { metadata: metadata!, spec: spec!, container: spec!.containers[0] };
+  const { metadata, spec } = stepPod(attempt, Compute.parse(fields), setting, { settings: {} });
+  return { metadata, spec, container: spec.containers[0] };
 }
 
 test.each([

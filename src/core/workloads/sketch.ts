@@ -1,0 +1,46 @@
+import type { Step } from '../../contract/plan';
+import type { IStoreAccess } from '../kubernetes/step-pod';
+import type { IAttempt } from '../store/layout';
+import { ownKind } from './choose-kind';
+import { buildStep, withVariables } from './manifests';
+import { STOCK_RUNTIME } from './runtimes';
+import type { IBuilt } from './workload';
+
+export const STAND_IN_IMAGE = 'python:3.12';
+export const STAND_IN_STORE: IStoreAccess = { settings: { STORE: 's3://BUCKET/PREFIX' } };
+
+/** A step with what a current Kubeflow would most likely choose for it. */
+export function guessChoices(step: Step): Step {
+  const { compute, training } = step;
+  return {
+    ...step,
+    compute: { ...compute, image: compute.image || STAND_IN_IMAGE },
+    training: training && {
+      ...training,
+      kind: training.kind ?? (training.runtime ? 'trainjob' : ownKind(training))
+    }
+  };
+}
+
+/** The manifests of such a step, made without asking a cluster anything. */
+export function sketchStep(
+  {
+    attempt,
+    step,
+    variables
+  }: { attempt: IAttempt; step: Step; variables: Record<string, string> },
+  runnerConfigMap: string
+): IBuilt {
+  const { compute, training: gang } = step;
+  const runtime = { ...STOCK_RUNTIME, name: gang?.runtime || STOCK_RUNTIME.name };
+  return buildStep({
+    attempt,
+    compute: withVariables(compute, variables),
+    gang,
+    setting: { image: compute.image, runnerConfigMap, identity: {}, node: null },
+    store: STAND_IN_STORE,
+    needsOneNode: false,
+    podDefaults: [],
+    trainer: { shape: 'runtimePatches', runtime, secretKeys: {} }
+  });
+}

@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import { isOutage } from '../../contract/errors';
+import { jobName } from '../../core/kubernetes/names';
+import { toYaml } from '../../core/kubernetes/yaml';
+import { checkSteps } from '../../core/plan/compute';
+import {
+  guessChoices,
+  sketchStep,
+  STAND_IN_IMAGE,
+  STAND_IN_STORE
+} from '../../core/workloads/sketch';
+import type { IHost } from '../host/host';
+import { faultOf } from '../planning/documents';
+import type { IDraft } from '../planning/draft';
+import { checkLaunches, completeSteps } from '../runs/preflight';
+import { toLaunch } from '../runs/stored-run';
+import { runId, stageDraft } from '../runs/submit';
+import { ClusterTarget } from '../targets/cluster/cluster';
+import { runnerConfigMap } from '../targets/cluster/namespace';
+import { draftFrom, type INotebookOptions } from './options';
+import { bundleSize } from './plan';
+import { EXIT, print, say } from './terminal';
+
+/** Print the objects that a run would create. With a cluster and a store they can be applied as they are. */
+export async function compile(
+  host: IHost,
+  notebook: string,
+  scriptArguments: string[],
+  options: INotebookOptions
+): Promise<number> {
+  const target = options.target === 'local' ? null : await reachable(host, options);
+  const draft = await draftFrom(
+    host,
+    notebook,
+    scriptArguments,
+    { ...options, target: target ? options.target : 'local' },
+    true
+  );
+  checkSteps(draft.steps);
+  draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
+  const image = await target?.namespace.defaultImage();
+  if (!image && draft.steps.some(({ compute }) => !compute.image)) {
+    say(`No image is chosen, so ${STAND_IN_IMAGE} stands in; name one with --image.`);
+    draft.steps = draft.steps.map(step => ({ ...step, compute: guessChoices(step).compute }));
+  }
+  const runner = await runnerConfigMap(host);
+  const requestId = randomUUID();
+  const objects = target
+    ? await forCluster(target, draft, requestId)
+    : forNowhere(draft, requestId, runner.metadata!.name!);
+  if (draft.steps.length > 1) {
+    say(
+      'These jobs are for reading: each needs the results of those before it, which only "run" hands on.'
+    );
+  }
+  const namespace = target?.client.namespace;
+  print(toYaml([...objects, { ...runner, metadata: { ...runner.metadata, namespace } }]).trimEnd());
+  return EXIT.done;
+}
+
+async function reachable(host: IHost, options: INotebookOptions): Promise<ClusterTarget | null> {
+  try {
+    const target = new ClusterTarget(host, options);
+    await target.namespace.apiGroups();
+    return target;
+  } catch (error) {
+    say(`${faultOf(error)} The manifests are made for a current Kubeflow instead.`);
+    return null;
+  }
+}
+
+function forNowhere(draft: IDraft, requestId: string, runner: string): object[] {
+  const plan = { ...draft, steps: draft.steps.map(guessChoices) };
+  const id = runId(draft.file, requestId);
+  sayWhatIsMissing(draft);
+  return plan.steps.flatMap(step => {
+    const { job, service } = sketchStep(toLaunch(plan, id, step, 1), runner);
+    return service ? [job, service] : [job];
+  });
+}
+
+async function forCluster(
+  target: ClusterTarget,
+  draft: IDraft,
+  requestId: string
+): Promise<object[]> {
+  const plan = { ...draft, steps: await completeSteps(target, draft.steps) };
+  const id = runId(draft.file, requestId);
+  const launches = plan.steps.map(step => toLaunch(plan, id, step, 1));
+  const objects = (await Promise.all(launches.map(launch => target.manifests(launch)))).flat();
+  for (const { refusal, notes } of new Set(await checkLaunches(target, id, plan, false))) {
+    [...notes, ...(refusal ? [refusal.message] : [])].forEach(text => say(`Warning: ${text}`));
+  }
+  if (plan.steps.length > 1) {
+    return objects;
+  }
+  try {
+    const { store } = await stageDraft(target, draft, requestId);
+    say(`The run ${id} is stored in ${store.uri}; start it with "kubectl apply --server-side".`);
+    const keys = await target.storeSecretKeys();
+    if (keys.length) {
+      say(
+        `The store's keys are not printed: first create the Secret ${jobName(launches[0].attempt)}-store with ${keys.join(', ')}.`
+      );
+    }
+  } catch (error) {
+    if (isOutage(error)) {
+      say(error.message);
+    }
+    faultOf(error);
+    sayWhatIsMissing(draft);
+  }
+  return objects;
+}
+
+function sayWhatIsMissing(draft: IDraft): void {
+  say(
+    `Nothing was uploaded. The notebook, its plan and its bundle (${bundleSize(draft)}) must be in the store, here ${STAND_IN_STORE.settings.STORE} if none is known, before these can run; compile again with a cluster and a store.`
+  );
+}

@@ -1,0 +1,112 @@
+import pLimit from 'p-limit';
+import { SlipwayError } from '../../contract/errors';
+import type { Plan, Step } from '../../contract/plan';
+import type { Preflight, Room } from '../../contract/training';
+import { toYaml } from '../../core/kubernetes/yaml';
+import { checkSteps } from '../../core/plan/compute';
+import { hourlyCost } from '../../core/training/members';
+import { faultOf } from '../planning/documents';
+import type { IDraft } from '../planning/draft';
+import type { IClearance, ITarget } from '../targets/target';
+import { toLaunch } from './stored-run';
+
+const CHECKS_AT_ONCE = 8;
+
+type Launchable = Pick<Plan, 'kernel' | 'steps' | 'sharing'>;
+
+/** The target's answer about one step. */
+export interface IStepCheck extends IClearance {
+  refusal: SlipwayError | null;
+}
+
+/** One answer for each step. Equal steps would get equal answers, so the target is asked once. */
+export async function checkLaunches(
+  target: ITarget,
+  id: string,
+  plan: Launchable,
+  waits: boolean
+): Promise<IStepCheck[]> {
+  const likeness = ({ compute, kernel, training }: Step) =>
+    JSON.stringify([compute, kernel, training]);
+  const unlike = new Map(plan.steps.toReversed().map(step => [likeness(step), step]));
+  const answers = await pLimit(CHECKS_AT_ONCE).map(unlike, async ([key, step]) => {
+    const about = (text: string) => (unlike.size > 1 ? `Step ${step.name}: ${text}` : text);
+    const { room, notes, refusal } = await target.check(toLaunch(plan, id, step, 1)).then(
+      clearance => withRoom(clearance, waits || Boolean(step.compute.queue)),
+      (error: unknown): IStepCheck => {
+        if (!(error instanceof SlipwayError)) {
+          throw error;
+        }
+        return { room: null, notes: [], refusal: error };
+      }
+    );
+    const named = refusal && new SlipwayError(refusal.code, about(refusal.message));
+    return [key, { room, notes: notes.map(about), refusal: named }] as const;
+  });
+  const byLikeness = new Map(answers);
+  return plan.steps.map(step => byLikeness.get(likeness(step))!);
+}
+
+function withRoom({ room, notes }: IClearance, mayWait: boolean): IStepCheck {
+  if (!room || room.verdict === 'fits') {
+    return { room, notes, refusal: null };
+  }
+  return mayWait
+    ? { room, notes: [...notes, ...warningAbout(room)], refusal: null }
+    : { room, notes, refusal: refusalFor(room) };
+}
+
+function warningAbout({ verdict, message }: Room): string[] {
+  return verdict === 'never'
+    ? [`It will wait until the cluster or its quota grows. ${message}`]
+    : [];
+}
+
+function refusalFor({ verdict, message }: Room): SlipwayError {
+  return verdict === 'busy'
+    ? new SlipwayError('conflict', `${message} Or wait for room, as with --wait.`)
+    : new SlipwayError('invalid', message!);
+}
+
+export async function completeSteps(target: ITarget, steps: Step[]): Promise<Step[]> {
+  checkSteps(steps);
+  return Promise.all(steps.map(step => target.complete(step)));
+}
+
+/** All that a submit would check and create. `id` stands for the run's. */
+export async function preflight(
+  target: ITarget,
+  draft: IDraft,
+  id: string,
+  waits: boolean
+): Promise<Preflight> {
+  const describe = (steps: Step[], checks: IStepCheck[] = []) =>
+    steps.map(({ name, training, compute }, at) => ({
+      name,
+      training,
+      room: checks.at(at)?.room ?? null,
+      hourlyCost: hourlyCost(compute, training)
+    }));
+  const warnings = draft.warnings.map(({ message }) => message);
+  let steps: Step[];
+  try {
+    steps = await completeSteps(target, draft.steps);
+  } catch (error) {
+    return { steps: describe(draft.steps), refusal: faultOf(error), warnings, yaml: '' };
+  }
+  const plan = { ...draft, steps };
+  const trained = steps.filter(step => step.training);
+  const [checks, manifests] = await Promise.all([
+    checkLaunches(target, id, plan, waits),
+    pLimit(CHECKS_AT_ONCE).map(trained.length ? trained : steps, step =>
+      // What keeps a manifest from being made is among the refusals.
+      target.manifests(toLaunch(plan, id, step, 1)).catch((error: unknown) => (faultOf(error), []))
+    )
+  ]);
+  return {
+    steps: describe(steps, checks),
+    refusal: checks.find(check => check.refusal)?.refusal?.message ?? null,
+    warnings: [...new Set([...warnings, ...checks.flatMap(check => check.notes)])],
+    yaml: toYaml(manifests.flat())
+  };
+}

@@ -1,0 +1,172 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import pLimit from 'p-limit';
+import { type Problem, SlipwayError, toProblem } from '../../../contract/errors';
+import { type JobDetail, JobKind, type JobList, type JobLog } from '../../../contract/jobs';
+import { LABELS } from '../../../core/kubernetes/names';
+import { toYaml } from '../../../core/kubernetes/yaml';
+import { KINDS } from '../../../core/workloads/kinds';
+import {
+  describeJob,
+  isTrainingOfItsOwn,
+  mergeLogs,
+  podsOf
+} from '../../../core/workloads/other-jobs';
+import { type ISighting, slotsOf } from '../../../core/workloads/replicas';
+import { type IWorkload, QUEUE_LABEL } from '../../../core/workloads/workload';
+import { type KubernetesClient, type Resource, tolerating } from '../../kubernetes/client';
+import { type IJobAddress, resourceOf, Workloads } from './workloads';
+
+const MOST_LOG_LINES = 20_000;
+const MOST_LOG_BYTES = 16 << 20;
+const LOGS_AT_ONCE = 8;
+
+/** The namespace's training jobs that are not runs in this store. */
+export class OtherJobs {
+  private readonly workloads: Workloads;
+
+  constructor(private readonly client: KubernetesClient) {
+    this.workloads = new Workloads(client);
+  }
+
+  async list(ownRuns: Set<string>): Promise<JobList> {
+    const problems: Problem[] = [];
+    const lists = JobKind.options.flatMap(kind =>
+      resourcesOf(kind).map(async resource => {
+        // An account that may not list a kind is refused before it hears that there is no such kind.
+        const jobs = await tolerating([404], this.client.list<IWorkload>(resource)).catch(
+          async (error: unknown) => {
+            if (await this.client.serves(resource)) {
+              problems.push(toProblem(error));
+            }
+            return null;
+          }
+        );
+        return (jobs ?? [])
+          .filter(
+            job =>
+              isTrainingOfItsOwn(kind, job) &&
+              !ownRuns.has(job.metadata?.labels?.[LABELS.run] ?? '')
+          )
+          .map(job => ({ kind: KINDS[kind], job }));
+      })
+    );
+    const found = (await Promise.all(lists)).flat();
+    const isAnyOpen = found.some(({ kind, job }) => !kind.state(job).end);
+    const [pods, events] = await Promise.all([
+      found.length ? this.client.list<V1Pod>('pods', { labelSelector: '!notebook-name' }) : [],
+      isAnyOpen ? this.workloads.events() : []
+    ]);
+    const jobs = found.map(({ kind, job }) => {
+      const own = podsOf(kind, job, pods);
+      const name = job.metadata!.name!;
+      const names = new Set([
+        name,
+        ...kind.between(name, job),
+        ...own.map(pod => pod.metadata?.name)
+      ]);
+      const sighting = { job, pods: own, events: events.filter(({ about }) => names.has(about)) };
+      return describeJob(kind, sighting, Date.now()).summary;
+    });
+    return { jobs: jobs.sort((a, b) => b.created - a.created), problems };
+  }
+
+  async describe(kind: JobKind, name: string): Promise<JobDetail> {
+    const { address, sighting } = await this.find(kind, name);
+    const { job, pods, events } = await this.workloads.withEvents(address, sighting);
+    const failed = pods.filter(pod =>
+      pod.status?.containerStatuses?.some(
+        ({ state, lastState }) => (state?.terminated ?? lastState?.terminated)?.exitCode
+      )
+    );
+    const tails = await pLimit(LOGS_AT_ONCE).map(failed.slice(0, LOGS_AT_ONCE), async pod => ({
+      pod,
+      text: await this.workloads.log(pod, { tailLines: '40', limitBytes: '65536' })
+    }));
+    const { summary, replicas } = describeJob(
+      KINDS[kind],
+      { job, pods, events },
+      Date.now(),
+      tails
+    );
+    const yaml = toYaml([{ ...job, metadata: { ...job!.metadata, managedFields: undefined } }]);
+    return { ...summary, replicas, events, yaml };
+  }
+
+  async log(kind: JobKind, name: string, replica?: string): Promise<JobLog> {
+    const { sighting } = await this.find(kind, name);
+    const slots = slotsOf(KINDS[kind], sighting, [], Date.now()).filter(
+      slot => slot.pods.length && (replica === undefined || slot.name === replica)
+    );
+    const each = Math.ceil(MOST_LOG_LINES / Math.max(slots.length, 1));
+    const query = {
+      timestamps: 'true',
+      tailLines: String(each),
+      limitBytes: String(Math.ceil(MOST_LOG_BYTES / Math.max(slots.length, 1)))
+    };
+    const logs = await pLimit(LOGS_AT_ONCE).map(slots, async slot => ({
+      replica: slot.name,
+      text: await this.workloads.log(slot.pods.at(-1)!.pod, query)
+    }));
+    return mergeLogs(logs, each);
+  }
+
+  async suspend(kind: JobKind, name: string, suspend: boolean): Promise<void> {
+    const { address, sighting } = await this.find(kind, name);
+    await setSuspended(this.client, address, sighting.job!, suspend);
+  }
+
+  async cancel(kind: JobKind, name: string): Promise<void> {
+    const { address } = await this.find(kind, name);
+    await this.client.delete(resourceOf(address), name);
+  }
+
+  private async find(
+    kind: JobKind,
+    name: string
+  ): Promise<{ address: IJobAddress; sighting: ISighting }> {
+    for (const resource of isLabelValue(name) ? resourcesOf(kind) : []) {
+      const address = { kind, name, resource };
+      const sighting = await this.workloads.sight(address);
+      if (sighting.job) {
+        return { address, sighting };
+      }
+    }
+    throw new SlipwayError(
+      'not-found',
+      `Namespace "${this.client.namespace}" has no ${KINDS[kind].title} "${name}"; it was deleted or cleaned up.`
+    );
+  }
+}
+
+export async function setSuspended(
+  client: KubernetesClient,
+  address: IJobAddress,
+  job: IWorkload,
+  suspend: boolean
+): Promise<void> {
+  const kind = KINDS[address.kind];
+  const queue = job.metadata?.labels?.[QUEUE_LABEL];
+  if (kind.state(job).end) {
+    throw new SlipwayError(
+      'conflict',
+      `The ${kind.title} ${address.name} has ended; submit it again.`
+    );
+  }
+  if (queue) {
+    throw new SlipwayError(
+      'conflict',
+      `Kueue decides when a job in the queue "${queue}" runs, and would undo this; cancel it instead, and resume or submit it later.`
+    );
+  }
+  await client.patch(resourceOf(address), address.name, kind.suspension(suspend));
+}
+
+/** The Training Operator serves MPIJob as v1, and the MPI Operator as v2beta1. */
+function resourcesOf(kind: JobKind): Resource[] {
+  return kind === 'mpijob' ? ['mpijobs', 'mpijobs.v2beta1'] : [resourceOf({ kind })];
+}
+
+/** A job's name goes into a label selector. */
+function isLabelValue(name: string): boolean {
+  return /^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$/.test(name);
+}

@@ -1,0 +1,77 @@
+import type { CoreV1Event, V1Pod } from '@kubernetes/client-node';
+import type { JobKind } from '../../../contract/jobs';
+import { mainContainer } from '../../../core/kubernetes/diagnosis';
+import { createdIn, type IEvent, toEvents } from '../../../core/kubernetes/events';
+import { KINDS } from '../../../core/workloads/kinds';
+import { createdAt } from '../../../core/workloads/observe';
+import type { ISighting } from '../../../core/workloads/replicas';
+import type { IWorkload } from '../../../core/workloads/workload';
+import { textOf } from '../../io/http';
+import { type KubernetesClient, type Resource, tolerating } from '../../kubernetes/client';
+
+/** With more objects than this, one list of the namespace's events costs less than one for each. */
+const FEW_OBJECTS = 6;
+
+/** Names one job. `resource` is needed only where a kind has several. */
+export interface IJobAddress {
+  kind: JobKind;
+  name: string;
+  resource?: Resource;
+}
+
+export function resourceOf({ kind, resource }: Omit<IJobAddress, 'name'>): Resource {
+  return resource ?? `${kind}s`;
+}
+
+/** Reads jobs of any kind, with their pods, events and logs. */
+export class Workloads {
+  constructor(private readonly client: KubernetesClient) {}
+
+  /** Without events. */
+  async sight(address: IJobAddress): Promise<ISighting> {
+    const labelSelector = Object.entries(KINDS[address.kind].podLabels(address.name))
+      .map(([key, values]) => `${key} in (${values.join()})`)
+      .join();
+    const [job, pods] = await Promise.all([
+      this.client.get<IWorkload>(resourceOf(address), address.name),
+      this.client.list<V1Pod>('pods', { labelSelector })
+    ]);
+    return { job, pods, events: [] };
+  }
+
+  async withEvents({ kind, name }: IJobAddress, sighting: ISighting): Promise<ISighting> {
+    const { job, pods } = sighting;
+    const above = [name, ...KINDS[kind].between(name, job)];
+    const isLarge = above.length + pods.length > FEW_OBJECTS;
+    const all = isLarge ? await this.events() : null;
+    const about = async (names: string[]) =>
+      all?.filter(event => names.includes(event.about)) ??
+      (await Promise.all(names.map(one => this.events(one)))).flat();
+    const ofJob = await about(above);
+    const below = new Set([...createdIn(ofJob), ...pods.map(pod => pod.metadata!.name!)]);
+    // An earlier job may have had the same name.
+    const since = job ? createdAt(job) : 0;
+    const events = [...ofJob, ...(await about([...below]))]
+      .filter(({ time }) => time >= since)
+      .sort((a, b) => Math.floor(a.time / 1000) - Math.floor(b.time / 1000));
+    return { ...sighting, events };
+  }
+
+  /** Empty where the container has not started, or its log is gone or forbidden. */
+  async log(pod: V1Pod, query: Record<string, string>): Promise<string> {
+    const path = `${this.client.path('pods', pod.metadata!.name)}/log`;
+    const container = mainContainer(pod)!.name;
+    const log = await tolerating(
+      [400, 403, 404],
+      this.client.stream('GET', path, { query: { container, ...query } })
+    );
+    return log ? textOf(log) : '';
+  }
+
+  async events(about?: string): Promise<IEvent[]> {
+    const query = about ? { fieldSelector: `involvedObject.name=${about}` } : undefined;
+    return toEvents(
+      (await tolerating([403], this.client.list<CoreV1Event>('events', query))) ?? []
+    );
+  }
+}
