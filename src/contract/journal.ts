@@ -39,14 +39,25 @@ export type JournalEvent = z.infer<typeof JournalEvent>;
 export const LogEntry = z.object({
   kind: z.enum(['stdout', 'stderr', 'output', 'error', 'note', 'cell']),
   text: z.string(),
-  cell: z.int().optional()
+  cell: z.int().optional(),
+  /** In a merged log, whose it is. A line may go on in that rank's next entry. */
+  rank: z.int().optional()
 });
 export type LogEntry = z.infer<typeof LogEntry>;
+
+/** Whose log: one rank's, or all of them merged by time. */
+export const RankChoice = z.union([
+  z.literal('all'),
+  z.coerce.number<number>().int().nonnegative()
+]);
+export type RankChoice = z.infer<typeof RankChoice>;
 
 export const LogPage = z.object({
   entries: z.array(LogEntry),
   /** The offset to ask for next. */
   next: z.int(),
+  /** For a merged log, what to ask for next instead. */
+  cursor: z.string().optional(),
   /** Whether more can be read at once. */
   more: z.boolean()
 });

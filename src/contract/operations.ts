@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
+import { Curves } from './curves';
 import { JobDetail, JobKind, JobList, JobLog } from './jobs';
-import { LogPage } from './journal';
+import { LogPage, RankChoice } from './journal';
 import { Notebook, Split } from './notebook';
 import { Outline } from './outline';
 import { Preview } from './plan';
@@ -101,7 +102,18 @@ export const operations = {
     RunList
   ),
   run: operation('GET', 'runs/:id', RunOrStep, RunDetail),
-  log: operation('GET', 'runs/:id/log', RunOrStep.extend({ offset: Count.default(0) }), LogPage),
+  log: operation(
+    'GET',
+    'runs/:id/log',
+    RunOrStep.extend({
+      rank: RankChoice.default(0),
+      offset: Count.default(0),
+      cursor: z.string().optional()
+    }),
+    LogPage
+  ),
+  /** The numbers in the log, as charts. */
+  curves: operation('GET', 'runs/:id/curves', RunOrStep.extend({ rank: Count.default(0) }), Curves),
   executedNotebook: operation('GET', 'runs/:id/notebook', OneRun, Notebook),
   saveNotebook: operation('POST', 'runs/:id/notebook', OneRun, z.object({ path: z.string() })),
   cancel: operation('POST', 'runs/:id/cancel', OneRun, RunSummary),

@@ -2,35 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage } from '../../contract/errors';
 import { isActive } from '../../core/runs/state';
 import { settleAndRevive } from '../conductor/revive';
-import { readLogPage } from '../runs/journal';
 import type { IRunStatus, StoredRun } from '../runs/stored-run';
+import { LogPrinter } from './log-printer';
 import { Progress } from './progress';
-import { printLog, say } from './terminal';
+import { say } from './terminal';
 
 const SHORTEST_PAUSE_MS = 30;
 const LONGEST_PAUSE_MS = 500;
 const OBSERVE_MS = 1000;
 const RETRY_MS = 2000;
 
-export interface ILogCursor {
-  offset: number;
-  /** Without one, the whole run's log. */
-  step?: string;
-}
-
-/** Print the log up to its present end. The cursor moves with each page, so a retry repeats nothing. */
-export async function printNewLog(run: StoredRun, cursor: ILogCursor): Promise<void> {
-  for (let more = true; more;) {
-    const page = await readLogPage(run, cursor.offset, cursor.step);
-    await printLog(page.entries);
-    ({ next: cursor.offset, more } = page);
-  }
-}
-
 /** Wait for the run's end, through outages, saying why it waits. */
 export async function follow(
   run: StoredRun,
-  cursor: ILogCursor | null = { offset: 0 }
+  log: LogPrinter | null = new LogPrinter(run)
 ): Promise<IRunStatus> {
   const began = Date.now();
   const progress = new Progress();
@@ -45,9 +30,7 @@ export async function follow(
     try {
       // The store is cheap to ask; the target is asked less often.
       const status = await settleAndRevive(run, OBSERVE_MS);
-      if (cursor) {
-        await printNewLog(run, cursor);
-      }
+      await log?.printNew(!isActive(status.summary.state));
       progress.report(status);
       if (!isActive(status.summary.state)) {
         return status;

@@ -7,7 +7,8 @@ import type { IHost } from '../host/host';
 import { artifactsOf } from '../runs/artifacts';
 import { findRuns, readIndex, summaryOf } from '../runs/catalogue';
 import { LocalTarget } from '../targets/local';
-import { follow, printNewLog } from './follow';
+import { follow } from './follow';
+import { LogPrinter, parseRank } from './log-printer';
 import { type ITargetOptions, openRun, openTarget } from './options';
 import { reportEnd } from './run';
 import { EXIT, print, printJson, printTable, say } from './terminal';
@@ -40,16 +41,16 @@ export async function runs(host: IHost, options: ITargetOptions): Promise<number
 export async function logs(
   host: IHost,
   id: string,
-  options: ITargetOptions & { follow?: boolean; step?: string }
+  options: ITargetOptions & { follow?: boolean; step?: string; rank?: string }
 ): Promise<number> {
   const run = await openRun(host, id, options);
-  const cursor = { offset: 0, step: options.step };
+  const log = new LogPrinter(run, options.step, parseRank(options.rank ?? '0'));
   if (options.follow) {
-    reportEnd(run, await follow(run, cursor));
+    reportEnd(run, await follow(run, log));
     return EXIT.done;
   }
   const status = await run.settle();
-  await printNewLog(run, cursor);
+  await log.printNew(true);
   if (!isActive(status.summary.state)) {
     reportEnd(run, status);
   }

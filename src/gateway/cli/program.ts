@@ -85,7 +85,8 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   withJson(command('runs', 'list runs, newest first', async () => (await inspect()).runs));
   command('logs <run>', "print a run's log", async () => (await inspect()).logs)
     .option('-f, --follow', 'go on until the run ends')
-    .option('--step <name>', "only this step's, with all its attempts");
+    .option('--step <name>', "only this step's, with all its attempts")
+    .option('--rank <rank>', "of a training: one rank's, or all merged by time (default: 0)");
   command(
     'suspend <run>',
     "free a training's nodes until resume, keeping its checkpoint folder",

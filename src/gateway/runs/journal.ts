@@ -1,33 +1,34 @@
 import { buffer } from 'node:stream/consumers';
 import { SlipwayError } from '../../contract/errors';
-import { JournalEvent, type LogPage } from '../../contract/journal';
+import { JournalEvent } from '../../contract/journal';
 import type { Notebook } from '../../contract/notebook';
+import type { Step } from '../../contract/plan';
 import { ResultRecord } from '../../contract/records';
 import { listed } from '../../core/format';
-import { toLogEntries } from '../../core/log/entries';
 import { ExecutedNotebook } from '../../core/notebook/executed';
 import type { IAttemptRecords } from '../../core/runs/attempt';
-import { isClosed, loggedAttempts, placeEvents } from '../../core/runs/logged';
+import { placeEvents } from '../../core/runs/logged';
 import { currentAttempt } from '../../core/runs/state';
 import { chunkOffset, keys } from '../../core/store/layout';
+import { membersOf } from '../../core/training/members';
 import { type Chunks, linesOf } from '../io/http';
 import { readRecord } from '../stores/store';
 import type { StoredRun } from './stored-run';
 
-const PAGE_BYTES = 1 << 20;
 const CHUNKS_AT_ONCE = 16;
 
-/** A journal from an offset on: one blob once the step is over, and chunks until then. */
+/** A journal from an offset on: one blob once its rank has a result, and chunks until then. */
 async function* journalBytes(
   { store }: StoredRun,
   records: IAttemptRecords,
+  rank: number,
   offset: number
 ): Chunks {
   const { attempt } = records;
   let position = offset;
-  let { result } = records;
+  let result = rank === 0 ? records.result : null;
   if (!result) {
-    const all = await store.list(keys.journalChunks(attempt));
+    const all = await store.list(keys.journalChunks(attempt, rank));
     const wanted = all.slice(
       Math.max(
         0,
@@ -48,7 +49,7 @@ async function* journalBytes(
       }
     }
     // The runner removes its chunks after it has written the result.
-    result = await readRecord(store, keys.result(attempt), ResultRecord);
+    result = await readRecord(store, keys.result(attempt, rank), ResultRecord);
   }
   if (result && position < result.journal.size) {
     yield* (await store.read(keys.blob(result.journal.sha256), position)) ?? [];
@@ -64,9 +65,14 @@ function parseEvent(line: Buffer): JournalEvent | null {
   }
 }
 
-async function* eventsOf(run: StoredRun, attempt: IAttemptRecords, offset: number) {
+export async function* eventsOf(
+  run: StoredRun,
+  attempt: IAttemptRecords,
+  rank: number,
+  offset: number
+) {
   const place = placeEvents(run.plan, attempt);
-  for await (const line of linesOf(journalBytes(run, attempt, offset))) {
+  for await (const line of linesOf(journalBytes(run, attempt, rank, offset))) {
     const event = parseEvent(line);
     yield { event: event && place(event), bytes: line.length };
   }
@@ -84,39 +90,28 @@ export function findStep({ plan, record }: StoredRun, name: string): number {
   return names.indexOf(name);
 }
 
-/** An offset counts through the journals end to end. A step's log holds all its attempts. */
-export async function readLogPage(run: StoredRun, offset: number, step?: string): Promise<LogPage> {
-  const records = await run.records();
-  const attempts =
-    step === undefined ? loggedAttempts(records) : records.steps[findStep(run, step)].attempts;
-  const page: LogPage = { entries: [], next: offset, more: false };
-  let base = 0;
-  for (const attempt of attempts) {
-    // Only reading it tells how long the journal of an attempt without a result is.
-    const size = attempt.result?.journal.size ?? (isClosed(attempt) ? 0 : Infinity);
-    let position = base + Math.min(Math.max(offset - base, 0), size);
-    for await (const { event, bytes } of eventsOf(run, attempt, position - base)) {
-      position += bytes;
-      if (position > offset) {
-        page.entries.push(...(event ? toLogEntries(event) : []));
-        page.next = position;
-      }
-      if (page.next - offset >= PAGE_BYTES) {
-        return { ...page, more: true };
-      }
-    }
-    if (!isClosed(attempt)) {
-      break;
-    }
-    base = position;
+export function rankCount({ training }: Step): number {
+  return training ? membersOf(training).flatMap(member => member.ranks).length : 1;
+}
+
+/** Refuse a rank that the step does not have or, without a step's name, that no step has. */
+export function checkRank(run: StoredRun, rank: number, step?: string): void {
+  const { plan, record } = run;
+  const steps = step === undefined ? plan.steps : [plan.steps[findStep(run, step)]];
+  const count = steps.reduce((most, one) => Math.max(most, rankCount(one)), 1);
+  if (rank >= count) {
+    const subject = step === undefined ? `The run ${record.id}` : `The step "${step}"`;
+    throw new SlipwayError(
+      'not-found',
+      `${subject} has no rank ${rank}; ${count > 1 ? `use 0 to ${count - 1}` : 'it has only rank 0'}.`
+    );
   }
-  return page;
 }
 
 export async function readExecutedNotebook(run: StoredRun): Promise<Notebook> {
   const executed = new ExecutedNotebook(await run.notebook());
   for (const attempt of (await run.records()).steps.flatMap(step => currentAttempt(step) ?? [])) {
-    for await (const { event } of eventsOf(run, attempt, 0)) {
+    for await (const { event } of eventsOf(run, attempt, 0, 0)) {
       if (event) {
         executed.add(event);
       }

@@ -6,8 +6,10 @@ import { toPreview } from '../planning/draft';
 import { profileHandlers } from '../profiles/handlers';
 import { bringFiles, saveExecutedNotebook } from '../runs/bring';
 import { deleteRun } from '../runs/catalogue';
+import { readCurves } from '../runs/curves';
 import { describeRun } from '../runs/detail';
-import { readExecutedNotebook, readLogPage } from '../runs/journal';
+import { readExecutedNotebook } from '../runs/journal';
+import { readLogPage } from '../runs/log';
 import { preflight } from '../runs/preflight';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
 import { jobHandlers } from './job-handlers';
@@ -118,7 +120,8 @@ export function createHandlers(session: Session): Handlers {
       };
     },
     run: async ({ id, step }) => describeRun(await session.run(id), root, step),
-    log: async ({ id, offset, step }) => readLogPage(await session.run(id), offset, step),
+    log: async ({ id, ...wanted }) => readLogPage(await session.run(id), wanted),
+    curves: async ({ id, step, rank }) => readCurves(await session.run(id), step, rank),
     executedNotebook: async ({ id }) => readExecutedNotebook(await session.run(id)),
     saveNotebook: async ({ id }) => ({
       path: await saveExecutedNotebook(await session.run(id), root)
