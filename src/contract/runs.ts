@@ -65,7 +65,9 @@ export const RunSummary = z.object({
   started: z.int().nullable(),
   finished: z.int().nullable(),
   /** In the notebook's order. */
-  steps: z.array(StepSummary)
+  steps: z.array(StepSummary),
+  /** Set while one of its steps is a training that has begun and is not suspended. */
+  suspendable: z.boolean().optional()
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
@@ -96,6 +98,8 @@ export const RunDetail = RunSummary.extend({
   step: z.string(),
   /** The notebook's path under the server's root, or null if it lies elsewhere. */
   path: z.string().nullable(),
+  /** Of the parameters, as JSON text. */
+  defaults: z.record(z.string(), z.string()),
   compute: Compute,
   training: Gang.nullable(),
   /** Empty for a step that is not training. */

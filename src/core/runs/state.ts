@@ -62,6 +62,10 @@ export function summarise(
     ...attempts.flatMap(({ result, end }) => result?.time ?? end?.time ?? []),
     ...steps.flatMap(({ verdict }) => verdict?.time ?? [])
   ];
+  const summaries = steps.map(step => summariseStep(step, stateOf, isActive(state)));
+  const suspendable = summaries.some(
+    (one, at) => steps[at].step.training && ['pending', 'running'].includes(one.state)
+  );
   return {
     id: run.id,
     name: notebookName(run.source),
@@ -73,7 +77,8 @@ export function summarise(
     created: run.time,
     started: starts.length ? starts.reduce((a, b) => Math.min(a, b)) : null,
     finished: ends.length && !isActive(state) ? ends.reduce((a, b) => Math.max(a, b)) : null,
-    steps: steps.map(step => summariseStep(step, stateOf, isActive(state)))
+    steps: summaries,
+    ...(suspendable && { suspendable })
   };
 }
 

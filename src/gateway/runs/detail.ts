@@ -32,6 +32,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
     steps: describeSteps(status),
     step: run.plan.steps[focus].name,
     path: isInside(root, summary.source) ? path.relative(root, summary.source) : null,
+    defaults: Object.fromEntries(run.plan.parameters.map(one => [one.name, one.default])),
     compute: run.plan.steps[focus].compute,
     training: run.plan.steps[focus].training,
     replicas: current ? replicasOf(current, status.observed(current)) : [],

@@ -3,8 +3,10 @@ import { ReactWidget } from '@jupyterlab/ui-components';
 import type { Message } from '@lumino/messaging';
 import React, { createContext, useContext } from 'react';
 import type { Workbench } from '../shell/workbench';
+import { Model, useModel } from './model';
 
 const WorkbenchContext = createContext<Workbench | null>(null);
+const SightContext = createContext(new Model({ visible: true }));
 
 export function useWorkbench(): Workbench {
   return useContext(WorkbenchContext)!;
@@ -12,6 +14,10 @@ export function useWorkbench(): Workbench {
 
 export function useTrans(): TranslationBundle {
   return useWorkbench().lab.trans;
+}
+
+export function useVisible(): boolean {
+  return useModel(useContext(SightContext)).visible;
 }
 
 /** A model that works only while its view can be seen. */
@@ -22,6 +28,8 @@ export interface IViewModel {
 
 /** A React view as a widget. It owns its model. */
 export class View extends ReactWidget {
+  private readonly sight = new Model({ visible: false });
+
   constructor(
     private readonly workbench: Workbench,
     private readonly content: React.ReactNode,
@@ -39,13 +47,16 @@ export class View extends ReactWidget {
   processMessage(message: Message): void {
     super.processMessage(message);
     if (['after-attach', 'after-show', 'after-hide'].includes(message.type)) {
+      this.sight.update({ visible: this.isVisible });
       this.model?.setVisible(this.isVisible);
     }
   }
 
   protected render(): React.ReactElement {
     return (
-      <WorkbenchContext.Provider value={this.workbench}>{this.content}</WorkbenchContext.Provider>
+      <WorkbenchContext.Provider value={this.workbench}>
+        <SightContext.Provider value={this.sight}>{this.content}</SightContext.Provider>
+      </WorkbenchContext.Provider>
     );
   }
 }

@@ -1,32 +1,47 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import React, { useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import React, {
+  type ReactNode,
+  useDeferredValue,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState
+} from 'react';
+import type { LogEntry } from '../../contract/journal';
 import { stripAnsi } from '../../core/log/screen';
-import { isActive } from '../../core/runs/state';
+import { colourOf } from '../charts/labels';
 import { Empty, LinkButton, TextInput } from '../common/controls';
-import { useModel } from '../common/model';
 import { useTrans } from '../common/view';
 import { Ansi } from './ansi';
-import type { RunPageModel } from './model';
 
 const LINE_PIXELS = 18;
 const LONGEST_LINE = 20_000;
 
+interface ILogProps {
+  /** They are changed in place, and `revision` with them. It is 0 until some have been read. */
+  lines: LogEntry[];
+  revision: number;
+  /** Whether output may yet come. */
+  isOpen: boolean;
+  /** For the bar above the lines. */
+  controls?: ReactNode;
+  /** What stands before a line of a merged log. */
+  prefixOf(rank: number): string;
+}
+
 /** Only the lines in view are in the page, so a long log costs no more than a short one. */
-export function Log({ model }: { model: RunPageModel }) {
+export function Log({ lines: all, revision, isOpen, controls, prefixOf }: ILogProps) {
   const trans = useTrans();
-  const { run, step, screen, offset, isLogRead } = useModel(model);
   const [search, setSearch] = useState('');
   const [following, setFollowing] = useState(true);
   const find = useDeferredValue(search);
   const scroller = useRef<HTMLDivElement>(null);
-  const all = screen.lines;
-  const state = run?.steps.find(({ name }) => name === step)?.state ?? run?.state;
   const lines = useMemo(
     () =>
-      find && offset
+      find && revision
         ? all.filter(line => stripAnsi(line.text).toLowerCase().includes(find.toLowerCase()))
         : all,
-    [all, find, offset]
+    [all, find, revision]
   );
   const rows = useVirtualizer({
     count: lines.length,
@@ -38,11 +53,12 @@ export function Log({ model }: { model: RunPageModel }) {
     if (following) {
       scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
     }
-  }, [following, lines.length, run]);
+  }, [following, lines.length, isOpen]);
 
   return (
     <div className="jp-slipway-Log">
       <div className="jp-slipway-Log-bar">
+        {controls}
         <TextInput
           type="search"
           aria-label={trans.__('Search the log')}
@@ -68,18 +84,16 @@ export function Log({ model }: { model: RunPageModel }) {
           setFollowing(box.scrollHeight - box.scrollTop - box.clientHeight < LINE_PIXELS)
         }
       >
-        {all.length === 0 && state && isLogRead && (
+        {all.length === 0 && revision > 0 && (
           <Empty>
-            {isActive(state) || state === 'waiting'
-              ? trans.__('Waiting for the first output…')
-              : trans.__('There is no output.')}
+            {isOpen ? trans.__('Waiting for the first output…') : trans.__('There is no output.')}
           </Empty>
         )}
         <pre
           style={{ height: rows.getTotalSize(), paddingTop: rows.getVirtualItems().at(0)?.start }}
         >
           {rows.getVirtualItems().map(({ index }) => {
-            const { kind, text, cell } = lines[index];
+            const { kind, text, cell, rank } = lines[index];
             return (
               <div
                 key={index}
@@ -87,6 +101,14 @@ export function Log({ model }: { model: RunPageModel }) {
                 data-kind={kind}
                 style={{ height: LINE_PIXELS }}
               >
+                {rank !== undefined && (
+                  <span
+                    className="jp-slipway-Log-prefix"
+                    style={{ color: `var(${colourOf(rank)})` }}
+                  >
+                    {prefixOf(rank)}{' '}
+                  </span>
+                )}
                 {cell === undefined ? (
                   <Ansi
                     text={text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text}

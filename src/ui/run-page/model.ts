@@ -1,12 +1,14 @@
 import { messageOf } from '../../contract/errors';
+import type { RankChoice } from '../../contract/journal';
 import type { RunDetail } from '../../contract/runs';
-import { LogScreen } from '../../core/log/screen';
+import { MergedScreen } from '../../core/log/merged';
 import { isActive } from '../../core/runs/state';
 import { Model } from '../common/model';
 import type { IViewModel } from '../common/view';
 import type { Workbench } from '../shell/workbench';
 
 const LOG_MS = 400;
+const MERGED_LOG_MS = 1000;
 const DETAIL_MS = 3000;
 
 interface IRunPageState {
@@ -15,11 +17,10 @@ interface IRunPageState {
   failure: Pick<RunDetail, 'failedAt' | 'traceback'> | null;
   /** The step whose log and details are shown. Null for the whole run. */
   step: string | null;
-  screen: LogScreen;
-  /** How far the log has been read. The screen is changed in place, so views follow this. */
-  offset: number;
-  /** Until it is, an empty screen does not mean an empty log. */
-  isLogRead: boolean;
+  rank: RankChoice;
+  screen: MergedScreen;
+  /** The screen is changed in place, so views follow this. At 0, nothing has been read. */
+  revision: number;
   problem: string | null;
 }
 
@@ -28,6 +29,7 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
   private visible = false;
   private busy = false;
   private detailAt = 0;
+  private position: { offset?: number; cursor?: string } = {};
   private timer: number | undefined;
   private readonly unsubscribe: () => void;
 
@@ -39,9 +41,9 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
       run: null,
       failure: null,
       step: null,
-      screen: new LogScreen(),
-      offset: 0,
-      isLogRead: false,
+      rank: 0,
+      screen: new MergedScreen(),
+      revision: 0,
       problem: null
     });
     let listed = '';
@@ -65,9 +67,10 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
     void this.poll();
   }
 
-  choose(step: string | null): void {
-    if (step !== this.state.step) {
-      this.update({ step, screen: new LogScreen(), offset: 0, isLogRead: false });
+  choose(step: string | null, rank: RankChoice = 0): void {
+    if (step !== this.state.step || rank !== this.state.rank) {
+      this.position = {};
+      this.update({ step, rank, screen: new MergedScreen(), revision: 0 });
       this.detailAt = 0;
       void this.poll();
     }
@@ -90,9 +93,10 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
       );
     }
     this.busy = false;
-    const { run, problem } = this.state;
+    const { run, rank, problem } = this.state;
     if (!run || isActive(run.state) || this.detailAt === 0) {
-      const pause = screen !== this.state.screen ? 0 : problem ? DETAIL_MS : LOG_MS;
+      const usual = rank === 'all' ? MERGED_LOG_MS : LOG_MS;
+      const pause = screen !== this.state.screen ? 0 : problem ? DETAIL_MS : usual;
       this.timer = window.setTimeout(() => this.poll(), pause);
     }
   }
@@ -101,7 +105,7 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
   private async read(): Promise<void> {
     const { client } = this.workbench;
     const { id } = this;
-    const { screen } = this.state;
+    const { screen, rank } = this.state;
     const step = this.state.step ?? undefined;
     if (Date.now() - this.detailAt > DETAIL_MS) {
       this.detailAt = Date.now();
@@ -112,15 +116,16 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
       }
       this.update({ run, failure });
     }
-    for (let more = true; more && this.visible;) {
-      const page = await client.call('log', { id, step, offset: this.state.offset });
+    for (let more = true; more && this.visible && screen === this.state.screen;) {
+      const page = await client.call('log', { id, step, rank, ...this.position });
       if (screen !== this.state.screen) {
         return;
       }
       page.entries.forEach(entry => screen.add(entry));
       more = page.more;
-      if (page.next !== this.state.offset || !this.state.isLogRead) {
-        this.update({ offset: page.next, isLogRead: true });
+      this.position = { offset: page.next, cursor: page.cursor };
+      if (page.entries.length || !this.state.revision) {
+        this.update({ revision: this.state.revision + 1 });
       }
     }
   }

@@ -1,4 +1,4 @@
-import React, { type ReactNode, useId, useState } from 'react';
+import React, { type ReactNode, useId } from 'react';
 
 export interface ITab {
   key: string;
@@ -6,9 +6,14 @@ export interface ITab {
   content: ReactNode;
 }
 
+interface ITabBarProps {
+  tabs: ITab[];
+  chosen: string;
+  onChoose(key: string): void;
+}
+
 /** The first tab scrolls by itself, and stands in for a chosen one that is not there at present. */
-export function TabBar({ tabs }: { tabs: ITab[] }) {
-  const [chosen, choose] = useState('');
+export function TabBar({ tabs, chosen, onChoose: choose }: ITabBarProps) {
   const id = useId();
   const current = Math.max(
     0,

@@ -1,8 +1,9 @@
 import { Clipboard } from '@jupyterlab/apputils';
 import React from 'react';
+import type { RunEvent } from '../../contract/records';
 import type { RunDetail, StepDetail } from '../../contract/runs';
 import { typedForm } from '../../core/plan/parameters';
-import { Button } from '../common/controls';
+import { Button, Empty } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useTrans } from '../common/view';
 
@@ -34,7 +35,7 @@ export function Metrics({ run, steps }: { run: RunDetail; steps: StepDetail[] })
 }
 
 /** The whole of a run of several steps shows when each began and ended; one step, its own events. */
-export function Events({ run, steps }: { run: RunDetail; steps: StepDetail[] }) {
+export function RunEvents({ run, steps }: { run: RunDetail; steps: StepDetail[] }) {
   const trans = useTrans();
   const ours = (time: number | null, reason: string, message = '') =>
     time ? [{ time, reason, message, warning: false }] : [];
@@ -53,6 +54,16 @@ export function Events({ run, steps }: { run: RunDetail; steps: StepDetail[] }) 
   ];
   // Kubernetes gives whole seconds.
   events.sort((a, b) => Math.floor(a.time / 1000) - Math.floor(b.time / 1000));
+  return <Events events={events} />;
+}
+
+export function Events({ events }: { events: RunEvent[] }) {
+  const trans = useTrans();
+  if (events.length === 0) {
+    return (
+      <Empty>{trans.__('There are no events. Kubernetes keeps them for about an hour.')}</Empty>
+    );
+  }
   return (
     <table className="jp-slipway-Table">
       <thead>
@@ -107,12 +118,12 @@ export function Details({ run, steps }: { run: RunDetail; steps: StepDetail[] })
   );
 }
 
-export function Yaml({ run }: { run: RunDetail }) {
+export function Yaml({ yaml }: { yaml: string }) {
   const trans = useTrans();
   return (
     <div className="jp-slipway-Yaml">
-      <Button onClick={() => Clipboard.copyToSystem(run.yaml)}>{trans.__('Copy')}</Button>
-      <pre>{run.yaml}</pre>
+      <Button onClick={() => Clipboard.copyToSystem(yaml)}>{trans.__('Copy')}</Button>
+      <pre>{yaml}</pre>
     </div>
   );
 }

@@ -30,6 +30,25 @@ export function resumeRun(workbench: Workbench, id: string): Promise<string | un
   });
 }
 
+export async function suspendRun({ client, lab: { trans } }: Workbench, id: string): Promise<void> {
+  const { training } = await client.call('run', { id });
+  const body =
+    training?.checkpoints === ''
+      ? trans.__(
+          '%1 stops and frees its GPUs. It has no checkpoint folder, so when it is resumed its training begins again.',
+          id
+        )
+      : trans.__(
+          '%1 stops and frees its GPUs. When it is resumed its cells run again, and the training goes on from what it saved in its checkpoint folder (%2).',
+          id,
+          training?.checkpoints ?? trans.__('set in its step')
+        );
+  const title = trans.__('Suspend this run?');
+  if (await confirm(title, body, trans.__('Suspend run'), trans.__('Keep running'))) {
+    await withProgress(trans.__('Suspending the run…'), client.call('suspend', { id }));
+  }
+}
+
 export async function cancelRun({ client, lab: { trans } }: Workbench, id: string): Promise<void> {
   const body = trans.__('%1 stops where it is. Its log and the files it has written are kept.', id);
   if (

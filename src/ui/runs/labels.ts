@@ -24,7 +24,10 @@ export function placeLabel(trans: TranslationBundle, { place }: RunSummary): str
 }
 
 /** Empty for a run that ended at an unknown time. */
-export function durationLabel({ state, created, finished }: RunSummary, now: number): string {
+export function durationLabel(
+  { state, created, finished }: Pick<RunSummary, 'state' | 'created' | 'finished'>,
+  now: number
+): string {
   const end = finished ?? (isActive(state) ? now : null);
   return end ? formatDuration(end - created) : '';
 }

@@ -83,6 +83,7 @@ export function RunRow({ run, stale = false }: { run: RunSummary; stale?: boolea
       data-run={run.id}
       data-state={run.state}
       data-active={active}
+      data-suspendable={Boolean(run.suspendable)}
       data-resumable={isResumable(run)}
     >
       <button

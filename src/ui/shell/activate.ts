@@ -1,4 +1,6 @@
 import { WidgetTracker } from '@jupyterlab/apputils';
+import { addCompareCommand } from '../charts/commands';
+import { addJobCommands } from '../jobs/commands';
 import { addCommands } from './commands';
 import { logoIcon, pipelineIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
@@ -41,6 +43,8 @@ export function activate(lab: ILab): void {
   const registry = new Registry(lab, workbench);
   addCommands(registry, pages, addPipelineFiles(lab, workbench));
   addStepCommands(registry);
+  addCompareCommand(registry);
+  addJobCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

@@ -4,7 +4,8 @@ import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { Widget } from '@lumino/widgets';
 import { logoIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
-import { LazyPanel } from './lazy-panel';
+import type { LazyPanel } from './lazy-panel';
+import { showPage } from './pages';
 import type { Registry } from './registry';
 
 const RUN_ARGUMENTS = {
@@ -114,19 +115,8 @@ export function addCommands(
       RUN_ARGUMENTS,
       command !== CommandIDs.openRun
     );
-  const openPage = (widgetId: string, id: string, load: (host: Widget) => Promise<Widget>) => {
-    const open = [...app.shell.widgets('main')].find(widget => widget.id === widgetId);
-    const page: LazyPanel =
-      (open as LazyPanel | undefined) ?? new LazyPanel(widgetId, () => load(page));
-    if (!open) {
-      page.node.dataset.run = page.title.label = id;
-      page.title.icon = logoIcon;
-      page.title.closable = true;
-      app.shell.add(page, 'main');
-    }
-    app.shell.activateById(widgetId);
-    return page;
-  };
+  const openPage = (widgetId: string, id: string, load: (host: Widget) => Promise<Widget>) =>
+    showPage(lab, { id: widgetId, label: id, data: { run: id } }, load);
 
   addForRun(CommandIDs.openRun, trans.__('Open Run'), async id => {
     const page = openPage(WidgetIDs.run(id), id, async host =>
@@ -153,6 +143,12 @@ export function addCommands(
   );
   addForRun(CommandIDs.runAgain, trans.__('Run Again'), id =>
     act((a, bench) => a.runAgain(bench, id))
+  );
+  addForRun(
+    CommandIDs.suspendRun,
+    trans.__('Suspend Run…'),
+    id => act((a, bench) => a.suspendRun(bench, id)),
+    ({ suspendable }) => suspendable === 'true'
   );
   addForRun(
     CommandIDs.resumeRun,

@@ -14,9 +14,15 @@ export const CommandIDs = {
   openExecutedNotebook: 'slipway:open-executed-notebook',
   bringFiles: 'slipway:bring-files',
   runAgain: 'slipway:run-again',
+  suspendRun: 'slipway:suspend-run',
   resumeRun: 'slipway:resume-run',
   cancelRun: 'slipway:cancel-run',
   deleteRun: 'slipway:delete-run',
+  compareRuns: 'slipway:compare-runs',
+  openJob: 'slipway:open-job',
+  suspendJob: 'slipway:suspend-job',
+  resumeJob: 'slipway:resume-job',
+  cancelJob: 'slipway:cancel-job',
   connectCluster: 'slipway:connect-cluster',
   createStore: 'slipway:create-store',
   doctor: 'slipway:doctor',
@@ -31,5 +37,7 @@ export const WidgetIDs = {
   pipeline: 'slipway-pipeline',
   status: 'slipway-status',
   run: (id: string) => `slipway-run-${id}`,
+  comparison: (ids: string[]) => `slipway-compare-${ids.join('_')}`,
+  job: (kind: string, name: string) => `slipway-job-${kind}-${name}`,
   executedNotebook: (id: string) => `slipway-executed-${id}`
 } as const;

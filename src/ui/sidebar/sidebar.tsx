@@ -3,6 +3,7 @@ import React from 'react';
 import { View } from '../common/view';
 import { TargetPicker } from '../connection/target-picker';
 import { DoctorSection } from '../doctor/section';
+import { JobsSection } from '../jobs/section';
 import { RunsSection } from '../runs/section';
 import type { Workbench } from '../shell/workbench';
 
@@ -13,6 +14,7 @@ export function createSidebar(workbench: Workbench): Widget {
       <h2>{workbench.lab.trans.__('Slipway')}</h2>
       <TargetPicker full />
       <RunsSection />
+      <JobsSection />
       <DoctorSection />
     </div>
   );

@@ -1,0 +1,95 @@
+import React, { type ReactNode } from 'react';
+import type { RunDetail, RunState } from '../../contract/runs';
+import { describeValues } from '../../core/plan/parameters';
+import { isActive } from '../../core/runs/state';
+import { Button, useNow } from '../common/controls';
+import { Mark } from '../common/mark';
+import { useTrans, useWorkbench } from '../common/view';
+import { durationLabel, placeLabel, stateLabel } from '../runs/labels';
+import { isResumable } from '../runs/resumable';
+import { CommandIDs } from '../shell/ids';
+
+interface IHeaderProps {
+  name: string;
+  aside: string;
+  state: RunState;
+  facts: (string | false | null)[];
+  /** Its buttons. */
+  children: ReactNode;
+}
+
+/** The top of a run's or a job's page. */
+export function Header({ name, aside, state, facts, children }: IHeaderProps) {
+  const trans = useTrans();
+  return (
+    <header>
+      <div>
+        <h2>
+          {name} <span className="jp-slipway-Muted">{aside}</span>
+        </h2>
+        <div className="jp-slipway-RunPage-facts">
+          <Mark kind={state} />
+          <strong role="status">{stateLabel(trans, state)}</strong>
+          <span className="jp-slipway-Muted">{facts.filter(Boolean).join(' · ')}</span>
+        </div>
+      </div>
+      <div className="jp-slipway-Actions">{children}</div>
+    </header>
+  );
+}
+
+/** How the reason for a state is shown. */
+export function noticeKind(state: RunState): 'error' | 'warning' | 'info' {
+  return state === 'failed' ? 'error' : state === 'pending' ? 'warning' : 'info';
+}
+
+export function RunHeader({ run }: { run: RunDetail }) {
+  const { app, trans } = useWorkbench().lab;
+  const active = isActive(run.state);
+  const facts = [
+    placeLabel(trans, run),
+    new Date(run.created).toLocaleString(),
+    durationLabel(run, useNow(active))
+  ];
+  const execute = (command: string) => () => app.commands.execute(command, { id: run.id });
+  return (
+    <Header
+      name={run.name}
+      aside={describeValues(run.parameters).slice(0, 200)}
+      state={run.state}
+      facts={facts}
+    >
+      {run.suspendable && (
+        <Button onClick={execute(CommandIDs.suspendRun)}>{trans.__('Suspend')}</Button>
+      )}
+      {isResumable(run) && (
+        <Button
+          primary
+          title={
+            run.state === 'paused'
+              ? trans.__('Go on from where it paused')
+              : trans.__('Keep the steps that succeeded, and run the others with the same code')
+          }
+          onClick={execute(CommandIDs.resumeRun)}
+        >
+          {trans.__('Resume')}
+        </Button>
+      )}
+      <Button onClick={execute(CommandIDs.openExecutedNotebook)}>
+        {trans.__('Open executed notebook')}
+      </Button>
+      {run.artifacts.some(({ type }) => type === null) && (
+        <Button onClick={execute(CommandIDs.bringFiles)}>{trans.__('Bring files here')}</Button>
+      )}
+      <Button
+        title={trans.__('The same code, files and parameters as this run')}
+        onClick={execute(CommandIDs.runAgain)}
+      >
+        {trans.__('Run again')}
+      </Button>
+      <Button onClick={execute(active ? CommandIDs.cancelRun : CommandIDs.deleteRun)}>
+        {active ? trans.__('Cancel') : trans.__('Delete')}
+      </Button>
+    </Header>
+  );
+}

@@ -1,0 +1,80 @@
+import { NotebookPanel } from '@jupyterlab/notebook';
+import React from 'react';
+import type { CellPlace, RunDetail } from '../../contract/runs';
+import { isPipelineFile } from '../../core/elyra/file';
+import { Button, Notice } from '../common/controls';
+import { useWorkbench } from '../common/view';
+import { goToCell } from '../pipeline/document';
+import { Ansi } from './ansi';
+import { noticeKind } from './header';
+
+interface IOutcomeProps {
+  run: RunDetail;
+  failedAt?: CellPlace | null;
+  traceback?: string;
+}
+
+export function Outcome({
+  run: { state, reason, path, warnings },
+  failedAt,
+  traceback
+}: IOutcomeProps) {
+  const workbench = useWorkbench();
+  const { trans, documents, app } = workbench.lab;
+  const jump = async (notebook: string, place: CellPlace) => {
+    if (!documents.findWidget(notebook, 'Notebook')) {
+      await app.serviceManager.contents.get(notebook, { content: false }).catch(() => {
+        throw new Error(
+          trans.__('%1 was moved or deleted; the executed notebook still shows the cell.', notebook)
+        );
+      });
+    }
+    const panel = documents.openOrReveal(notebook, 'Notebook');
+    if (panel instanceof NotebookPanel) {
+      await panel.context.ready;
+      const { cells } = panel.context.model.sharedModel;
+      const isThere = cells.some(cell => cell.id === place.id || cell.source === place.source);
+      if (!isThere && place.index >= cells.length) {
+        throw new Error(
+          trans.__(
+            'The cell was deleted or is in another notebook; the executed notebook shows it.'
+          )
+        );
+      }
+      await goToCell(panel, place);
+    }
+  };
+  return (
+    <>
+      {reason && (
+        <Notice kind={noticeKind(state)}>
+          <div className="jp-slipway-Failure">
+            <span>{reason}</span>
+            {failedAt && path !== null && !isPipelineFile(path) && (
+              <Button onClick={() => workbench.reporting(() => jump(path, failedAt))}>
+                {trans.__('Go to cell')}
+              </Button>
+            )}
+          </div>
+          {traceback && (
+            <div
+              className="jp-slipway-Traceback jp-RenderedText"
+              tabIndex={0}
+              role="group"
+              aria-label={trans.__('Traceback')}
+            >
+              <pre>
+                <Ansi text={traceback} />
+              </pre>
+            </div>
+          )}
+        </Notice>
+      )}
+      {warnings.map(warning => (
+        <Notice key={warning} kind="warning">
+          {warning}
+        </Notice>
+      ))}
+    </>
+  );
+}

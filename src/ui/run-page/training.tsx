@@ -1,0 +1,77 @@
+import React from 'react';
+import type { RankChoice } from '../../contract/journal';
+import type { RunDetail } from '../../contract/runs';
+import type { Gang, WorkloadKind } from '../../contract/training';
+import { FRAMEWORK_NAMES } from '../../core/training/gang';
+import { hourlyCost, membersOf } from '../../core/training/members';
+import { useNow } from '../common/controls';
+import { useTrans } from '../common/view';
+
+const KIND_NAMES: Record<WorkloadKind, string> = {
+  pytorchjob: 'PyTorchJob',
+  tfjob: 'TFJob',
+  trainjob: 'TrainJob',
+  job: 'Indexed Job'
+};
+const HOUR_MS = 3_600_000;
+
+/** The kind, framework, size and cost of the step that the run's details are about. */
+export function TrainingFacts({ run }: { run: RunDetail }) {
+  const trans = useTrans();
+  const { training, compute, place } = run;
+  const { name, state, started, finished } = run.steps.find(step => step.name === run.step)!;
+  const now = useNow(state === 'running');
+  const hourly = place.kind === 'cluster' ? hourlyCost(compute, training) : null;
+  const end = finished ?? (state === 'running' ? now : null);
+  const facts = training
+    ? [
+        training.kind && KIND_NAMES[training.kind],
+        FRAMEWORK_NAMES[training.framework],
+        `${trans._n('%1 node', '%1 nodes', training.nodes)} × ${trans._n('%1 process', '%1 processes', training.processes)}`,
+        training.parameterServers &&
+          trans._n('%1 parameter server', '%1 parameter servers', training.parameterServers),
+        training.evaluator && trans.__('an evaluator')
+      ]
+    : [];
+  if (hourly !== null) {
+    const spent = started && end && ((hourly * Math.max(end - started, 0)) / HOUR_MS).toFixed(2);
+    facts.push(
+      spent
+        ? trans.__('Cost so far: about %1, at %2 an hour', spent, hourly.toFixed(2))
+        : trans.__('Costs %1 an hour while it runs', hourly.toFixed(2))
+    );
+  }
+  return facts.length ? (
+    <div className="jp-slipway-Training">
+      {run.steps.length > 1 && <strong>{name}: </strong>}
+      {facts.filter(Boolean).join(' · ')}
+    </div>
+  ) : null;
+}
+
+interface IRankPickerProps {
+  training: Gang;
+  rank: RankChoice;
+  offersAll: boolean;
+  onChoose(rank: RankChoice): void;
+}
+
+export function RankPicker({ training, rank, offersAll, onChoose }: IRankPickerProps) {
+  const trans = useTrans();
+  const ranks = membersOf(training).flatMap(({ name, ranks }) => ranks.map(one => ({ name, one })));
+  return ranks.length > 1 ? (
+    <select
+      className="jp-slipway-Input"
+      aria-label={trans.__('Rank')}
+      value={rank}
+      onChange={({ target: { value } }) => onChoose(value === 'all' ? value : Number(value))}
+    >
+      {offersAll && <option value="all">{trans.__('All ranks')}</option>}
+      {ranks.map(({ name, one }) => (
+        <option key={one} value={one}>
+          {trans.__('Rank %1 (%2)', one, name)}
+        </option>
+      ))}
+    </select>
+  ) : null;
+}
