@@ -145,7 +145,11 @@ export const operations = {
   jobLog: operation(
     'GET',
     'jobs/:kind/:name/log',
-    OneJob.extend({ replica: z.string().optional() }),
+    OneJob.extend({
+      replica: z.string().optional(),
+      /** Only the lines of so many seconds past. */
+      seconds: Count.min(1).optional()
+    }),
     JobLog
   ),
   suspendJob: operation('POST', 'jobs/:kind/:name/suspend', OneJob, Nothing),

@@ -104,6 +104,8 @@ export const RunDetail = RunSummary.extend({
   training: Gang.nullable(),
   /** Empty for a step that is not training. */
   replicas: z.array(Replica),
+  /** In milliseconds, over all its attempts and without suspensions. Null where it is unknown. */
+  runningTime: z.int().nullable(),
   host: z.string().nullable(),
   python: z.string().nullable(),
   store: z.string(),

@@ -31,6 +31,8 @@ export interface IObservation {
 export interface IRound {
   /** The positions of those that have checked in. */
   members: number[];
+  /** When the first member checked in. */
+  began?: number;
   /** The ranks that have finished. */
   done: number[];
   end: RoundEnd | null;

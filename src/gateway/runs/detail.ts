@@ -3,6 +3,7 @@ import { stringify } from 'yaml';
 import type { Failure } from '../../contract/records';
 import type { CellPlace, RunDetail, StepDetail } from '../../contract/runs';
 import { replicasOf } from '../../core/runs/replicas';
+import { runningTime } from '../../core/runs/running-time';
 import { currentAttempt, isActive } from '../../core/runs/state';
 import { isInside } from '../io/files';
 import { artifactsOf } from './artifacts';
@@ -36,6 +37,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
     compute: run.plan.steps[focus].compute,
     training: run.plan.steps[focus].training,
     replicas: current ? replicasOf(current, status.observed(current)) : [],
+    runningTime: runningTime(records.steps[focus].attempts, status.stateOf, Date.now()),
     host: start?.host ?? null,
     python: start?.python ?? null,
     store: run.store.uri,

@@ -19,6 +19,7 @@ import { type IStore, readRecord } from '../stores/store';
 
 /** With more steps than this, one listing of the whole run costs more than a few small ones. */
 const FEW_STEPS = 12;
+const Timed = StartRecord.pick({ time: true });
 
 /** Reads a run's records. They are written once, so each is read once. */
 export class RecordReader {
@@ -136,6 +137,7 @@ export class RecordReader {
         .sort((a, b) => a - b)
         .map(async round => ({
           members: numbersIn(`${folder}${round}/members/`),
+          began: (await this.record(`${folder}${round}/members/0.json`, Timed))?.time,
           done: numbersIn(`${folder}${round}/done/`),
           end: await this.record(`${folder}${round}/end.json`, RoundEnd)
         }))

@@ -14,7 +14,7 @@ export function jobHandlers(cluster: ClusterLink) {
       return jobs().list(new Set(runs.map(({ id }) => id)));
     },
     job: async ({ kind, name }: Input<'job'>) => jobs().describe(kind, name),
-    jobLog: async ({ kind, name, replica }: Input<'jobLog'>) => jobs().log(kind, name, replica),
+    jobLog: async ({ kind, name, replica, seconds }: Input<'jobLog'>) => jobs().log(kind, name, replica, seconds),
     suspendJob: async ({ kind, name }: Input<'suspendJob'>) =>
       done(jobs().suspend(kind, name, true)),
     resumeJob: async ({ kind, name }: Input<'resumeJob'>) =>

@@ -96,7 +96,7 @@ export class Canvas {
       ...this.size(),
       padding: [8, 16, 0, 0],
       legend: { show: false },
-      cursor: { y: false, drag: { x: false, y: false }, points: { size: 7 } },
+      cursor: { y: false, drag: { x: false, y: false }, points: { size: (_, at) => (this.strokes[at - 1]?.isFaded ? 0 : 7) } },
       scales: { x: { time: false }, y: { distr: this.isLog ? 3 : 1 } },
       axes: [
         { ...axis, size: 22, space: 60 },

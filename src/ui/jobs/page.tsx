@@ -70,18 +70,18 @@ function JobHeader({ job, execute }: { job: JobDetail; execute(command: string):
   const active = isActive(state);
   const facts = [
     sizeLabel(trans, job),
-    queue && trans.__('Queue: %1', queue),
+    queue && trans.__('Kueue decides when it runs, in the queue %1', queue),
     new Date(created).toLocaleString(),
     durationLabel(job, useNow(active))
   ];
   return (
     <Header name={name} aside={title} state={state} facts={facts}>
-      {state === 'paused' && (
+      {state === 'paused' && !queue && (
         <Button primary onClick={() => execute(CommandIDs.resumeJob)}>
           {trans.__('Resume')}
         </Button>
       )}
-      {active && state !== 'paused' && (
+      {active && state !== 'paused' && !queue && (
         <Button onClick={() => execute(CommandIDs.suspendJob)}>{trans.__('Suspend')}</Button>
       )}
       <Button onClick={() => execute(CommandIDs.cancelJob)}>

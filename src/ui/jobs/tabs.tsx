@@ -13,6 +13,8 @@ import { Events, Yaml } from '../run-page/tabs';
 import { JobFeed } from './feed';
 
 const POLL_MS = 2000;
+/** After the first answer only recent lines are asked for. This allows for a slow request. */
+const OVERLAP_SECONDS = 60;
 
 export function JobTabs({ job, isGone }: { job: JobDetail; isGone: boolean }) {
   const { client, lab } = useWorkbench();
@@ -23,8 +25,14 @@ export function JobTabs({ job, isGone }: { job: JobDetail; isGone: boolean }) {
   const [replica, setReplica] = useState('');
   const read = useMemo(() => {
     const feed = new JobFeed(trans, !replica);
-    return async () =>
-      feed.add(await client.call('jobLog', { kind, name, replica: replica || undefined }));
+    let askedAt: number | undefined;
+    return async () => {
+      const now = Date.now();
+      const seconds = askedAt && Math.ceil(Math.abs(now - askedAt) / 1000) + OVERLAP_SECONDS;
+      const log = await client.call('jobLog', { kind, name, replica: replica || undefined, seconds });
+      askedAt = now;
+      return feed.add(log);
+    };
   }, [client, trans, kind, name, replica]);
   const isOpen = isActive(job.state) && !isGone;
   const { value: output, problem } = usePolled(read, isOpen ? POLL_MS : null);

@@ -4,7 +4,6 @@ import type { RunDetail } from '../../contract/runs';
 import type { Gang, WorkloadKind } from '../../contract/training';
 import { FRAMEWORK_NAMES } from '../../core/training/gang';
 import { hourlyCost, membersOf } from '../../core/training/members';
-import { useNow } from '../common/controls';
 import { useTrans } from '../common/view';
 
 const KIND_NAMES: Record<WorkloadKind, string> = {
@@ -18,11 +17,8 @@ const HOUR_MS = 3_600_000;
 /** The kind, framework, size and cost of the step that the run's details are about. */
 export function TrainingFacts({ run }: { run: RunDetail }) {
   const trans = useTrans();
-  const { training, compute, place } = run;
-  const { name, state, started, finished } = run.steps.find(step => step.name === run.step)!;
-  const now = useNow(state === 'running');
-  const hourly = place.kind === 'cluster' ? hourlyCost(compute, training) : null;
-  const end = finished ?? (state === 'running' ? now : null);
+  const { training, compute, runningTime } = run;
+  const hourly = run.place.kind === 'cluster' ? hourlyCost(compute, training) : null;
   const facts = training
     ? [
         training.kind && KIND_NAMES[training.kind],
@@ -34,19 +30,24 @@ export function TrainingFacts({ run }: { run: RunDetail }) {
       ]
     : [];
   if (hourly !== null) {
-    const spent = started && end && ((hourly * Math.max(end - started, 0)) / HOUR_MS).toFixed(2);
+    const rate = amountLabel(hourly);
     facts.push(
-      spent
-        ? trans.__('Cost so far: about %1, at %2 an hour', spent, hourly.toFixed(2))
-        : trans.__('Costs %1 an hour while it runs', hourly.toFixed(2))
+      runningTime
+        ? trans.__('Cost so far: about %1, at %2 an hour', amountLabel((hourly * runningTime) / HOUR_MS), rate)
+        : trans.__('Costs %1 an hour while it runs', rate)
     );
   }
   return facts.length ? (
     <div className="jp-slipway-Training">
-      {run.steps.length > 1 && <strong>{name}: </strong>}
+      {run.steps.length > 1 && <strong>{run.step}: </strong>}
       {facts.filter(Boolean).join(' · ')}
     </div>
   ) : null;
+}
+
+/** A price has no currency. A small amount must not read as nothing. */
+function amountLabel(amount: number): string {
+  return amount > 0 && amount < 0.01 ? String(Number(amount.toPrecision(1))) : amount.toFixed(2);
 }
 
 interface IRankPickerProps {

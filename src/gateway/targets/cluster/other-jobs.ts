@@ -92,7 +92,7 @@ export class OtherJobs {
     return { ...summary, replicas, events, yaml };
   }
 
-  async log(kind: JobKind, name: string, replica?: string): Promise<JobLog> {
+  async log(kind: JobKind, name: string, replica?: string, seconds?: number): Promise<JobLog> {
     const { sighting } = await this.find(kind, name);
     const slots = slotsOf(KINDS[kind], sighting, [], Date.now()).filter(
       slot => slot.pods.length && (replica === undefined || slot.name === replica)
@@ -100,12 +100,13 @@ export class OtherJobs {
     const each = Math.ceil(MOST_LOG_LINES / Math.max(slots.length, 1));
     const query = {
       timestamps: 'true',
+      ...(seconds && { sinceSeconds: String(seconds) }),
       tailLines: String(each),
       limitBytes: String(Math.ceil(MOST_LOG_BYTES / Math.max(slots.length, 1)))
     };
     const logs = await pLimit(LOGS_AT_ONCE).map(slots, async slot => ({
       replica: slot.name,
-      text: await this.workloads.log(slot.pods.at(-1)!.pod, query)
+      text: await this.workloads.log(slot.pods.at(-1)!.pod, query, false)
     }));
     return mergeLogs(logs, each);
   }

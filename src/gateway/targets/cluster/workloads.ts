@@ -58,11 +58,11 @@ export class Workloads {
   }
 
   /** Empty where the container has not started, or its log is gone or forbidden. */
-  async log(pod: V1Pod, query: Record<string, string>): Promise<string> {
+  async log(pod: V1Pod, query: Record<string, string>, mayBeForbidden = true): Promise<string> {
     const path = `${this.client.path('pods', pod.metadata!.name)}/log`;
     const container = mainContainer(pod)!.name;
     const log = await tolerating(
-      [400, 403, 404],
+      mayBeForbidden ? [400, 403, 404] : [400, 404],
       this.client.stream('GET', path, { query: { container, ...query } })
     );
     return log ? textOf(log) : '';
