@@ -5,6 +5,7 @@ import { IDocumentManager } from '@jupyterlab/docmanager';
 import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
 import { INotebookTracker } from '@jupyterlab/notebook';
 import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
+import { ISettingRegistry } from '@jupyterlab/settingregistry';
 import { IStatusBar } from '@jupyterlab/statusbar';
 import { ITranslator, nullTranslator } from '@jupyterlab/translation';
 import { activate } from './ui/shell/activate';
@@ -14,7 +15,14 @@ const plugin: JupyterFrontEndPlugin<void> = {
   description: 'Runs notebooks on this machine or on Kubernetes, and follows the runs.',
   autoStart: true,
   requires: [INotebookTracker, IDocumentManager, IRenderMimeRegistry, IEditorServices],
-  optional: [ITranslator, IFileBrowserFactory, ICommandPalette, ILayoutRestorer, IStatusBar],
+  optional: [
+    ITranslator,
+    IFileBrowserFactory,
+    ICommandPalette,
+    ILayoutRestorer,
+    IStatusBar,
+    ISettingRegistry
+  ],
   activate: (
     app,
     notebooks: INotebookTracker,
@@ -25,7 +33,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
     browsers: IFileBrowserFactory | null,
     palette: ICommandPalette | null,
     restorer: ILayoutRestorer | null,
-    statusBar: IStatusBar | null
+    statusBar: IStatusBar | null,
+    settings: ISettingRegistry | null
   ) => {
     const trans = (translator ?? nullTranslator).load('jupyterlab_slipway');
     activate({
@@ -38,7 +47,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
       browsers,
       palette,
       restorer,
-      statusBar
+      statusBar,
+      settings
     });
   }
 };

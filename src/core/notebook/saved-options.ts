@@ -2,7 +2,9 @@ import type { StepOptions } from '../../contract/notebook';
 
 type Saved = Record<string, unknown>;
 
-export type OptionChanges = Partial<Omit<StepOptions, 'compute' | 'outputs'>> & {
+export type OptionChanges = Partial<Omit<StepOptions, 'compute' | 'outputs' | 'training'>> & {
+  /** Replaces all that was saved of it. */
+  training?: Partial<StepOptions['training']>;
   compute?: Partial<StepOptions['compute']>;
   /** Undefined goes back to the default. */
   outputs?: Record<string, boolean | undefined>;

@@ -1,15 +1,26 @@
 import React, { useEffect, useState } from 'react';
-import type { Compute } from '../../contract/notebook';
+import { Compute } from '../../contract/notebook';
 import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { computeProblems } from '../../core/plan/compute';
 import { Section, TextField, TextInput } from '../common/controls';
 import { useModel, usePart } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
 import { sizesLabel } from '../graph/labels';
+import { useProfiles } from '../profiles/model';
+import { effectiveCompute, ProfilePicker } from '../profiles/picker';
 import { Rows } from './rows';
+import { SCHEDULING, SchedulingFields, useOffered } from './scheduling';
 
 /** These are set in the metadata or by Kale's tags, and kept as they are. */
-const FIELDLESS = ['limits', 'sharedMemory', 'labels', 'annotations', 'tolerations'] as const;
+const FIELDLESS = [
+  'limits',
+  'sharedMemory',
+  'labels',
+  'annotations',
+  'tolerations',
+  'affinity'
+] as const;
+const FOLDED = [...SCHEDULING, 'nodeSelector'] as const;
 
 interface IComputeProps {
   compute: Compute;
@@ -35,13 +46,17 @@ export function ComputeSection({ lacksImage, ...props }: IComputeProps & { lacks
   return (
     <Section
       title={trans.__('Compute')}
-      summary={forCluster ? sizesLabel(trans, props.compute) : ''}
+      summary={forCluster ? withProfileName(props.compute, sizesLabel(trans, props.compute)) : ''}
       open={open}
       onToggle={setOpen}
     >
       {open && <ComputeFields {...props} forCluster={forCluster} needsImage={needsImage} />}
     </Section>
   );
+}
+
+export function withProfileName({ profile }: Compute, summary: string): string {
+  return [profile, summary].filter(Boolean).join(', ');
 }
 
 interface IComputeFieldsProps extends IComputeProps {
@@ -52,14 +67,19 @@ interface IComputeFieldsProps extends IComputeProps {
 }
 
 export function ComputeFields(props: IComputeFieldsProps) {
-  const { compute, inherited, forCluster, needsImage, onChange } = props;
-  const { connection, lab } = useWorkbench();
+  const { compute, forCluster, needsImage, onChange } = props;
+  const { connection, profiles: model, lab } = useWorkbench();
   const { trans } = lab;
+  const profiles = useProfiles(model, connection.target);
+  const inherited = effectiveCompute(
+    profiles,
+    props.inherited ?? Compute.parse({ profile: compute.profile })
+  );
   const defaultImage = usePart(connection, state => state.connection?.defaultImage);
   const problems = computeProblems(compute);
   const field = (name: 'image' | 'cpu' | 'memory' | 'gpus' | 'gpuResource', otherwise: string) => ({
     value: compute[name],
-    placeholder: inherited?.[name] || otherwise,
+    placeholder: inherited[name] || otherwise,
     problem: problems[name],
     onChange: (value: string) => onChange({ [name]: value })
   });
@@ -67,10 +87,16 @@ export function ComputeFields(props: IComputeFieldsProps) {
     <>
       {forCluster && (
         <>
+          <ProfilePicker
+            profiles={profiles}
+            value={compute.profile ?? ''}
+            inherited={compute.profile ? undefined : props.inherited?.profile}
+            onChange={onChange}
+          />
           <TextField
             label={trans.__('Image')}
             help={
-              needsImage
+              needsImage && !inherited.image
                 ? trans.__("Name one with Python 3.9 or later and the notebook's packages.")
                 : undefined
             }
@@ -79,7 +105,7 @@ export function ComputeFields(props: IComputeFieldsProps) {
           <TextField label={trans.__('CPU')} {...field('cpu', trans.__('Cores, such as 2'))} />
           <TextField label={trans.__('Memory')} {...field('memory', trans.__('Such as 4Gi'))} />
           <TextField label={trans.__('GPUs')} inputMode="numeric" {...field('gpus', '0')} />
-          {(Number(compute.gpus) > 0 || compute.gpuResource) && (
+          {(Number(compute.gpus || inherited.gpus) > 0 || compute.gpuResource) && (
             <TextField
               label={trans.__('GPU resource')}
               {...field('gpuResource', DEFAULT_GPU_RESOURCE)}
@@ -104,6 +130,7 @@ export function ComputeFields(props: IComputeFieldsProps) {
         )}
       </Rows>
       {forCluster && <Mounts compute={compute} onChange={onChange} />}
+      {forCluster && <Advanced compute={compute} inherited={inherited} onChange={onChange} />}
       {FIELDLESS.map(
         name =>
           problems[name] && (
@@ -112,6 +139,55 @@ export function ComputeFields(props: IComputeFieldsProps) {
             </div>
           )
       )}
+    </>
+  );
+}
+
+function Advanced(props: IComputeProps & { inherited: Compute }) {
+  const trans = useTrans();
+  const [isOpen, setOpen] = useState(false);
+  const problems = computeProblems(props.compute);
+  const count = FOLDED.filter(name => props.compute[name]?.length).length;
+  if (!isOpen && FOLDED.some(name => problems[name])) {
+    setOpen(true);
+  }
+  return (
+    <div className="jp-slipway-StepForm">
+      <Section
+        title={trans.__('Advanced')}
+        summary={count ? trans._n('%1 field set', '%1 fields set', count) : ''}
+        open={isOpen}
+        onToggle={setOpen}
+      >
+        {isOpen && <AdvancedFields {...props} />}
+      </Section>
+    </div>
+  );
+}
+
+function AdvancedFields(props: IComputeProps & { inherited: Compute }) {
+  const { compute, onChange } = props;
+  const trans = useTrans();
+  const { choices } = useOffered();
+  const problems = computeProblems(compute);
+  return (
+    <>
+      <SchedulingFields {...props} problems={problems} choices={choices} />
+      <Rows
+        label={trans.__('Node selector')}
+        addLabel={trans.__('Add a node label')}
+        problem={problems.nodeSelector}
+        rows={compute.nodeSelector ?? []}
+        blank={{ name: '', value: '' }}
+        onChange={nodeSelector => onChange({ nodeSelector })}
+      >
+        {(row, edit) => (
+          <>
+            <Cell label={trans.__('Label')} value={row.name} onChange={name => edit({ name })} />
+            <Cell label={trans.__('Value')} value={row.value} onChange={value => edit({ value })} />
+          </>
+        )}
+      </Rows>
     </>
   );
 }

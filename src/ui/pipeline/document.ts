@@ -1,13 +1,13 @@
 import type { INotebookModel, NotebookPanel } from '@jupyterlab/notebook';
 import type { Preview } from '../../contract/plan';
 import type { Request } from '../../contract/operations';
-import type { CellPlace, TargetName } from '../../contract/runs';
+import type { CellPlace } from '../../contract/runs';
 import { parameterProblem } from '../../core/plan/parameters';
 import type { ILab } from '../shell/lab';
 import type { Workbench } from '../shell/workbench';
 
 /** The document as it is on the screen, saved or not, without its outputs. */
-function liveDocument(model: INotebookModel): object {
+export function liveDocument(model: INotebookModel) {
   const cells = Array.from(model.cells, cell =>
     cell.type === 'code'
       ? {
@@ -39,11 +39,10 @@ export async function readDocument({ notebooks, app }: ILab, path: string): Prom
 /** Plan a notebook with the parameter values typed for it. */
 export async function planDocument(
   { client, typedParameters, lab }: Workbench,
-  path: string,
-  notebook: unknown,
-  target: TargetName
+  draft: Omit<Request<'plan'>, 'parameters'>
 ): Promise<{ preview: Preview; request: Request<'plan'> }> {
-  const bare = { path: lab.app.serviceManager.contents.localPath(path), notebook, target };
+  const { path } = draft;
+  const bare = { ...draft, path: lab.app.serviceManager.contents.localPath(path) };
   const plain = await client.call('plan', bare);
   const typed = typedParameters.get(path, plain.parameters);
   const set = plain.parameters.filter(({ name }) => Object.hasOwn(typed, name));

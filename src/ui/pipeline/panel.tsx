@@ -2,10 +2,11 @@ import type { Widget } from '@lumino/widgets';
 import React from 'react';
 import { notebookName } from '../../core/format';
 import { namedCells } from '../../core/notebook/step-starts';
-import { Empty, LinkButton } from '../common/controls';
+import { Button, Empty, LinkButton } from '../common/controls';
 import { useModel, usePart } from '../common/model';
-import { useTrans, useWorkbench, View } from '../common/view';
+import { useWorkbench, View } from '../common/view';
 import { TargetPicker } from '../connection/target-picker';
+import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { suggestSteps } from '../steps/actions';
 import { ComputeSection } from './compute';
@@ -24,7 +25,7 @@ export function createPipelinePanel(workbench: Workbench): Widget {
 }
 
 function PipelinePanel({ model }: { model: PipelineModel }) {
-  const trans = useTrans();
+  const { app, trans } = useWorkbench().lab;
   const panel = usePart(model, state => state.panel);
   const notebook = usePart(model, state => state.notebook);
   const isPipelineFile = usePart(model, state => state.isPipelineFile);
@@ -37,7 +38,16 @@ function PipelinePanel({ model }: { model: PipelineModel }) {
         <React.Fragment key={notebook.panel.id}>
           <header>
             <Summary notebook={notebook} />
-            <RunButtons plan={notebook.plan} />
+            <RunButtons plan={notebook.plan}>
+              <Button
+                title={trans.__('Run it as distributed training')}
+                onClick={() =>
+                  app.commands.execute(CommandIDs.train, { path: notebook.panel.context.path })
+                }
+              >
+                {trans.__('Train…')}
+              </Button>
+            </RunButtons>
           </header>
           <div className="jp-slipway-Pipeline-body">
             <TargetPicker />

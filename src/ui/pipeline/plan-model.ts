@@ -97,7 +97,8 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
     }
     this.asked = question;
     this.isAsking = true;
-    const answer = await planDocument(this.workbench, context.path, source?.state, target).then(
+    const draft = { path: context.path, notebook: source?.state, target };
+    const answer = await planDocument(this.workbench, draft).then(
       ({ preview }) => ({ preview, typed: this.typedFor(preview), problem: null }),
       (error: unknown) => ({ problem: messageOf(error) })
     );

@@ -1,4 +1,4 @@
-import React, { useState } from 'react';
+import React, { type ReactNode, useState } from 'react';
 import { computeProblems } from '../../core/plan/compute';
 import { parameterProblem } from '../../core/plan/parameters';
 import { Button } from '../common/controls';
@@ -8,7 +8,7 @@ import { CommandIDs } from '../shell/ids';
 import type { PlanModel } from './plan-model';
 
 /** Run, and where there are steps to spare, Run what changed; or why neither can start. */
-export function RunButtons({ plan }: { plan: PlanModel }) {
+export function RunButtons({ plan, children }: { plan: PlanModel; children?: ReactNode }) {
   const { app, trans } = useWorkbench().lab;
   const { typed, preview } = useModel(plan);
   const { outline } = useModel(plan.outline);
@@ -50,6 +50,7 @@ export function RunButtons({ plan }: { plan: PlanModel }) {
             trans.__('Run what changed'),
             trans.__('Reuse the steps whose code, parameters, inputs, files and image are the same')
           )}
+        {children}
       </div>
       {obstacle && (
         <div className="jp-slipway-Muted">

@@ -1,4 +1,5 @@
 import { Dialog, showDialog } from '@jupyterlab/apputils';
+import type { Request } from '../../contract/operations';
 import type { Preview } from '../../contract/plan';
 import type { TargetName } from '../../contract/runs';
 import { formatBytes, listed } from '../../core/format';
@@ -17,8 +18,7 @@ export function runNotebook(
   path: string,
   { target = workbench.connection.target, reuse }: { target?: TargetName; reuse: boolean }
 ): Promise<string | undefined> {
-  const { client, connection, lab } = workbench;
-  const { trans } = lab;
+  const { connection, lab } = workbench;
   return startOnce(`${target}:${path}`, async requestId => {
     if (
       target === 'cluster' &&
@@ -27,25 +27,36 @@ export function runNotebook(
     ) {
       return undefined;
     }
-    const planning = planDocument(workbench, path, await readDocument(lab, path), target);
-    const { preview, request } = await withProgress(trans.__('Reading the notebook…'), planning);
-    const { count, bytes } = preview.files;
-    if (bytes > ASK_ABOVE_BYTES && !(await acceptsSize(workbench, preview))) {
-      return undefined;
-    }
-    const message = count
-      ? trans._n(
-          'Starting the run with %1 file (%2)…',
-          'Starting the run with %1 files (%2)…',
-          count,
-          formatBytes(bytes)
-        )
-      : trans.__('Starting the run…');
-    return showStarted(
-      workbench,
-      await withProgress(message, client.call('submit', { ...request, requestId, reuse }))
-    );
+    const notebook = await readDocument(lab, path);
+    return startRun(workbench, { path, notebook, target, requestId, reuse });
   });
+}
+
+/** Submit with the parameter values typed for the file, after asking about a large bundle. */
+export async function startRun(
+  workbench: Workbench,
+  { requestId, reuse, ...draft }: Omit<Request<'submit'>, 'parameters'>
+): Promise<string | undefined> {
+  const { client, lab } = workbench;
+  const { trans } = lab;
+  const planning = planDocument(workbench, draft);
+  const { preview, request } = await withProgress(trans.__('Reading the code…'), planning);
+  const { count, bytes } = preview.files;
+  if (bytes > ASK_ABOVE_BYTES && !(await acceptsSize(workbench, preview))) {
+    return undefined;
+  }
+  const message = count
+    ? trans._n(
+        'Starting the run with %1 file (%2)…',
+        'Starting the run with %1 files (%2)…',
+        count,
+        formatBytes(bytes)
+      )
+    : trans.__('Starting the run…');
+  return showStarted(
+    workbench,
+    await withProgress(message, client.call('submit', { ...request, requestId, reuse }))
+  );
 }
 
 async function acceptsSize({ lab: { trans } }: Workbench, { files }: Preview): Promise<boolean> {

@@ -8,7 +8,7 @@ import { Section, TextField } from '../common/controls';
 import { useModel } from '../common/model';
 import { useWorkbench } from '../common/view';
 import { computeLabel } from '../graph/labels';
-import { ComputeFields } from './compute';
+import { ComputeFields, withProfileName } from './compute';
 
 interface IStepSettingsProps {
   stepId: string;
@@ -53,7 +53,7 @@ export function StepSettings({ stepId, step, options, isSole, onChange }: IStepS
       {(!isSole || hasOwn) && (
         <Section
           title={trans.__('Step compute')}
-          summary={computeLabel(trans, step.compute)}
+          summary={withProfileName(step.compute, computeLabel(trans, step.compute))}
           open={isOpen}
           onToggle={setOpen}
         >

@@ -13,6 +13,7 @@ import type { IShownNotebook } from './model';
 import { StepEdges } from './step-edges';
 import { Outputs } from './step-outputs';
 import { StepSettings } from './step-settings';
+import { StepTraining } from './step-training';
 
 interface IStepProps {
   notebook: IShownNotebook;
@@ -42,7 +43,10 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
     }
   };
   const change = (changes: OptionChanges) =>
-    edit((now, index) => setStepOptions(now, index, changes), !changes.outputs);
+    edit(
+      (now, index) => setStepOptions(now, index, changes),
+      !changes.outputs && !('training' in changes)
+    );
   const name = taggedName(step.name);
   const { cells } = source.state;
   const starts = isOwn ? namedCells(cells) : [];
@@ -52,7 +56,7 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
   const headAt = cells.findIndex(({ id }) => id === headId);
   const above = starts.filter(({ cell }) => cell < headAt).map(start => start.name);
 
-  const open = isOpen ?? (!isSole || asked.length > 0);
+  const open = isOpen ?? (!isSole || asked.length > 0 || Boolean(options?.training));
   return (
     <Section
       title={trans.__('Step')}
@@ -79,6 +83,12 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
                 step={step}
                 saved={options.outputs}
                 onChange={outputs => change({ outputs })}
+              />
+              <StepTraining
+                path={panel.context.path}
+                step={step.name}
+                training={options.training}
+                onRemove={() => change({ training: null })}
               />
               <StepSettings
                 stepId={headId}

@@ -9,6 +9,7 @@ import { LazyPanel } from './lazy-panel';
 import { addPipelineFiles } from './pipeline-files';
 import { Registry } from './registry';
 import { addStepCommands } from './step-commands';
+import { addTrainCommands } from './train-commands';
 import type { Workbench } from './workbench';
 
 /** JupyterLab's own start-up comes first; then runs are followed even with no panel open. */
@@ -45,6 +46,7 @@ export function activate(lab: ILab): void {
   addStepCommands(registry);
   addCompareCommand(registry);
   addJobCommands(registry);
+  addTrainCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

@@ -1,5 +1,6 @@
 import { showErrorMessage } from '@jupyterlab/apputils';
 import { messageOf } from '../../contract/errors';
+import { PLUGIN_ID } from '../../contract/settings';
 import { markCells } from '../cell-marks/marks';
 import { Client } from '../client/client';
 import { followEvents } from '../client/events';
@@ -7,6 +8,7 @@ import { ConnectionModel } from '../connection/model';
 import { DoctorModel } from '../doctor/model';
 import { Outlines } from '../outline/outlines';
 import { TypedParameters } from '../pipeline/typed-parameters';
+import { ProfilesModel } from '../profiles/model';
 import { LatestRuns } from '../runs/latest';
 import { RunsModel } from '../runs/model';
 import { announceEnd, showRunsInStatusBar } from '../runs/status';
@@ -20,6 +22,7 @@ export class Workbench {
   readonly latestRuns: LatestRuns;
   readonly outlines: Outlines;
   readonly doctor: DoctorModel;
+  readonly profiles: ProfilesModel;
   readonly typedParameters = new TypedParameters();
 
   constructor(readonly lab: ILab) {
@@ -29,6 +32,11 @@ export class Workbench {
     this.latestRuns = new LatestRuns(this.client, this.runs);
     this.outlines = new Outlines(this.client);
     this.doctor = new DoctorModel(this.client);
+    this.profiles = new ProfilesModel(this.client, this.connection);
+    lab.settings?.pluginChanged.connect(
+      (_, id) => id === PLUGIN_ID && this.profiles.refresh(),
+      this
+    );
     showRunsInStatusBar(lab, this.runs);
     markCells(this);
     followEvents(this.client, {

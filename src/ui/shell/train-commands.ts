@@ -1,0 +1,116 @@
+import { startsAround } from '../../core/notebook/step-starts';
+import { editedCells, selectedCode } from '../steps/cells';
+import type { ITrainTarget } from '../train/open';
+import { logoIcon } from './icons';
+import { CommandIDs, WidgetIDs } from './ids';
+import { LazyPanel } from './lazy-panel';
+import type { Registry } from './registry';
+
+const PATH = { type: 'string', description: 'A notebook or a .py file. Default: the current one.' };
+const STEP = { type: 'string', description: "The step's name. Default: ask for it." };
+
+const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
+const isScript = (path?: string) => /\.py$/i.test(path ?? '');
+
+/** Commands that open the Train form, and the profiles that it offers. */
+export function addTrainCommands(registry: Registry): void {
+  const { lab, workbench } = registry;
+  const { app, trans, notebooks, documents, browsers } = lab;
+  const icon = logoIcon.bindprops({ stylesheet: 'menuItem' });
+  const open = async (target?: ITrainTarget) => {
+    if (target) {
+      const [{ openTrainForm }, bench] = await Promise.all([import('../train/open'), workbench()]);
+      await bench.reporting(() => openTrainForm(bench, target));
+    }
+  };
+  const shownPath = () => {
+    const shown = app.shell.currentWidget;
+    return (shown && documents.contextForWidget(shown)?.path) ?? undefined;
+  };
+  const currentPath = () =>
+    isScript(shownPath()) ? shownPath() : notebooks.currentWidget?.context.path;
+  const shownNotebook = () => {
+    const panel = notebooks.currentWidget;
+    return panel === app.shell.currentWidget && panel?.context.isReady ? panel : null;
+  };
+
+  registry.add(
+    CommandIDs.train,
+    {
+      label: ({ from }) => (from ? trans.__('Train with Slipway…') : trans.__('Train…')),
+      caption: trans.__('Run this notebook or script as distributed training'),
+      icon: ({ from }) => (from ? icon : undefined),
+      isVisible: ({ from }) => from !== 'editor' || isScript(shownPath()),
+      isEnabled: ({ path }) => Boolean(path ?? currentPath()),
+      execute: ({ path: given, step }) => {
+        const path = text(given) ?? currentPath();
+        return open(path ? { path, step: text(step) } : undefined);
+      }
+    },
+    { path: PATH, step: STEP }
+  );
+
+  const step = () => {
+    const panel = shownNotebook();
+    const own =
+      panel && startsAround(editedCells(panel.context.model), panel.content.activeCellIndex).own;
+    return own ? { path: panel.context.path, step: own.name } : undefined;
+  };
+  registry.add(CommandIDs.trainStep, {
+    label: trans.__('Train This Step…'),
+    caption: trans.__(
+      'Run the notebook, with the step that this cell is in as distributed training'
+    ),
+    isEnabled: () => Boolean(step()),
+    execute: () => open(step())
+  });
+
+  const cells = () => {
+    const panel = shownNotebook();
+    const ids = panel
+      ? selectedCode(panel.content).map(at => panel.content.widgets[at].model.id)
+      : [];
+    return panel && ids.length ? { path: panel.context.path, cells: ids } : undefined;
+  };
+  registry.add(CommandIDs.trainCells, {
+    label: trans.__('Train Selected Cells…'),
+    caption: trans.__('Run the cells above once, and then these as distributed training'),
+    isEnabled: () => Boolean(cells()),
+    execute: () => open(cells())
+  });
+
+  const file = (path: unknown) => {
+    const selected = [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])];
+    const chosen = text(path) ?? (selected.length === 1 ? selected[0].path : undefined);
+    return chosen ? { path: chosen } : undefined;
+  };
+  registry.add(
+    CommandIDs.trainFile,
+    {
+      label: trans.__('Train with Slipway…'),
+      icon,
+      isEnabled: ({ path }) => Boolean(file(path)),
+      execute: ({ path }) => open(file(path))
+    },
+    { path: { ...PATH, description: 'Default: the file that is selected in the file browser.' } },
+    false
+  );
+
+  let profiles: LazyPanel | undefined;
+  registry.add(CommandIDs.showProfiles, {
+    label: trans.__('Compute Profiles…'),
+    caption: trans.__('List, import and share the sizes that steps can choose'),
+    execute: () => {
+      if (!profiles || profiles.isDisposed) {
+        profiles = new LazyPanel(WidgetIDs.profiles, async () =>
+          (await import('../profiles/page')).createProfilesPage(await workbench())
+        );
+        profiles.title.label = trans.__('Compute Profiles');
+        profiles.title.icon = logoIcon;
+        profiles.title.closable = true;
+        app.shell.add(profiles, 'main');
+      }
+      app.shell.activateById(profiles.id);
+    }
+  });
+}
