@@ -88,3 +88,46 @@ test('with no store the panel offers a claim, and says when it has lost the clus
   await expect(lab.sidebar).not.toContainText('Stale');
   relay.close();
 });
+
+test("the Train form uses the team's profile, and offers the size that the quota leaves", async ({
+  start,
+  page
+}) => {
+  const team = { name: 'pair', cpu: '100m', memory: '256Mi', image: IMAGES.plain, price: 0.5 };
+  profile.apply(
+    {
+      kind: 'ConfigMap',
+      metadata: { name: 'slipway-profiles' },
+      data: { p: JSON.stringify(team) }
+    },
+    { kind: 'ResourceQuota', metadata: { name: 'team' }, spec: { hard: { pods: '3' } } },
+    {
+      kind: 'Pod',
+      metadata: { name: 'resnet-7' },
+      spec: { schedulerName: 'none', containers: [{ name: 'main', image: IMAGES.plain }] }
+    }
+  );
+  const project = profile.project({
+    'fit.py': 'import torch\ntorch.distributed.init_process_group()'
+  });
+  const lab = await start(project);
+  const form = page.locator('.jp-slipway-Train');
+  await lab.contextMenu(page.locator('.jp-DirListing-item', { hasText: 'fit.py' }), 'Train with');
+  await connect(lab);
+  await form.getByLabel('Profile').selectOption('pair');
+  await form.getByLabel('Kind').selectOption('Indexed Job');
+  await form.getByLabel('Nodes').fill('4');
+  await expect(form).toContainText('Too large.');
+  await form.getByLabel('Nodes').fill('3');
+  await expect(form).toContainText(/Busy now\..*resnet-7/);
+  await expect(form.getByRole('button', { name: 'Wait for room' })).toBeVisible();
+  await lab.press(form, 'Use 2 nodes');
+  await expect(form).toContainText('It fits now.');
+  await expect(form).toContainText('Estimated cost: 1.00 an hour');
+
+  await form.locator('summary', { hasText: 'YAML' }).click();
+  await lab.press(form, 'Save as a file');
+  await expect(page.getByText('Saved fit-job.yaml.')).toBeVisible();
+  expect(project.read('fit-job.yaml')).toContain('completions: 2');
+  expect(profile.names('jobs,services')).toEqual([]);
+});

@@ -51,7 +51,7 @@ export class Lab {
     }
   }
 
-  async showTab(label: string): Promise<void> {
+  async showTab(label: string | RegExp): Promise<void> {
     await this.page
       .locator('#jp-main-dock-panel .lm-TabBar-tab', { hasText: label })
       .last()

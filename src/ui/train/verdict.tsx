@@ -61,9 +61,7 @@ export function Verdict({ model }: { model: TrainModel }) {
         )}
       </div>
       {unchecked.length > 0 && (
-        <div className="jp-slipway-Muted">
-          {trans.__('Not checked, as this account cannot see them: %1.', unchecked.join(', '))}
-        </div>
+        <div className="jp-slipway-Muted">{trans.__('Not checked: %1.', unchecked.join('; '))}</div>
       )}
     </div>
   );
