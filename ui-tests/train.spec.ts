@@ -27,7 +27,7 @@ test('a step trains from the form, with an imported profile', async ({ start, pa
   await profiles.getByLabel('Profiles as JSON or YAML').fill(JSON.stringify(HUB));
   await expect(profiles).toContainText('"broken" is left out for its field mem_limit');
   await lab.press(profiles, 'Save in my settings');
-  await expect(profiles.getByRole('row', { name: 'Pair' })).toContainText('Your settings');
+  await expect(profiles.getByRole('row', { name: /Pair.*Your settings/ })).toBeVisible();
   await lab.showTab('Train n.ipynb');
   await form.getByLabel('Profile').selectOption('pair');
   await expect(form).toContainText('2 nodes × 2 processes = 4 ranks');

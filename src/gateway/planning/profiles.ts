@@ -11,7 +11,7 @@ import type { IDraftRequest } from './draft';
 export async function applyProfiles(
   host: IHost,
   outline: Outline,
-  { team, compute: flags, train }: IDraftRequest
+  { team, remote, compute: flags, train }: IDraftRequest
 ): Promise<Outline> {
   const own = await listProfiles(host);
   const isOwn = ({ compute: { profile } }: Outline['steps'][number]) =>
@@ -34,7 +34,7 @@ export async function applyProfiles(
     }
     const fault = [...catalogue.spoiled].find(([other]) => toSlug(other) === toSlug(name))?.[1];
     // A file that names one of the team's can still be rehearsed here, where sizes do not count.
-    if (!team && !fault && ![flags?.profile, train?.compute.profile].includes(name)) {
+    if (!remote && !fault && ![flags?.profile, train?.compute.profile].includes(name)) {
       notes.add(
         `The profile "${name}" is not in your settings, and this machine does not read the team's; it runs without it.`
       );
@@ -51,7 +51,7 @@ function unknownProfile(name: string, catalogue: ICatalogue, hasTeam: boolean): 
   const names = profiles.map(profile => profile.name);
   return [
     `There is no profile "${name}"; ${names.length ? `choose one of ${listed(names, 20)}` : 'import some with "jupyter slipway profiles --import FILE"'}.`,
-    !hasTeam && `Those in the ConfigMap ${TEAM_CONFIG_MAP} count only on the cluster.`,
+    !hasTeam && `Those in the ConfigMap ${TEAM_CONFIG_MAP} are read only with --target cluster.`,
     teamProblem && `The team's could not be read. ${teamProblem.message}`,
     !names.length && problems[0]
   ]

@@ -25,7 +25,9 @@ export function Verdict({ model }: { model: TrainModel }) {
   if (!model.isComplete) {
     return <Empty>{trans.__('Correct the marked field to train.')}</Empty>;
   }
-  const room = step?.room;
+  // Another step may be the one without room. Its size is not the form's to change.
+  const other = preflight?.steps.find(one => one.room && one.room.verdict !== 'fits')?.room;
+  const room = other && step?.room?.verdict === 'fits' ? { ...other, largest: null } : step?.room;
   const lacksRoom = room && room.verdict !== 'fits' && room.message;
   const reasons = new Set([refusal, problem, preflight?.refusal].flatMap(text => text ?? []));
   const others = [...reasons].filter(text => !lacksRoom || !text.includes(lacksRoom));
@@ -41,7 +43,7 @@ export function Verdict({ model }: { model: TrainModel }) {
       ))}
       {preflight?.warnings.map((warning, at) => (
         <Notice key={at} kind="warning">
-          {warning}
+          {lacksRoom ? warning.replace(lacksRoom, '') : warning}
         </Notice>
       ))}
       <div className="jp-slipway-Verdict-state" role="status">
