@@ -17,11 +17,14 @@ interface IProfilePickerProps {
   value: string;
   /** The profile that holds while none is chosen here. */
   inherited?: string;
+  /** There is room for the size in the list itself. */
+  isWide?: boolean;
   onChange(changes: Choice): void;
 }
 
 /** Choosing a profile empties the sizes beside it, which would otherwise hide its own. */
-export function ProfilePicker({ profiles, value, inherited, onChange }: IProfilePickerProps) {
+export function ProfilePicker(props: IProfilePickerProps) {
+  const { profiles, value, inherited, isWide, onChange } = props;
   const { lab, connection } = useWorkbench();
   const trans = useTrans();
   const { list, problem } = profiles;
@@ -39,7 +42,7 @@ export function ProfilePicker({ profiles, value, inherited, onChange }: IProfile
       return trans.__('It is not in your settings, so this machine runs without it.');
     }
     return [
-      chosen && profileSize(trans, chosen),
+      chosen && (isWide && value ? chosen.description : profileSize(trans, chosen)),
       trouble && trans.__('Some profiles cannot be read. %1', trouble)
     ]
       .filter(Boolean)

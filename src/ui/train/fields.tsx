@@ -87,6 +87,7 @@ export function Fields({ model }: { model: TrainModel }) {
           <Kind model={model} offered={target === 'cluster' ? offered : null} />
         </div>
         <ProfilePicker
+          isWide
           profiles={profiles}
           value={choices.profile}
           inherited={scope?.inherited.profile}
@@ -156,11 +157,11 @@ function Advanced({ model, inherited, offered }: IAdvancedProps) {
   const { connection, lab } = useWorkbench();
   const { trans } = lab;
   const known = usePart(connection, state => state.connection);
-  const { choices, guessed, automatic } = model.state;
+  const { choices, guessed, automatic, preflight } = model.state;
   const { problems } = model.chosen;
   const onCluster = connection.target === 'cluster';
   const image = inherited.image || known?.defaultImage;
-  const needsImage = onCluster && known?.state === 'live' && !image && !choices.image;
+  const needsImage = onCluster && Boolean(preflight?.refusal) && !image && !choices.image;
   const [isOpen, setOpen] = useState(false);
   const [wasUrgent, setWasUrgent] = useState(false);
   const isUrgent = needsImage || FOLDED.some(name => problems[name]);

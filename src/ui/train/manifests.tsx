@@ -29,6 +29,11 @@ export function Manifests({ model }: { model: TrainModel }) {
           {trans.__('Save as a file')}
         </Button>
       </div>
+      <div className="jp-slipway-Muted">
+        {trans.__(
+          'To apply it yourself, use "jupyter slipway compile", which also uploads the code.'
+        )}
+      </div>
       <div className="jp-slipway-Yaml">
         <pre tabIndex={0} aria-label={trans.__('YAML')}>
           {yaml}
