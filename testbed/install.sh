@@ -33,3 +33,17 @@ conda_env "$TOOLS" kubernetes-server kubernetes-node kubernetes-client coredns m
 # It has no IPython on purpose: the runner must bring its own.
 conda_env "$POD_ENV" python=3.12 pip scikit-learn pandas matplotlib-base
 conda_env "$TESTBED/python3.9/opt" python=3.9
+
+# The build of PyTorch without MKL is 600 MB smaller.
+conda_env "$TRAINING_ENV" python=3.12 pip 'pytorch=*=cpu_generic*'
+if [ ! -e "$TRAINING_ENV/.tensorflow" ]; then
+  pip=("$TRAINING_ENV/bin/pip" install --quiet --no-compile --root-user-action ignore)
+  "${pip[@]}" tensorflow-cpu
+  # conda-forge's optree needs a newer libstdc++ than the one that TensorFlow loads.
+  "${pip[@]}" --force-reinstall --no-deps optree
+  # Pods cannot write bytecode, and only what is imported is worth compiling.
+  env -u PYTHONDONTWRITEBYTECODE "$TRAINING_ENV/bin/python3" -c 'import tensorflow, keras'
+  touch "$TRAINING_ENV/.tensorflow"
+fi
+mkdir -p "$TESTBED/training-image/opt"
+ln -sfn "$TRAINING_ENV/bin" "$TESTBED/training-image/opt/bin"

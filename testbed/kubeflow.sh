@@ -47,6 +47,7 @@ fi
 cp --update "$(realpath "$(command -v node)")" "$notebook/opt/bin/node"
 cluster image testbed.invalid/notebook:1 "$notebook"
 cluster image testbed.invalid/python:3.9 "$TESTBED/python3.9"
+cluster image testbed.invalid/training:1 "$TESTBED/training-image"
 
 for bucket in mlpipeline runs; do
   cluster exec curl --silent --show-error --fail --retry 20 --retry-all-errors --retry-delay 1 \

@@ -2,4 +2,5 @@
 TESTBED=${TESTBED:-/var/tmp/slipway-testbed}
 TOOLS=$TESTBED/tools
 POD_ENV=$TESTBED/pod
+TRAINING_ENV=$POD_ENV/envs/training # inside it, and so mounted in every container too
 STATE_ROOT=$TESTBED/clusters
