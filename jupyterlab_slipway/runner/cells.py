@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .handover.step import Step
 from .shell import is_clean_exit
 from .values.missing import Untravelled
+from .values.reduction import names_of
 
 if TYPE_CHECKING:
     from .shell import ZMQInteractiveShell
@@ -114,6 +115,8 @@ class Cells:
                 "message": _describe(error),
                 "traceback": shell.shown_traceback,
             }
+            if "slipway_runner.ScriptError" in names_of(type(error)):
+                self.failure.update(line=None, place=vars(error)["place"])
         if error is not None and not _is_deliberate(error):
             # Code in C may have missed a file that another step had yet to write.
             self._step.accesses.may_read_any = True

@@ -45,6 +45,7 @@ def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
     from .cells import Cells
     from .handover.step import Step
     from .shell import create_shell
+    from .spawning import serve_spawned_processes
     from .store import open_store
 
     task = channel.receive()
@@ -54,7 +55,8 @@ def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
         os.environ.setdefault(name, value)
     os.environ.update(task.get("rankVariables", {}))
     ipython_folder = os.path.join(task["scratch"], f"ipython-{task.get('rank', 0)}")
-    shell = create_shell(channel, ipython_folder, task["isRemote"])
+    shell = create_shell(channel, ipython_folder, task)
+    serve_spawned_processes(task["scratch"])
     step = Step(shell, task, lambda: open_store(settings))
     gc.freeze()  # and IPython collects often, which need not go through them again
     gc.enable()

@@ -33,6 +33,9 @@ _LASTING_MAGICS = re.compile(
     "aimport|alias|autoreload|config|(re|un)?load_ext|matplotlib|pprint|precision|unalias|xmode"
 )
 _INSTALLING = re.compile(r"(^|\s|/)(pip3?|conda|mamba|apt|apt-get)( +-\S+)* +install ")
+_TRAINING = re.compile(
+    r"\btorchrun\b|torch\.distributed\.|\baccelerate launch|^\s*deepspeed |(python\S*|}) .*\.py\b"
+)
 
 
 class _ResultHook(DisplayHook):
@@ -91,6 +94,8 @@ class ZMQInteractiveShell(InteractiveShell):
     repeated_lines: list[tuple[str, str]]
     """Magics, and shell lines (without a name), whose effects later steps need too."""
     is_remote = False
+    is_training = False
+    scratch: str
 
     def note(self, text: str, always: bool = False) -> None:
         self.channel.send({"type": "note", "text": text}, always)
@@ -132,6 +137,12 @@ class ZMQInteractiveShell(InteractiveShell):
             else:
                 self.system_piped(line)
 
+    def run_script(self, script: str, *arguments: str) -> None:
+        """What the cell that stands for a Python script calls."""
+        from .script import run_script
+
+        run_script(script, list(arguments), self.scratch, self.is_training)
+
     def enable_gui(self, gui: Any = None) -> None:
         pass
 
@@ -159,6 +170,8 @@ class ZMQInteractiveShell(InteractiveShell):
             self.repeated_lines.append(("", self.var_expand(command)))
         # Run All goes on after a failed shell line, so this does too, but not in silence.
         if status := self.user_ns.get("_exit_code"):
+            if self.is_training and _TRAINING.search(command):
+                raise ChildProcessError(f"`{command.strip()}` ended with status {status}")
             self.note(f"A shell line ended with status {status}.")
 
 
@@ -166,7 +179,9 @@ def is_clean_exit(error: BaseException | None) -> bool:
     return isinstance(error, SystemExit) and not error.code
 
 
-def create_shell(channel: Channel, ipython_folder: str, is_remote: bool) -> ZMQInteractiveShell:
+def create_shell(
+    channel: Channel, ipython_folder: str, task: dict[str, Any]
+) -> ZMQInteractiveShell:
     os.environ.update(_KERNEL_ENVIRONMENT)
     os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
     os.makedirs(ipython_folder, exist_ok=True)
@@ -174,7 +189,10 @@ def create_shell(channel: Channel, ipython_folder: str, is_remote: bool) -> ZMQI
     shell: ZMQInteractiveShell = ZMQInteractiveShell.instance(
         config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=ipython_folder
     )
-    shell.repeated_lines, shell.is_remote = [], is_remote
+    shell.repeated_lines, shell.is_remote = [], task["isRemote"]
+    shell.scratch, shell.is_training = task["scratch"], "rank" in task
+    if "LOCAL_RANK" in task.get("rankVariables", ()):
+        del sys.ps1  # Lightning refuses to join other ranks from what looks like a prompt
     # Help such as `len?` goes to a pager in JupyterLab and is not an output.
     shell.set_hook("show_in_pager", lambda *_, **__: None, 99)
     for name in _MAGICS_THAT_NEED_A_SCREEN:

@@ -76,6 +76,8 @@ export const Failure = z.discriminatedUnion('kind', [
     kind: z.literal('exception'),
     cell: z.int(),
     line: z.int().nullable(),
+    /** Where the cell only stands for a script: such as `train.py, line 3`. */
+    place: z.string().optional(),
     name: z.string(),
     message: z.string(),
     traceback: z.array(z.string())

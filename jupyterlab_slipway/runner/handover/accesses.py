@@ -17,7 +17,7 @@ _MOST_OUTSIDE = 1000
 _PROGRAMS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.forkpty")
 _PASSING_THROUGH = ("subprocess", "os", "asyncio", "pexpect", "ptyprocess", "inspect")
 _SEARCHING_FOR_CODE = ("importlib", "_frozen_importlib", "pkg_resources", "pkgutil", "zipimport")
-_SHELL_LINES = ("system_piped", "getoutput", "shebang")
+_SHELL_LINES = ("system_piped", "getoutput", "shebang", "run_script")
 _MAKING_FOLDERS = ("makedirs", "mkdir")
 
 

@@ -34,7 +34,13 @@ def why_missing(value: Missing) -> tuple[str, str]:
     return object.__getattribute__(value, "why")  # type: ignore[no-any-return]
 
 
+class Unsent(Missing):
+    """In a spawned process. A pool would wait for ever for a worker that `Untravelled` ended."""
+
+
 def _refuse(value: Missing, *_: Any, **__: Any) -> NoReturn:
+    if type(value) is Unsent:
+        raise NameError(why_missing(value)[1])
     raise Untravelled(*why_missing(value))
 
 

@@ -7,12 +7,5 @@ import { pythonText } from './joined';
 export function scriptCell(name: string, digest: string, scriptArguments: string[] = []): string {
   const given = scriptArguments.map(text => `, ${pythonText(text)}`).join('');
   return `# The script's SHA-256 is ${digest}.
-import os, subprocess, sys
-
-script = ${pythonText(name)}
-if os.environ.get("MPLBACKEND", "").startswith("module://matplotlib_inline"):
-    del os.environ["MPLBACKEND"]
-status = subprocess.call([sys.executable, "-u", "--", script${given}])
-if status:
-    raise ChildProcessError(f"{script} ended with status {status}")`;
+get_ipython().run_script(${pythonText(name)}${given})`;
 }

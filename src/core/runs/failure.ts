@@ -60,8 +60,9 @@ function explain(failure: Failure): string {
   }
 }
 
-function explainException({ name, message, cell, line }: Extract<Failure, { kind: 'exception' }>) {
-  const [text, where] = [`${name}: ${message}`, `in ${describeCell(cell, line)}`];
+function explainException(failure: Extract<Failure, { kind: 'exception' }>): string {
+  const { name, message, cell, line, place } = failure;
+  const [text, where] = [`${name}: ${message}`, `in ${place ?? describeCell(cell, line)}`];
   if (GPU_MEMORY.test(text)) {
     const device = /\b(HIP|MPS|XPU)\b/.test(text) ? 'GPU' : 'CUDA';
     return `${device} out of memory ${where}; use a smaller batch or mixed precision, or a GPU with more memory.`;
