@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from ..store import Store, patiently
+from ..values.distributed import reduce_for_one_process
 from ..values.missing import Missing
 from ..values.reduction import names_of
 
@@ -55,7 +56,7 @@ class _PlainPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if type(value) is Missing or getattr(value, "__module__", None) == "__main__":
             raise pickle.PicklingError("it holds something that only this notebook defines")
-        return NotImplemented
+        return reduce_for_one_process(value) or NotImplemented
 
 
 def _dump(value: Any, file: IO[bytes]) -> None:
@@ -71,7 +72,9 @@ def _dump(value: Any, file: IO[bytes]) -> None:
             cloudpickle = importlib.import_module("cloudpickle")
         finally:
             sys.path.pop()
-        cloudpickle.dump(value, file, 5)
+        inherited = cloudpickle.Pickler.reducer_override
+        hooks = {"reducer_override": lambda _, it: reduce_for_one_process(it) or inherited(_, it)}
+        type("Pickler", (cloudpickle.Pickler,), hooks)(file, 5).dump(value)
 
 
 def metrics_among(values: dict[str, Any]) -> dict[str, float]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..store import Store
+from ..values.distributed import reading_locally, unwrapped
 from ..values.missing import Missing
 from .accesses import Accesses
 from .outputs import is_fitted_model, keep_outputs, metrics_among
@@ -38,6 +39,8 @@ class Step:
         space = self._shell.user_ns
         changed = {name for name in space if name not in self._shell.user_ns_hidden}
         with accesses.paused(), contextlib.ExitStack() as stack:
+            if "rank" in self._task:
+                stack.enter_context(reading_locally())
             if self._umask is not None:
                 stack.callback(os.umask, os.umask(self._umask))
             if self.sharing:
@@ -54,7 +57,11 @@ class Step:
 
     def _keep(self, ticked: list[str], changed: set[str], succeeded: bool) -> dict[str, Any]:
         step, note = self._task["step"], self._shell.note
-        space = {name: it for name, it in self._shell.user_ns.items() if type(it) is not Missing}
+        space = {
+            name: unwrapped(value)
+            for name, value in self._shell.user_ns.items()
+            if type(value) is not Missing
+        }
         chosen = {name: space[name] for name in ticked if name in space}
         for name in ticked if succeeded else ():
             if name not in space:

@@ -12,7 +12,7 @@ import types
 from collections.abc import Callable
 from typing import IO, TYPE_CHECKING, Any
 
-from . import arrays, bulk, classes, functions, keras_models, sets, standard, tensors
+from . import arrays, bulk, classes, distributed, functions, keras_models, sets, standard, tensors
 from .imports import Imports, is_importable
 from .missing import Missing
 from .reduction import CannotTravelError, Reducer, names_of
@@ -35,7 +35,11 @@ _BY_TYPE: dict[Any, Reducer] = {
     functions.CachedFunction: functions.reduce_cached,
     **standard.BY_TYPE,
 }
-_BY_NAME = {**standard.BY_NAME, **arrays.BY_NAME, **tensors.BY_NAME, **keras_models.BY_NAME}
+_BY_NAME = {
+    name: reducer
+    for table in (standard, arrays, tensors, keras_models, distributed)
+    for name, reducer in table.BY_NAME.items()
+}
 _SHARED_BY_ALL = (
     enum.Enum,
     logging.Logger,
