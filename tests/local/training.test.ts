@@ -61,8 +61,8 @@ count = os.environ["TORCHELASTIC_RESTART_COUNT"]
 print(count, sorted(os.listdir("checkpoints")))
 with open(f"checkpoints/{rank}-of-{count}", "w") as file: file.write("weights")
 barrier()`,
-      'if count == "0" and rank == 0: print("only at first")\nbarrier()',
-      'if rank == 1: os.kill(os.getpid(), 9)\nbarrier()'
+      'if count == "1" and rank == 1: os.kill(os.getpid(), 9)\nbarrier()',
+      'print("only at first")\nbarrier()\nif rank == 1: os.kill(os.getpid(), 9)\nbarrier()'
     ]);
     const args = ['run', 'n.ipynb', ...TORCH, '--restarts', '1', '--output', 'out.ipynb'];
     const { stdout, stderr } = await project.slipway(...args);
@@ -71,9 +71,9 @@ barrier()`,
       'Rank 1 was killed by SIGKILL; all ranks start again (restart 1 of 1)'
     );
     expect(stderr).toContain(
-      'Rank 1 failed first: it was killed by SIGKILL in cell 3 after 1 restart'
+      'Rank 1 failed first: it was killed by SIGKILL in cell 2 after 1 restart'
     );
-    expect(JSON.parse(project.read('out.ipynb')).cells[1].outputs).toEqual([]);
+    expect(JSON.parse(project.read('out.ipynb')).cells[2].outputs).toEqual([]);
 
     const resumed = await project.slipway('resume', (await project.json('runs'))[0].id);
     expect(resumed.stdout).toMatch(/^0 \['0-of-0', '0-of-1', '1-of-0', '1-of-1'\]\n/);
@@ -122,12 +122,17 @@ if rank == 0: open(${JSON.stringify(`${gate}.node`)}, "w").write(str(os.getppid(
       .toBe(false);
   });
 
-  test("ends TensorFlow's servers once the chief has finished", async () => {
-    const project = new Trainee(gate => [
+  test("gives TensorFlow's evaluator the checkpoints, and ends the servers after the chief", async () => {
+    const project = new Trainee(() => [
       `import json, os
 config = json.loads(os.environ["TF_CONFIG"])
 print(config["task"], {role: len(set(hosts)) for role, hosts in config["cluster"].items()})`,
-      `if config["task"]["type"] in ("worker", "ps"):\n  ${waitFor(gate).replace('\n', '\n  ')}`
+      `import time
+role = config["task"]["type"]
+if role == "chief":
+    os.mkdir("checkpoints")
+    open("checkpoints/last", "w").close()
+while role in ("worker", "ps") or not os.path.exists("checkpoints/last"): time.sleep(0.05)`
     ]);
     const roles = ['--nodes', '2', '--parameter-servers', '1', '--evaluator'];
     const cluster = "{'chief': 1, 'worker': 1, 'ps': 1, 'evaluator': 1}\n";
@@ -135,5 +140,38 @@ print(config["task"], {role: len(set(hosts)) for role, hosts in config["cluster"
       `{'type': 'chief', 'index': 0} ${cluster}`
     );
     expect(project.printedBy(3)).toBe(`{'type': 'evaluator', 'index': 0} ${cluster}`);
+  });
+});
+
+test("spawned processes get the notebook's definitions, and run no cell again", async () => {
+  const project = new Trainee(() => [
+    `import dataclasses, multiprocessing, socket
+@dataclasses.dataclass
+class Item:
+    n: int
+    def shifted(self): return Item(self.n + offset.n + extra)
+def prepare(n):
+    global extra
+    extra = n
+def main(item): return item.shifted() if item.n else line.family
+offset, line = Item(10), socket.socket()
+print("once")`,
+    `for method in ("spawn", "forkserver"):
+    with multiprocessing.get_context(method).Pool(1, prepare, [100]) as pool:
+        print(pool.apply(main, [Item(1)]) == Item(111))
+        if method == "forkserver": pool.apply(main, [Item(0)])`
+  ]);
+  expect(await project.slipway('run', 'n.ipynb')).toMatchObject({
+    stdout: 'once\nTrue\nTrue\n',
+    stderr: expect.stringContaining('The variable line cannot be sent to a spawned process')
+  });
+});
+
+test("a script's own exception is its step's failure", async () => {
+  const project = new Trainee(() => []);
+  project.write({ 'a b.py': 'import sys\nprint(__name__, sys.argv)\n{}["key"]' });
+  expect(await project.slipway('run', 'a b.py', '--', '-x')).toMatchObject({
+    stdout: "__main__ ['a b.py', '-x']\n",
+    stderr: expect.stringContaining("KeyError in a b.py, line 3: 'key'")
   });
 });

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { expect } from 'vitest';
 import type { Replica } from '../../src/contract/training';
 import { type CellSpec, notebook } from './notebooks';
 import { Project } from './project';
@@ -25,6 +26,18 @@ def barrier():
     if rank == 0: hear()
     for peer in peers: peer.send(b".")
     if rank: hear()`;
+
+/** For what each rank of an example in examples/ printed. */
+export function expectConverged(printed: string[]): void {
+  const found = (pattern: RegExp) => new Set(printed.map(text => pattern.exec(text)![1]));
+  expect(found(/ has 512 rows, first (.*)/).size, 'shards').toBe(printed.length);
+  expect(found(/^weights (\w{64})$/m).size, 'weights').toBe(1);
+  for (const text of printed) {
+    const losses = [...text.matchAll(/ loss=(\S+)/g)].map(([, loss]) => Number(loss));
+    expect(losses.at(-1)).toBeLessThan(losses[0] / 3);
+    expect(Number(/accuracy=(\S+)/.exec(text)![1])).toBeGreaterThan(0.95);
+  }
+}
 
 /** A project whose notebook trains on this machine, with a view of its store. */
 export class Trainee extends Project {

@@ -36,8 +36,9 @@ class Finish:
         """Only the first node ever finds so."""
         is_dismissed = self._is_dismissed()
         done = [rank for rank in self._ranks if rank.has_succeeded or is_dismissed]
+        is_wanted_elsewhere = not self._seat.leads or self._seat.gang["evaluator"]
         for rank in (rank for rank in done if rank.number not in self._marked):
-            if len(done) == len(self._ranks) and not self._seat.leads:
+            if len(done) == len(self._ranks) and is_wanted_elsewhere:
                 self._checkpoints.store_last()
             self._round.mark("done", rank.number)
             self._marked.add(rank.number)

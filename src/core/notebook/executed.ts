@@ -13,14 +13,18 @@ export class ExecutedNotebook {
   private count = 0;
   private clearBeforeNext = false;
   private readonly displays = new Map<string, IOutput[]>();
+  /** Positions, in the order in which they ran. */
+  private readonly ran = new Set<number>();
 
-  constructor(planned: Notebook) {
+  constructor(private readonly planned: Notebook) {
     this.notebook = { ...planned, cells: planned.cells.map(cell => ({ ...cell })) };
   }
 
   add(event: JournalEvent): void {
     switch (event.type) {
       case 'cell': {
+        this.forgetFrom(event.index);
+        this.ran.add(event.index);
         const cell = this.notebook.cells[event.index];
         this.outputs = cell.outputs = [];
         this.count = cell.execution_count = event.count;
@@ -55,6 +59,15 @@ export class ExecutedNotebook {
           this.outputs.length = 0;
         }
         break;
+    }
+  }
+
+  /** A cell that runs again begins a training's next round, which may not get as far. */
+  private forgetFrom(index: number): void {
+    const order = this.ran.has(index) ? [...this.ran] : [];
+    for (const position of order.slice(order.indexOf(index))) {
+      this.notebook.cells[position] = { ...this.planned.cells[position] };
+      this.ran.delete(position);
     }
   }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ def _take_over(store: Store, snapshots: Snapshots, run: str | None, step: str) -
     return {}
 
 
-def put_back(store: Store, files: Files, folder: Path) -> None:
+def put_back(store: Store, files: Files, folder: Path, scratch: Path) -> None:
     def place(name: str) -> Path:
         path = folder / name
         if not path.parent.resolve().is_relative_to(folder.resolve()):
@@ -62,18 +63,26 @@ def put_back(store: Store, files: Files, folder: Path) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
-    def fetch(item: tuple[str, dict[str, Any]]) -> None:
-        name, entry = item
-        with store.open(entry["key"]) as source, place(name).open("wb") as target:
+    def fetch(name: str) -> Path:
+        entry: Any = files[name]
+        draft = Path(drafts, entry["key"].rpartition("/")[2])
+        with store.open(entry["key"]) as source, draft.open("wb") as target:
             shutil.copyfileobj(source, target, BLOCK_BYTES)
             if target.tell() != entry["size"]:
                 raise StoreError(f"the checkpoint {name} came incomplete from the store")
-        os.utime(folder / name, ns=(entry["modified"],) * 2)  # code may look for the newest
+        os.utime(draft, ns=(entry["modified"],) * 2)  # code may look for the newest
+        return draft
 
-    for name in (name for name, entry in files.items() if not entry):
-        if (folder / name).is_file():
-            _remove_empty_parents(place(name), folder)
-    transfer_each(fetch, [(name, e) for name, e in files.items() if e and "key" in e])
+    # An evaluator may be looking, so they appear whole, and in the order in which they were saved.
+    times = {name: e["modified"] for name, e in files.items() if e and "key" in e}
+    names = sorted(times, key=times.__getitem__)
+    with tempfile.TemporaryDirectory(dir=scratch) as drafts:
+        fetched = transfer_each(fetch, names)
+        for name in (name for name, entry in files.items() if not entry):
+            if os.path.lexists(folder / name):
+                _remove_empty_parents(place(name), folder)
+        for name, draft in zip(names, fetched):
+            shutil.move(draft, place(name))
     # Last, so that nothing is written through one.
     for name, entry in files.items():
         if entry and "link" in entry:
