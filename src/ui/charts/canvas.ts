@@ -1,6 +1,7 @@
 import UPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Trace } from '../../contract/curves';
+import { type IScale, linearScale, LOG_SCALE } from '../../core/curves/scale';
 import { numberLabel } from './labels';
 
 export interface IStroke {
@@ -12,6 +13,8 @@ export interface IStroke {
 }
 
 const MOST_DOTS = 40;
+/** Less than this is more than the axis's labels can tell apart. */
+const FLAT = 1e-5;
 
 /** A chart's drawing. It alone uses uPlot, which is loaded with the first chart. */
 export class Canvas {
@@ -19,6 +22,7 @@ export class Canvas {
   private look = '';
   private strokes: IStroke[] = [];
   private isLog = false;
+  private scale = LOG_SCALE;
   private readonly resizing = new ResizeObserver(() => this.plot?.setSize(this.size()));
   private readonly theming = new MutationObserver(() => this.draw(this.strokes, this.isLog));
 
@@ -39,9 +43,10 @@ export class Canvas {
   draw(strokes: IStroke[], isLog: boolean): void {
     this.strokes = strokes;
     this.isLog = isLog;
+    this.scale = isLog ? LOG_SCALE : linearScale(strokes.flatMap(({ trace }) => trace.y));
     const series = strokes.map(stroke => this.seriesOf(stroke));
-    const look = JSON.stringify([series, isLog, document.body.dataset.jpThemeName]);
-    const data = aligned(strokes, isLog);
+    const look = JSON.stringify([series, document.body.dataset.jpThemeName]);
+    const data = aligned(strokes, this.scale);
     if (this.plot && look === this.look) {
       this.plot.setData(data);
     } else {
@@ -89,18 +94,26 @@ export class Canvas {
       font: `11px ${this.style('--jp-ui-font-family')}`,
       grid: { stroke: this.style('--jp-border-color2'), width: 1 },
       ticks: { show: false },
-      gap: 4,
-      values: (_, ticks) => ticks.map(tick => (tick === null ? '' : numberLabel(tick, 6)))
+      gap: 4
     };
     return {
       ...this.size(),
       padding: [8, 16, 0, 0],
       legend: { show: false },
-      cursor: { y: false, drag: { x: false, y: false }, points: { size: (_, at) => (this.strokes[at - 1]?.isFaded ? 0 : 7) } },
-      scales: { x: { time: false }, y: { distr: this.isLog ? 3 : 1 } },
+      cursor: {
+        y: false,
+        drag: { x: false, y: false },
+        points: { size: (_, at) => (this.strokes[at - 1]?.isFaded ? 0 : 7) }
+      },
+      scales: { x: { time: false }, y: { range: (_, low, high) => padded(low ?? 0, high ?? 0) } },
       axes: [
-        { ...axis, size: 22, space: 60 },
-        { ...axis, size: 54, space: 26 }
+        { ...axis, size: 22, space: 60, values: (_, ticks) => ticks.map(x => numberLabel(x, 6)) },
+        {
+          ...axis,
+          size: 54,
+          splits: (_, __, low, high) => this.scale.ticks(low, high),
+          values: (_, ticks) => ticks.map(at => numberLabel(this.scale.valueAt(at), 6))
+        }
       ],
       series: [{}, ...series],
       hooks: {
@@ -127,12 +140,17 @@ export class Canvas {
   }
 }
 
+function padded(low: number, high: number): [number, number] {
+  const margin = high - low > FLAT ? (high - low) / 16 : 0.5;
+  return [low - margin, high + margin];
+}
+
 /** uPlot wants one list of x. It draws through an undefined, and leaves a gap at a null. */
-function aligned(strokes: IStroke[], isLog: boolean): UPlot.AlignedData {
+function aligned(strokes: IStroke[], scale: IScale): UPlot.AlignedData {
   const xs = [...new Set(strokes.flatMap(({ trace }) => trace.x))].sort((a, b) => a - b);
   const columns = strokes.map(({ trace }) => {
     const byX = new Map(trace.x.map((x, at) => [x, trace.y[at]]));
-    return xs.map(x => byX.get(x)).map(y => (isLog && typeof y === 'number' && y <= 0 ? null : y));
+    return xs.map(x => byX.get(x)).map(y => (typeof y === 'number' ? scale.place(y) : y));
   });
   return [xs, ...columns];
 }
