@@ -61,7 +61,10 @@ export class Canvas {
     const { plot } = this;
     if (plot) {
       const [xs] = plot.data;
-      const index = Math.max(0, Math.min((plot.cursor.idx ?? Infinity) + (by ?? 0), xs.length - 1));
+      const index = Math.max(
+        0,
+        Math.min((plot.cursor.idx ?? xs.length) + (by ?? 0), xs.length - 1)
+      );
       plot.setCursor({
         left: by === null ? -10 : Math.max(plot.valToPos(xs[index], 'x'), 0),
         top: 0
