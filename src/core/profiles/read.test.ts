@@ -50,6 +50,13 @@ describe('our own form', () => {
     });
   });
 
+  test('a list may hold whole files, and a broken one spoils no other', () => {
+    expect(read(['[{', '- name: a', { b: { cpu: 1 } }])).toMatchObject({
+      profiles: [{ name: 'a' }, { name: 'b' }],
+      problems: [expect.stringContaining('Entry 1 of the list is not valid JSON or YAML')]
+    });
+  });
+
   test.each([
     ['', 'holds no profiles'],
     ['just some words', 'holds no profiles'],

@@ -19,10 +19,14 @@ export function readProfiles(source: unknown, where: string, into = new Gathered
       into.note(`${where} holds no profiles; ${FORMS}.`);
     }
   } catch (error) {
-    const cause = messageOf(error).split('\n')[0].replace(/:$/, '');
-    into.note(`${where} is not valid JSON or YAML (${cause}); correct it.`);
+    into.note(unreadable(where, error));
   }
   return into;
+}
+
+function unreadable(where: string, error: unknown): string {
+  const cause = messageOf(error).split('\n')[0].replace(/:$/, '');
+  return `${where} is not valid JSON or YAML (${cause}); correct it.`;
 }
 
 /** Each method returns whether it has found something that is meant as profiles. */
@@ -67,8 +71,14 @@ class Reader {
       readKubeSpawnerProfile(entry, defaults, this.into);
     } else if (isOurs(entry) || (isFields(entry) && 'name' in entry)) {
       this.into.add(entry);
-    } else if (!this.list(entry, defaults, depth + 1)) {
-      this.into.note(`${label} of the list is not a profile; ${FORMS}.`);
+    } else {
+      try {
+        if (!this.list(entry, defaults, depth + 1)) {
+          this.into.note(`${label} of the list is not a profile; ${FORMS}.`);
+        }
+      } catch (error) {
+        this.into.note(unreadable(`${label} of the list`, error));
+      }
     }
     return true;
   }

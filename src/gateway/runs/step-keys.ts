@@ -24,7 +24,8 @@ export function withKeys(draft: IDraft, steps: Step[], runtime: string): Step[] 
   const common = sha256(JSON.stringify([runtime, types, draft.sharing?.prelude.map(code)]));
   return steps.map((step, position) => {
     const { id, cells, compute, outputs, metrics, folder, environment, kernel, training } = step;
-    const parts = [id, cells.map(code), compute, outputs, metrics, folder, environment, training];
+    const unpriced = { ...compute, price: undefined };
+    const parts = [id, cells.map(code), unpriced, outputs, metrics, folder, environment, training];
     // The first step's output holds the prelude's.
     const key = sha256(JSON.stringify([common, kernel ?? draft.kernel, position === 0, ...parts]));
     return { ...step, key: step.key === null ? null : key };
