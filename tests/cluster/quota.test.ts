@@ -11,7 +11,7 @@ const { numRuns: CASES = 200, seed } = fc.readConfigureGlobal();
 const SEED = Number(process.env.PROPERTY_SEED ?? seed);
 const LANES = 2;
 /** Admission and the quota controller read from caches. Only a fault of ours comes every time. */
-const TRIES = 3;
+const TRIES = 4;
 
 let grounds: Ground[];
 let className: string;
@@ -62,6 +62,7 @@ test('agrees with the API server on generated jobs', { timeout: CASES * 2000 }, 
   const lane = async (used: Ground, empty: Ground) => {
     for (let scenario; (scenario = waiting.shift());) {
       for (let tries = 1; ; tries += 1) {
+        used.patienceMs = empty.patienceMs = 2000 * tries ** 2;
         try {
           rooms.push(...(await play(scenario, used, empty)));
           break;

@@ -104,9 +104,13 @@ function pods(className: ClassName): fc.Arbitrary<V1PodSpec> {
         activeDeadlineSeconds: sometimes(30, fc.constant(3600)),
         priorityClassName: sometimes(30, fc.constant(className)),
         runtimeClassName: sometimes(15, fc.constant(className)),
+        // Left to default its CPU request, Kubernetes adds before it rounds and refuses its own sum.
         resources: sometimes(
           5,
-          fc.constantFrom({ requests: { cpu: '11' } }, { limits: { cpu: '11', memory: '6Gi' } })
+          fc.constantFrom(
+            { requests: { cpu: '11' } },
+            { requests: { cpu: '11' }, limits: { cpu: '11', memory: '6Gi' } }
+          )
         ),
         affinity: sometimes(
           15,
