@@ -29,7 +29,8 @@ export function send(origin: URL, whole: IRequest): Promise<IReply> {
     const request = (origin.protocol === 'https:' ? https : http).request(origin, options);
     const timer = setTimeout(() => {
       reject(explained(silence(silenceMs), explain));
-      request.destroy();
+      // Without a cause this would look like a reset, and the request be sent again.
+      request.destroy(silence(silenceMs));
     }, silenceMs);
     let answered = false;
     request.on('response', response => {
