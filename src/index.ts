@@ -8,7 +8,9 @@ import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
 import { IStatusBar } from '@jupyterlab/statusbar';
 import { ITranslator, nullTranslator } from '@jupyterlab/translation';
+import { IFormRendererRegistry } from '@jupyterlab/ui-components';
 import { activate } from './ui/shell/activate';
+import { addProfilesSetting } from './ui/shell/profiles-setting';
 
 const plugin: JupyterFrontEndPlugin<void> = {
   id: 'jupyterlab-slipway:plugin',
@@ -21,7 +23,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
     ICommandPalette,
     ILayoutRestorer,
     IStatusBar,
-    ISettingRegistry
+    ISettingRegistry,
+    IFormRendererRegistry
   ],
   activate: (
     app,
@@ -34,10 +37,11 @@ const plugin: JupyterFrontEndPlugin<void> = {
     palette: ICommandPalette | null,
     restorer: ILayoutRestorer | null,
     statusBar: IStatusBar | null,
-    settings: ISettingRegistry | null
+    settings: ISettingRegistry | null,
+    renderers: IFormRendererRegistry | null
   ) => {
     const trans = (translator ?? nullTranslator).load('jupyterlab_slipway');
-    activate({
+    const lab = {
       app,
       notebooks,
       documents,
@@ -49,7 +53,11 @@ const plugin: JupyterFrontEndPlugin<void> = {
       restorer,
       statusBar,
       settings
-    });
+    };
+    activate(lab);
+    if (renderers) {
+      addProfilesSetting(lab, renderers, plugin.id);
+    }
   }
 };
 

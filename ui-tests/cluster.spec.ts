@@ -117,7 +117,7 @@ test("the Train form uses the team's profile, and offers the size that the quota
   await form.getByLabel('Profile').selectOption('pair');
   await form.getByLabel('Kind').selectOption('Indexed Job');
   await form.getByLabel('Nodes').fill('4');
-  await expect(form).toContainText('Too large.');
+  await expect(form).toContainText('It can never fit.');
   await form.getByLabel('Nodes').fill('3');
   await expect(form).toContainText(/Busy now\..*resnet-7/);
   await expect(form.getByRole('button', { name: 'Wait for room' })).toBeVisible();

@@ -1,6 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SlipwayError, toProblem } from '../../contract/errors';
-import { type ListedProfile, Profile, type ProfileList } from '../../contract/profiles';
+import {
+  type ListedProfile,
+  Profile,
+  type ProfileList,
+  TEAM_CONFIG_MAP
+} from '../../contract/profiles';
 import { SHIPPED_PROFILES } from '../../contract/settings';
 import { savedForm } from '../../core/profiles/profile';
 import { readProfiles } from '../../core/profiles/read';
@@ -39,7 +44,14 @@ export async function listProfiles(host: IHost, team?: Team): Promise<ICatalogue
   const first = new Map(all.toReversed().map(profile => [profile.name, profile]));
   return {
     profiles: all.filter(profile => first.get(profile.name) === profile),
-    problems: [...own.problems, ...(theirs?.problems ?? [])],
+    problems: [
+      ...own.problems,
+      ...(theirs?.problems ?? []).map(problem =>
+        problem.includes(TEAM_CONFIG_MAP)
+          ? problem
+          : `${problem} It is in the ConfigMap ${TEAM_CONFIG_MAP}.`
+      )
+    ],
     teamProblem,
     spoiled
   };

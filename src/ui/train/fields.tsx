@@ -219,6 +219,8 @@ function Advanced({ model, inherited, offered }: IAdvancedProps) {
             </div>
           </>
         )}
+      </div>
+      <div className="jp-slipway-Train-grid">
         <TextField label={trans.__('Deadline')} {...field('deadline', trans.__('Such as 12h'))} />
         <TextField
           label={trans.__('Checkpoint folder')}
@@ -226,13 +228,13 @@ function Advanced({ model, inherited, offered }: IAdvancedProps) {
         />
         <TextField
           label={trans.__('Restarts')}
-          hint={trans.__('after a lost pod')}
+          help={trans.__('After a pod or process is lost.')}
           inputMode="numeric"
           {...field('restarts', DEFAULTS.restarts)}
         />
         <TextField
           label={trans.__('Retries')}
-          hint={trans.__('after an error')}
+          help={trans.__('After an error in the code.')}
           inputMode="numeric"
           {...field('retries', 0)}
         />

@@ -69,9 +69,15 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
       return JSON.stringify([connection.target, chosen, state, store, defaultImage]);
     };
     let target = describeTarget();
+    let known = JSON.stringify(profiles.state);
     this.subscriptions = [
       subject.watch(() => this.readScopes()),
-      profiles.subscribe(() => this.check()),
+      profiles.subscribe(() => {
+        if (known !== JSON.stringify(profiles.state)) {
+          known = JSON.stringify(profiles.state);
+          this.check();
+        }
+      }),
       connection.subscribe(() => {
         if (target !== describeTarget()) {
           target = describeTarget();

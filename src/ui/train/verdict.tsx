@@ -117,7 +117,7 @@ function NoRoom({ model, room, isRefused }: { model: TrainModel; room: Room; isR
       : trans.__('Use %1', nodesLabel(trans, nodes));
   return (
     <Notice kind={verdict === 'never' ? 'error' : isRefused ? 'warning' : 'info'}>
-      <strong>{verdict === 'never' ? trans.__('Too large.') : trans.__('Busy now.')}</strong>{' '}
+      <strong>{verdict === 'never' ? trans.__('It can never fit.') : trans.__('Busy now.')}</strong>{' '}
       {message}
       <div className="jp-slipway-Actions">
         {largest && (
