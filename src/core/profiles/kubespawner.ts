@@ -123,13 +123,13 @@ function toFields(override: Fields, leftOut: string[]): Fields {
 
 /** To JupyterHub, zero means unset. */
 function cores(amount: unknown): unknown {
-  return typeof amount === 'number' ? Number(amount.toFixed(3)) || undefined : amount;
+  return amount === 0 ? undefined : typeof amount === 'number' ? Number(amount.toFixed(3)) : amount;
 }
 
 /** JupyterHub's K, M, G and T are powers of 1024. */
 function bytes(amount: unknown): unknown {
   if (typeof amount === 'number') {
-    return Math.floor(amount) || undefined;
+    return amount === 0 ? undefined : Math.floor(amount);
   }
   return typeof amount === 'string' && /^[\d.]+[KMGT]$/.test(amount.trim())
     ? `${amount.trim()}i`

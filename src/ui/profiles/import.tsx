@@ -47,8 +47,12 @@ export function Import({ known, namespace }: IImportProps) {
     const file = target.files?.[0];
     if (file && file.size > LARGEST_BYTES) {
       setProblem(trans.__('%1 is over 1 MB; choose a file that holds only profiles.', file.name));
-    } else {
-      file?.text().then(setText, fail);
+    } else if (file) {
+      // Unlike `file.text()`, this heeds the byte order mark of a UTF-16 file.
+      const reader = new FileReader();
+      reader.onload = () => setText(String(reader.result));
+      reader.onerror = () => fail(reader.error);
+      reader.readAsText(file);
     }
     target.value = '';
   };

@@ -107,7 +107,7 @@ export class NotebookSubject implements ISubject {
     const scope: IScope = {
       key: SELECTION,
       label: trans._n('%1 selected cell', '%1 selected cells', length),
-      help: trans.__('The cells above run once beforehand, and those below not at all.'),
+      help: trans.__('The cells above run first, and those below not at all.'),
       own: StepOptions.parse({}),
       inherited: (steps.find(({ cells }) => cells.includes(first)) ?? steps[0]).compute,
       draft: async chosen => {
