@@ -129,7 +129,10 @@ test('nan and inf are gaps, and never the best', () => {
 
 test('settings, counters, tracebacks and what is seen once are not charted', () => {
   const traceback = `[rank1]: Traceback (most recent call last):\n[rank1]:     loss = 0.5\n[rank1]: Stop: loss=0.7`;
-  const noise = lines(3, n => `lr=0.1 dropout=0.5 i=${n} train.py:${n}\n${traceback}`);
+  const noise = lines(
+    3,
+    n => `lr=0.1 dropout=0.5 i=${n} error: 40${n} train.py:${n}\n${traceback}`
+  );
   expect(chartsOf(noise, 'accuracy=0.9\n')).toEqual([]);
   expect(chartsOf(noise, 'alpha=0.9\nalpha=0.8\n')).toMatchObject([
     { metric: 'alpha', goal: null }

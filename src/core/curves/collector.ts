@@ -10,6 +10,8 @@ import { readTable } from './table';
 const MOST_SERIES = 200;
 const MOST_CHARTS = 24;
 const MOST_CURVES = 6;
+/** Metrics, but also the start of `Error: 404`. */
+const EVERYDAY_WORDS = ['error', 'err', 'map'];
 
 /** What earlier lines have said about where training is. */
 class Whereabouts {
@@ -182,5 +184,8 @@ export class CurveCollector {
 
 /** A setting never changes, and a name that says nothing is more likely a counter if it is whole. */
 function isWorthCharting({ seen, varies, hasFractions, first: { meaning } }: Series): boolean {
+  if (EVERYDAY_WORDS.includes(meaning.metric)) {
+    return varies && hasFractions;
+  }
   return seen > 1 && (meaning.goal !== null || (varies && (meaning.isKnown || hasFractions)));
 }

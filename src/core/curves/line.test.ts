@@ -8,6 +8,7 @@ const valuesOf = (text: string) =>
 describe('a line', () => {
   test.each<[string, Record<string, number>]>([
     ['loss=0.31', { loss: 0.31 }],
+    ['Training loss (for 1 batch) at step 200: 0.31', { 'Training loss': 0.31 }],
     ['loss: .31.', { loss: 0.31 }],
     ['Iteration 1, loss = -3', { loss: -3 }],
     ['Epoch 3/10, Loss: 0.31', { Loss: 0.31 }],
@@ -64,6 +65,7 @@ describe('a line', () => {
     ['batch=3 global_step=1,200 best_epoch=2 epochs=9', { epoch: null, step: 1200 }],
     ['Train Epoch: 1 [640/60000 (1%)]\tLoss: 1', { epoch: 1, progress: { done: 640 } }],
     ['Epoch: [0][  10/5005]\tLoss 1', { epoch: 0, progress: { done: 10, total: 5005 } }],
+    ['Loss after epoch 3: 0.31', { epoch: 3, values: [{ name: 'Loss' }] }],
     ['[2,  4000] loss: 1', { epoch: 2, step: 4000 }],
     ['[1/25][50/782] Loss_D: 1', { epoch: 1, step: null, progress: { done: 50 } }],
     ['Epoch:  50%|█ | 5/10 [00:01<00:01, 5it/s, loss=1]', { epoch: null, bar: 'tqdm' }],

@@ -41,6 +41,9 @@ const TQDM_BAR = /(?:\| {0,12}(\d{1,12})\/(\d{1,12})|(?<![\w./])(\d{1,12})[a-z]{
 const FRACTION = /(?<![\w/.])(\d{1,12}) ?\/ {0,8}(\d{1,12})(?![\w/.])/;
 /** `[3/25][100/782]`, `[3, 2000]` and `[3]`, as PyTorch's examples and XGBoost begin a line. */
 const COUNTERS = /^\[ {0,8}(\d{1,9})(?:\/\d{1,9})?(?:, {0,8}(\d{1,9}))?\](?=(\[)|\s)/;
+/** `Loss after epoch 3: 0.31`, and the same with a remark in brackets, as in Keras's guides. */
+const PLACED_BETWEEN =
+  /(?: \([^()]{1,30}\))? (?:at|after|for|on) ((?:epoch|step|iteration|batch) \d{1,15}) ?(?=[:=])/i;
 const COMPLAINT = /[a-z](?:Error|Exception|Warning): /;
 const FILLERS = new Set(
   'a an and at by for from in is of on the to was with after info debug'.split(' ')
@@ -52,7 +55,7 @@ const MOST_WORDS = 3;
 
 /** Read a line that has no control codes. `split` is what a heading above it named. */
 export function readLine(whole: string, split: string | null = null): ILine {
-  const text = whole.slice(0, LONGEST_LINE);
+  const text = withPlaceFirst(whole.slice(0, LONGEST_LINE));
   const line: ILine = { epoch: null, step: null, progress: null, bar: null, split, values: [] };
   if (COMPLAINT.test(text)) {
     return line;
@@ -72,6 +75,11 @@ export function readLine(whole: string, split: string | null = null): ILine {
     line.bar = keras ? 'keras' : tqdm ? 'tqdm' : null;
   }
   return line;
+}
+
+function withPlaceFirst(text: string): string {
+  const found = PLACED_BETWEEN.exec(text);
+  return found ? `${found[1]}, ${text.replace(found[0], '')}` : text;
 }
 
 /** Fills in the line's names and values, and returns the text between them. */
