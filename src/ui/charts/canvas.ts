@@ -110,7 +110,16 @@ export class Canvas {
       },
       scales: { x: { time: false }, y: { range: (_, low, high) => padded(low ?? 0, high ?? 0) } },
       axes: [
-        { ...axis, size: 22, space: 60, values: (_, ticks) => ticks.map(x => numberLabel(x, 6)) },
+        {
+          ...axis,
+          size: 22,
+          space: 60,
+          values: (_, ticks) => ticks.map(x => (x === null ? '' : numberLabel(x, 6))),
+          filter: ({ data: [xs] }, ticks) =>
+            Array.from(xs).every(Number.isInteger)
+              ? ticks.map(x => (Number.isInteger(x) ? x : null))
+              : ticks
+        },
         {
           ...axis,
           size: 54,

@@ -59,7 +59,7 @@ function JobPage({ kind, name, host }: IJobPageProps) {
       )}
       {!job && !problem && <Empty>{trans.__('Loading…')}</Empty>}
       {job?.reason && !isGone && <Notice kind={noticeKind(job.state)}>{job.reason}</Notice>}
-      {job && <JobTabs key={job.created} job={job} isGone={isGone} />}
+      {job && <JobTabs key={job.created} job={job} isGone={isGone} isStale={problem !== null} />}
     </div>
   );
 }

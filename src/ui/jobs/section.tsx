@@ -32,6 +32,7 @@ function Jobs({ namespace }: { namespace: string }) {
   const read = useMemo(() => (open ? () => client.call('jobs', {}) : null), [client, open]);
   const { value, problem } = usePolled(read, POLL_MS);
   const active = value?.jobs.filter(({ state }) => isActive(state)).length;
+  const [refusal, ...others] = [...new Set(value?.problems.map(({ message }) => message))].sort();
   // What the target picker above already says is not said again.
   const isSaid = Boolean(lost) || problem?.message === connection?.problem?.message;
   return (
@@ -42,11 +43,25 @@ function Jobs({ namespace }: { namespace: string }) {
       onToggle={setOpen}
     >
       {!isSaid && <Trouble message={problem?.message} stale={value !== null} />}
-      {[...new Set(value?.problems.map(({ message }) => message))].map(message => (
-        <Notice key={message} kind="warning">
-          {message}
+      {refusal && (
+        <Notice kind="warning">
+          {refusal}
+          {others.length > 0 && (
+            <details>
+              <summary>
+                {trans._n(
+                  '%1 more kind cannot be listed',
+                  '%1 more kinds cannot be listed',
+                  others.length
+                )}
+              </summary>
+              {others.map(message => (
+                <p key={message}>{message}</p>
+              ))}
+            </details>
+          )}
         </Notice>
-      ))}
+      )}
       {!value && (!problem || isSaid) && (
         <Empty>{problem ? trans.__('They cannot be listed now.') : trans.__('Loading…')}</Empty>
       )}

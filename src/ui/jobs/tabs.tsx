@@ -16,7 +16,14 @@ const POLL_MS = 2000;
 /** After the first answer only recent lines are asked for. This allows for a slow request. */
 const OVERLAP_SECONDS = 60;
 
-export function JobTabs({ job, isGone }: { job: JobDetail; isGone: boolean }) {
+interface IJobTabsProps {
+  job: JobDetail;
+  isGone: boolean;
+  /** The page already says why the job cannot be read. */
+  isStale: boolean;
+}
+
+export function JobTabs({ job, isGone, isStale }: IJobTabsProps) {
   const { client, lab } = useWorkbench();
   const { trans } = lab;
   const { kind, name, replicas } = job;
@@ -29,7 +36,12 @@ export function JobTabs({ job, isGone }: { job: JobDetail; isGone: boolean }) {
     return async () => {
       const now = Date.now();
       const seconds = askedAt && Math.ceil(Math.abs(now - askedAt) / 1000) + OVERLAP_SECONDS;
-      const log = await client.call('jobLog', { kind, name, replica: replica || undefined, seconds });
+      const log = await client.call('jobLog', {
+        kind,
+        name,
+        replica: replica || undefined,
+        seconds
+      });
       askedAt = now;
       return feed.add(log);
     };
@@ -89,7 +101,7 @@ export function JobTabs({ job, isGone }: { job: JobDetail; isGone: boolean }) {
   );
   return (
     <>
-      {!isGone && ['log', 'charts'].includes(tab) && (
+      {!isStale && ['log', 'charts'].includes(tab) && (
         <Trouble message={problem?.message} stale={output !== null} />
       )}
       <TabBar
