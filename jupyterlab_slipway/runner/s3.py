@@ -67,7 +67,7 @@ class S3Store(Store):
             found += [key[key.rindex(prefix) :] for key in listed]
             if _element(page, "IsTruncated") != "true":
                 return found
-            query["continuation-token"] = _element(page, "NextContinuationToken")
+            query["start-after"] = top + found[-1]
 
     def _write_parts(self, key: str, source: IO[bytes], size: int) -> None:
         with self._request("POST", key, query={"uploads": ""}) as response:

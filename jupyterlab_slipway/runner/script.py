@@ -46,7 +46,8 @@ def start():
         }
         with open(report, "w") as file:
             json.dump(found, file)
-        if sys.excepthook.__module__.split(".")[0] not in ("sys", "torch"):
+        hook_owner = str(getattr(sys.excepthook, "__module__", "")).split(".")[0]
+        if hook_owner not in ("sys", "torch"):
             sys.excepthook(type(error), error, trace)
         sys.exit(1)
 

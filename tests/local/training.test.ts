@@ -135,11 +135,13 @@ if role == "chief":
 while role in ("worker", "ps") or not os.path.exists("checkpoints/last"): time.sleep(0.05)`
     ]);
     const roles = ['--nodes', '2', '--parameter-servers', '1', '--evaluator'];
-    const cluster = "{'chief': 1, 'worker': 1, 'ps': 1, 'evaluator': 1}\n";
+    const cluster = "{'chief': 1, 'worker': 1, 'ps': 1";
     expect(await project.output('run', 'n.ipynb', '--framework', 'tensorflow', ...roles)).toBe(
-      `{'type': 'chief', 'index': 0} ${cluster}`
+      `{'type': 'chief', 'index': 0} ${cluster}}\n`
     );
-    expect(project.printedBy(3)).toBe(`{'type': 'evaluator', 'index': 0} ${cluster}`);
+    expect(project.printedBy(3)).toBe(
+      `{'type': 'evaluator', 'index': 0} ${cluster}, 'evaluator': 1}\n`
+    );
   });
 });
 

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { resultLines } from '../support/cases';
 import { fromCondaForge } from '../support/conda';
 import { type CellSpec, step, temporaryFolder } from '../support/notebooks';
 import { expectConverged, Trainee } from '../support/training';
@@ -201,7 +202,8 @@ print("end", trainer.world_size, model.layer.weight.item())`);
 
 describe('TensorFlow', () => {
   test('hands on a model and variables that were built under a strategy', async () => {
-    const show = 'print(model(np.ones((1, 2))).numpy(), count.numpy(), mean.result().numpy())';
+    const show =
+      'print("RESULT", model(np.ones((1, 2))).numpy(), count.numpy(), mean.result().numpy())';
     const train = `${STRATEGY}
 with strategy.scope():
     layers = [keras.Input((2,)), keras.layers.Dense(3), keras.layers.BatchNormalization()]
@@ -215,8 +217,8 @@ ${show}`;
       'strategy'
     );
     const { stdout, stderr } = await project.slipway('run', 'n.ipynb', ...TWO, '--step', 'train');
-    const [trained, used] = stdout.split('\n');
-    expect(used, stderr).toBe(trained);
+    const [trained] = resultLines(stdout);
+    expect(resultLines(stdout), stderr).toEqual([trained, trained]);
     expect(stderr).toMatch(/The variable strategy .* a distribution strategy/);
     expect(await withOutput(project, 'model', 'value.count_params()')).toBe('21\n');
     expect(await withOutput(project, 'count', 'value.numpy()')).toBe('2.0\n');
@@ -238,10 +240,10 @@ with strategy.scope():
 add = tf.function(lambda: count.assign_add(1.0))
 for _ in range(5): coordinator.schedule(add)
 coordinator.join()
-print(count.numpy(), "/job:ps" in count.device)`;
+print("RESULT", count.numpy(), "/job:ps" in count.device)`;
     const project = training(step('train', serve, { outputs: { model: true } }), train);
     const roles = [...TWO, '--parameter-servers', '1', '--evaluator'];
-    expect(await project.output('run', 'n.ipynb', ...roles)).toBe('5.0 True\n');
+    expect(await project.output('run', 'n.ipynb', ...roles)).toContain('RESULT 5.0 True\n');
     expect(await withOutput(project, 'model', 'value.count_params()')).toBe('3\n');
   });
 

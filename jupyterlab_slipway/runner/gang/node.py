@@ -87,7 +87,9 @@ class _Node:
         seat, inherited, self._inherited = self._seat, self._inherited, None
         seat.open_journals()
         end = inherited and inherited.read("end")
-        if inherited and end and not is_final(end) and _is_gone(end, self._position):
+        # A predecessor that left in good order has said so itself.
+        was_said = inherited and inherited.has_mark("leaving", f"{self._position}.left")
+        if end and not is_final(end) and not was_said:
             seat.note(describe_stop(end, seat.members, seat.gang["restarts"]))
 
     def _take_part(self, round_: Round) -> tuple[Record, int | None]:

@@ -31,6 +31,8 @@ def _tensorflow(gang: dict[str, Any], member: Member, peers: list[Any]) -> dict[
         cluster.setdefault(peer.role, []).append(
             f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         )
+    if member.role != "evaluator":
+        cluster.pop("evaluator", None)  # it has no server, and a chief would wait for one
     config = {"cluster": cluster, "task": {"type": member.role, "index": member.number}}
     serving = _defaults(GRPC_FAIL_FAST="use_caller") if gang["parameterServers"] else {}
     return {"TF_CONFIG": json.dumps(config), **serving}

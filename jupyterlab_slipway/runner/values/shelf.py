@@ -141,8 +141,8 @@ class _Pickler(pickle.Pickler):
         cls = type(value)
         if cls is types.CodeType:
             self._attributes.update(value.co_names)
-        if issubclass(cls, types.ModuleType) and sys.modules.get(value.__name__) is value:
-            return importlib.import_module, (value.__name__,)
+        if issubclass(cls, types.ModuleType) and sys.modules.get(module := value.__name__) is value:
+            return importlib.import_module, (module,)
         reducer = classes.reduce_class if issubclass(cls, type) else _REDUCERS.get(cls)
         return (reducer and reducer(cast("Any", self), value)) or NotImplemented
 

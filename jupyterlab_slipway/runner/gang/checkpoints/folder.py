@@ -43,6 +43,7 @@ class Folder:
         """Files that are being written."""
         self._open_since: dict[str, float] = {}
         self._last_open_at: dict[str, float] = {}
+        self._any_open_at = 0.0
         self._logs: set[str] = set()
         self._busy_since = 0.0
         self._longest_gap = 0.0
@@ -51,11 +52,13 @@ class Folder:
         self._has_long_writes = False
 
     def look(self) -> None:
+        # Saves may have come and gone since, so only this much of a pause is known.
+        pause = self.looked_at - self.changed_at
         before, self.looked_at = self.entries, time.time()
         self.entries, times = self._scan()
         changed = [name for name in self.differences(before) if not self.is_log(name)]
         if changed:
-            self._note_change(changed, [times.get(name, self.looked_at) for name in changed])
+            self._note_change(changed, [times.get(name, self.looked_at) for name in changed], pause)
         if changed or self.open:
             self._note_open(self._open_for_writing())
 
@@ -68,9 +71,9 @@ class Folder:
 
     @property
     def is_settled(self) -> bool:
-        """Code that saves several times a second gets by with a pause like its longest."""
-        needed = self._longest_gap / 2 if self._is_rapid else _QUIET_SECONDS
-        return not self.open and self.looked_at - self.changed_at >= needed
+        # A writer's death closes its files too, and is heard of only a moment later.
+        pause = self.looked_at - max(self.changed_at, self._any_open_at)
+        return not self.open and pause >= self._needed_pause
 
     def is_cut_short(self, name: str, stopped_at: float) -> bool:
         was_open = self._last_open_at.get(name, 0) > stopped_at - _QUIET_SECONDS / 2
@@ -78,32 +81,34 @@ class Folder:
         return verdict is False or (verdict is None and was_open)
 
     @property
-    def _is_rapid(self) -> bool:
+    def _needed_pause(self) -> float:
+        """Code that saves several times a second gets by with a pause like its longest."""
         is_long = self.changed_at - self._busy_since > _SECONDS_TO_CALL_IT_RAPID
-        return is_long and self._repeats and not self._has_long_writes
+        is_rapid = is_long and self._repeats and not self._has_long_writes
+        return self._longest_gap / 2 if is_rapid else _QUIET_SECONDS
 
-    def _note_change(self, names: list[str], times: list[float]) -> None:
+    def _note_change(self, names: list[str], times: list[float], pause: float) -> None:
         first = min(max(min(times), self.changed_at), self.looked_at)
         self.last_gap = first - self.changed_at
-        if self.last_gap >= _QUIET_SECONDS and not self.open:
-            self._busy_since = self.save_began_at = first
+        if pause >= _QUIET_SECONDS and not self.open:
+            self._busy_since = first
             self._longest_gap, self._stems = 0.0, set()
             self._repeats = self._has_long_writes = False
         else:
-            self._longest_gap = max(self._longest_gap, self.last_gap)
+            self._longest_gap = max(self._longest_gap, min(pause, _QUIET_SECONDS))
         stems = {re.sub(r"\d+", "", name) for name in names}
         self._repeats = self._repeats or not stems.isdisjoint(self._stems)
         self._stems |= stems
         self.changed_at = min(max(*times, first), self.looked_at)
         self.changes += 1
-        if self._is_rapid and self.last_gap >= self._longest_gap / 2:
+        if self.last_gap >= self._needed_pause and not self.open:
             self.save_began_at = first
 
     def _note_open(self, names: set[str]) -> None:
         now = self.looked_at
         self._open_since = {name: self._open_since.get(name, now) for name in names}
         for name, since in self._open_since.items():
-            self._last_open_at[name] = now
+            self._last_open_at[name] = self._any_open_at = now
             self._has_long_writes = self._has_long_writes or now - since > _QUIET_SECONDS / 4
             # A save that takes this long is large, and keeps growing.
             is_idle = now - self.changed_at > _QUIET_SECONDS or self.entries[name].size < 1 << 20

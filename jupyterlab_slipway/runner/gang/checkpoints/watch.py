@@ -69,7 +69,7 @@ class Watch:
         while not self._finishing.wait(pause):
             began = time.thread_time()
             self._look()
-            pause = max(_LOOK_SECONDS, 50 * (time.thread_time() - began))
+            pause = max(_LOOK_SECONDS, 10 * (time.thread_time() - began))
             try:
                 # What a rank left half-written is quiet too.
                 if not (self._stopped_at or any(rank.failure for rank in self._ranks)):
@@ -97,9 +97,11 @@ class Watch:
             if copier.copy(entries, *span, is_settled=True):
                 self._stored_changes, self._is_superseded = changes, False
                 self._unchanged_until = self._confirmed_at = span[1]
-                # Prompt at first, then slower, for code that saves after every batch.
+                # Prompt at first, then slower, for code that saves after every batch. The beat is
+                # the clock's, so that all nodes pick the same saves.
                 self._copies += 1
-                self._next_copy_at = now + min(self._copies / 100, 10)
+                beat = 2 ** min(self._copies // 50, 6) / 8
+                self._next_copy_at = (now // beat + 1) * beat
         elif not self._is_superseded:
             copier.confirm(self._unchanged_until)
             self._is_superseded = True
