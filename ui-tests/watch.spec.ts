@@ -14,8 +14,12 @@ for step in range(len(os.listdir("checkpoints")) if rank == 0 else 0, 10):
     pathlib.Path("checkpoints", str(step)).touch()
 `;
 
+let project: Project;
+// A training that waits must not outlive a test that failed.
+test.afterEach(() => project.write({ go: '' }));
+
 test('a training is watched by rank, suspended, resumed and compared', async ({ start, page }) => {
-  const project = new Project({ 'n.ipynb': notebook([parameters('rate = 1.0'), TRAINING]) });
+  project = new Project({ 'n.ipynb': notebook([parameters('rate = 1.0'), TRAINING]) });
   project.env.GATE = `${project.folder}/go`;
   const [lab, id] = await Promise.all([
     start(project),
