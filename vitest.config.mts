@@ -18,6 +18,9 @@ export default defineConfig({
       tier('unit', 'src/**/*.test.ts', 20_000),
       tier('local', 'tests/local/*.test.ts', 90_000),
       tier('cluster', 'tests/cluster/*.test.ts', 180_000),
+      // These change the whole cluster, so no other test may be running.
+      tier('cluster-alone', 'tests/cluster-alone/*.test.ts', 180_000),
+      tier('kubeflow', 'tests/kubeflow/*.test.ts', 600_000),
       tier('long', 'tests/long/*.test.ts', 900_000)
     ]
   }

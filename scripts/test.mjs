@@ -1,4 +1,4 @@
-// Runs one tier of tests, setting up what it needs: `default`, `cluster` or `long`.
+// Runs one tier of tests, setting up what it needs: `default`, `cluster`, `kubeflow` or `long`.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -17,8 +17,12 @@ const TIERS = {
     const inBrowser = withBrowser(options);
     withTestbed(inside => {
       inside('vitest', ['run', '--project=cluster'], options);
+      inside('vitest', ['run', '--project=cluster-alone', '--maxWorkers=1'], options);
       inside('playwright', ['test', '--config=ui-tests', '--project=cluster'], inBrowser);
     });
+  },
+  kubeflow(options) {
+    run('vitest', ['run', '--project=kubeflow', '--maxWorkers=1'], options);
   },
   long(options) {
     run('vitest', ['run', '--project=unit'], { env: { ...options.env, PROPERTY_RUNS: '20000' } });

@@ -29,6 +29,10 @@ def run(run_id: str) -> str:
     return f"v1/runs/{run_id}/run.json"
 
 
+def run_index(run_id: str, created_ms: int) -> str:
+    return f"v1/index/runs/{_END_OF_TIME_MS - created_ms:013d}.{run_id}"
+
+
 class Replica(NamedTuple):
     """One process's share of a run: a rank of an attempt at a step."""
 

@@ -37,6 +37,8 @@ class Task:
     @staticmethod
     def read(store: Store, replica: layout.Replica) -> Task:
         run = store.read_json(layout.run(replica.run))
+        if run.get("staged"):
+            store.write_bytes(layout.run_index(run["id"], run["time"]), b"")
         return Task(run, store.read_blob_json(run["plan"]), replica.step)
 
     def parameters_read(self) -> list[str]:

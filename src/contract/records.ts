@@ -31,7 +31,9 @@ export const RunRecord = Written.extend({
   /** A run of the same plan whose finished steps this one takes over. */
   resumes: RunId.nullable().default(null),
   /** Whether its steps wait for room in the quota, rather than being refused. */
-  waits: z.boolean().default(false)
+  waits: z.boolean().default(false),
+  /** Its job was only printed. The runner lists the run, if someone creates that job. */
+  staged: z.boolean().default(false)
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 

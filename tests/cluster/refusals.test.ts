@@ -5,12 +5,7 @@ import { notebook } from '../support/notebooks';
 let profile: Profile;
 beforeAll(async () => {
   profile = await Profile.create();
-  profile.apply({
-    kind: 'ResourceQuota',
-    metadata: { name: 'kf-resource-quota' },
-    spec: { hard: { 'requests.cpu': '1' } }
-  });
-  profile.kubectl('wait', 'resourcequota/kf-resource-quota', '--for=jsonpath={.status.used}');
+  profile.setQuota({ 'requests.cpu': '1' });
 });
 afterAll(() => profile.remove());
 
@@ -26,11 +21,11 @@ const CASES: Record<string, ICase> = {
   'no image': { compute: { image: '' }, says: /No image is chosen.*--image/ },
   'more than the quota': {
     compute: { cpu: '2' },
-    says: /no room for this \(exceeded quota: kf-resource-quota.*ask for less/
+    says: /Needs 2 CPUs.*kf-resource-quota/
   },
   'no size under a quota': {
     compute: { cpu: '' },
-    says: /must specify requests.cpu.*set CPU and memory/
+    says: /kf-resource-quota.*CPU.*profile/
   },
   'a missing secret': {
     compute: { secrets: [{ name: 'absent' }] },
@@ -39,6 +34,26 @@ const CASES: Record<string, ICase> = {
   'a missing claim': {
     compute: { volumes: [{ claim: 'absent', path: '/d' }] },
     says: /no volume claim "absent"; create it/
+  },
+  'a missing pull secret': {
+    options: ['--pull-secret', 'registry'],
+    says: /no Secret "registry"; create it/
+  },
+  'a missing PodDefault': {
+    options: ['--pod-default', 'proxy'],
+    says: /no PodDefault "proxy"; remove it/
+  },
+  'a missing priority class': {
+    options: ['--priority', 'urgent'],
+    says: /no priority class "urgent"; choose another/
+  },
+  'a queue without Kueue': {
+    options: ['--queue', 'team'],
+    says: /no Kueue queue "team"; choose no queue/
+  },
+  'a TrainJob without a runtime': {
+    options: ['--framework', 'pytorch', '--runtime', 'absent'],
+    says: /no training runtime "absent"; /
   },
   "another team's namespace": {
     options: ['--namespace', 'kubeflow'],

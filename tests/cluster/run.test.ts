@@ -180,7 +180,7 @@ describe('a run on the cluster', () => {
       ['--image', 'testbed.invalid/absent:1'],
       'The image testbed.invalid/absent:1 cannot be pulled'
     ],
-    [['--gpus', '64'], 'Insufficient nvidia.com/gpu']
+    [['--gpus', '64'], 'too little free nvidia.com/gpu']
   ])('says why it waits with %j, and can be cancelled', async (options, reason) => {
     const project = profile.project({ 'n.ipynb': notebook(['1']) });
     const id = await project.detach(...RUN, ...options);

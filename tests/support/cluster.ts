@@ -83,7 +83,14 @@ export class Profile {
 
   /** All that a run could leave in the namespace. */
   leftovers(): string[] {
-    return this.names('jobs,pods,secrets,configmaps').filter(name => name !== 'kube-root-ca.crt');
+    return this.names('jobs,pytorchjobs,tfjobs,trainjobs,pods,services,secrets,configmaps').filter(
+      name => name !== 'kube-root-ca.crt'
+    );
+  }
+
+  setQuota(hard: Record<string, string>): void {
+    this.apply({ kind: 'ResourceQuota', metadata: { name: 'kf-resource-quota' }, spec: { hard } });
+    this.kubectl('wait', 'resourcequota/kf-resource-quota', '--for=jsonpath={.status.used}');
   }
 
   token(account = 'default-editor', ...options: string[]): string {

@@ -12,3 +12,17 @@ test.each([
   const pod = { status: { startTime: new Date(0), containerStatuses: [container] } };
   expect(observePod(pod, minutes * 60_000)).toMatchObject({ phase: 'waiting', hopeless });
 });
+
+test('an eviction for a full working folder names the scratch size', () => {
+  const volumeMounts = [{ name: 'volume-1', mountPath: '/slipway/scratch' }];
+  const message = 'Usage of EmptyDir volume "volume-1" exceeds the limit "2Gi". ';
+  const pod = {
+    spec: { containers: [{ name: 'main', volumeMounts }] },
+    status: { phase: 'Failed', reason: 'Evicted', message }
+  };
+  expect(observePod(pod, 0)).toMatchObject({
+    phase: 'ended',
+    hopeless: true,
+    reason: expect.stringContaining('more than its 2Gi of scratch space')
+  });
+});

@@ -104,7 +104,7 @@ function explainExit(
 /** A cause that only the end of a log tells. */
 export function explainOutput(text: string): string | null {
   return GPU_IS_FULL.test(text)
-    ? 'It ran out of GPU memory; use a smaller batch, or a GPU with more memory.'
+    ? 'CUDA out of memory; use a smaller batch or mixed precision, or a GPU with more memory.'
     : null;
 }
 

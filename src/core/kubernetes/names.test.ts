@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fc } from '../../../tests/support/properties';
-import { toLabelName } from './names';
+import { jobName, toLabelName } from './names';
 
 test.each([
   ['My Notebook (1)', 'my-notebook-1'],
@@ -21,4 +21,15 @@ test('any text becomes a short DNS-1035 label', () => {
       text => void expect(toLabelName(text, 'step')).toMatch(/^[a-z]([a-z0-9-]{0,22}[a-z0-9])?$/)
     )
   );
+});
+
+test("a training's name leaves room for JobSet's suffix, and differs from its siblings'", () => {
+  const run = `${toLabelName('a notebook with a very long name', 'notebook')}-12345678`;
+  const names = ['train_the_model_first_time', 'train_the_model_second_time', 'fit'].flatMap(step =>
+    [1, 21].map(attempt =>
+      jobName({ run, step: toLabelName(step, 'step'), attempt, kind: 'trainjob' })
+    )
+  );
+  expect(new Set(names).size).toBe(6);
+  names.forEach(name => expect(`${name}-node-0-999-abcde`).toMatch(/^[a-z][a-z0-9-]{0,62}$/));
 });

@@ -92,7 +92,9 @@ export function attemptState(
     return { state: 'paused', reason: observed.reason ?? SUSPENDED };
   }
   if (observed.phase !== 'ended') {
-    const state = start || observed.phase === 'running' ? 'running' : 'pending';
+    // Rank 0 of a training starts, and then waits for the others.
+    const lacksPods = observed.phase === 'waiting' && Boolean(observed.replicas);
+    const state = (start && !lacksPods) || observed.phase === 'running' ? 'running' : 'pending';
     return { state, reason: cancelled ? 'It is stopping and storing its files.' : observed.reason };
   }
   if (launch || start || cancelled) {

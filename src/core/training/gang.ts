@@ -32,10 +32,12 @@ export function toGang(
   const isTorch = framework === 'pytorch';
   const gpus = /^\d+$/.test(compute.gpus) ? Number(compute.gpus) : 0;
   const oneForEachGpu = Math.min(gpus || 1, MOST_PROCESSES);
+  // On one node, code that does not distribute may use all GPUs from one process.
+  const hasRanks = isTorch && (training.nodes > 1 || code.distributes(framework));
   const gang = {
     ...training,
     framework,
-    processes: training.processes ?? (isTorch && code.distributes(framework) ? oneForEachGpu : 1),
+    processes: training.processes ?? (hasRanks ? oneForEachGpu : 1),
     chief: chief || parameterServers > 0,
     spawns: isTorch && code.spawns()
   };

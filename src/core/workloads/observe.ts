@@ -67,7 +67,11 @@ class Diagnosis {
           };
     }
     if (state?.suspended) {
-      return this.explainSuspension(job, isRunning);
+      // A pod holds its quota until its phase says that it has ended.
+      return this.explainSuspension(
+        job,
+        this.sighting.pods.some(pod => pod.status?.phase === 'Running')
+      );
     }
     const phase =
       isRunning && latest.every(seen => seen && seen.phase !== 'waiting') ? 'running' : 'waiting';
@@ -94,7 +98,7 @@ class Diagnosis {
     const above = [job.metadata?.name, ...kind.between(job.metadata?.name ?? '', job)];
     const warning = slots.some(isUnfilled)
       ? events.findLast(
-          event => event.warning && above.includes(event.about) && /Create/.test(event.reason)
+          event => event.warning && above.includes(event.about) && /Creat/.test(event.reason)
         )
       : undefined;
     const crash = this.isOurs ? null : this.firstExit();
@@ -104,12 +108,16 @@ class Diagnosis {
       (crash && `${crash}, and is being restarted; see its log.`);
     const age = this.now - createdAt(job);
     if (!cause && !isNoticed && pods.length === 0 && age > CONTROLLER_IS_LATE_MS) {
-      const other = events.findLast(event => event.warning);
+      // A controller that fails at its work leaves only events.
+      const last = events.findLast(event => event.warning) ?? events.at(-1);
+      const otherKind = this.isOurs ? ', or cancel it and choose the kind job' : '';
       return {
         hopeless: age > CONTROLLER_IS_ABSENT_MS,
-        reason: other
-          ? explainWarning(other)
-          : `No controller has picked up this ${kind.title}; ask an admin whether ${kind.controller} is running${this.isOurs ? ', or cancel it and choose the kind job' : ''}.`
+        reason: last?.warning
+          ? explainWarning(last)
+          : last
+            ? `Its controller has made no pods; ask an admin to look at the log of ${kind.controller}.`
+            : `No controller has picked up this ${kind.title}; ask an admin whether ${kind.controller} is running${otherKind}.`
       };
     }
     const running = slots.filter(slot => slot.pods.at(-1)?.seen.phase === 'running').length;
@@ -125,12 +133,13 @@ class Diagnosis {
     if (this.isOurs && !this.gang) {
       return { phase: isRunning ? 'running' : 'waiting', reason: 'Its Job is suspended.' };
     }
-    return {
-      phase: 'suspended',
-      reason: isRunning
-        ? 'It is being suspended, and its pods are still stopping.'
-        : 'It is suspended, and holds no GPUs.'
-    };
+    return isRunning
+      ? {
+          phase: 'running',
+          suspending: true,
+          reason: 'It is being suspended, and its pods are still stopping.'
+        }
+      : { phase: 'suspended', reason: this.isOurs ? null : 'It is suspended, and holds no GPUs.' };
   }
 
   private explainEnd(end: ICondition | null | undefined): string {

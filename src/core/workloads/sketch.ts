@@ -41,6 +41,6 @@ export function sketchStep(
     store: STAND_IN_STORE,
     needsOneNode: false,
     podDefaults: [],
-    trainer: { shape: 'runtimePatches', runtime, secretKeys: {} }
+    trainer: { shape: 'runtimePatches', takesGracePeriod: false, runtime, secretKeys: {} }
   });
 }

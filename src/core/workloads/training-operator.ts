@@ -108,7 +108,8 @@ export function buildOperatorJob({ name, labels, gang, pods }: IJobRequest): IBu
       metadata: { name, labels },
       spec: isTorch
         ? { nprocPerNode: String(gang.processes), runPolicy, pytorchReplicaSpecs: replicaSpecs }
-        : { runPolicy, tfReplicaSpecs: replicaSpecs }
+        : // Without dynamic workers, a TFJob fails as soon as one of its pods is evicted.
+          { enableDynamicWorker: gang.restarts > 0, runPolicy, tfReplicaSpecs: replicaSpecs }
     },
     demand: {
       pods: groups.map(({ role, replicas, template }) => {

@@ -10,7 +10,8 @@ import {
   type ITrainerApi,
   type IWorkload,
   type IWorkloadKind,
-  numbered
+  numbered,
+  QUEUE_LABEL
 } from './workload';
 
 const JOBSET = 'jobset.sigs.k8s.io/';
@@ -88,7 +89,7 @@ export function buildTrainJob({ name, labels, gang, pods, trainer }: IJobRequest
           numProcPerNode: gang.processes,
           ...(hasSize && { resourcesPerNode: resources })
         },
-        [shape]: [customisation(pods.trainer, trainer!)],
+        [shape]: [customisation(pods.trainer, trainer!, QUEUE_LABEL in labels)],
         ...(shape === 'runtimePatches' && gang.deadline && { activeDeadlineSeconds: gang.deadline })
       }
     },
@@ -104,7 +105,11 @@ export function buildTrainJob({ name, labels, gang, pods, trainer }: IJobRequest
   };
 }
 
-function customisation({ metadata, spec }: PodTemplate, { shape, runtime }: ITrainerApi): object {
+function customisation(
+  { metadata, spec }: PodTemplate,
+  { shape, takesGracePeriod, runtime }: ITrainerApi,
+  isQueued: boolean
+): object {
   const { serviceAccountName, imagePullSecrets, nodeSelector, affinity, tolerations, volumes } =
     spec;
   const containers = [{ name: NODE_CONTAINER, volumeMounts: spec.containers[0].volumeMounts }];
@@ -123,11 +128,13 @@ function customisation({ metadata, spec }: PodTemplate, { shape, runtime }: ITra
     return { targetJobs: [{ name: runtime.job }], metadata, spec: common };
   }
   const { securityContext, terminationGracePeriodSeconds } = spec;
-  const template = {
-    metadata,
-    spec: { ...common, securityContext, terminationGracePeriodSeconds }
-  };
-  const replicatedJobs = [{ name: runtime.job, template: { spec: { template } } }];
+  // Kueue 0.19 drops this field as it admits the job, and JobSet then refuses to start it.
+  const grace = takesGracePeriod && !isQueued && { terminationGracePeriodSeconds };
+  return runtimePatch(runtime.job, { metadata, spec: { ...common, securityContext, ...grace } });
+}
+
+export function runtimePatch(job: string, pod: object): object {
+  const replicatedJobs = [{ name: job, template: { spec: { template: pod } } }];
   return {
     manager: 'slipway.local/runner',
     trainingRuntimeSpec: { template: { spec: { replicatedJobs } } }

@@ -66,6 +66,8 @@ export interface IJobRequest {
 export interface ITrainerApi {
   /** The field that customises pods: that of 2.1, or of 2.2 and later. */
   shape: 'podTemplateOverrides' | 'runtimePatches';
+  /** From 2.3 on. */
+  takesGracePeriod: boolean;
   runtime: IRuntime;
   /** The keys of each Secret that is wanted whole as variables. */
   secretKeys: Record<string, string[]>;

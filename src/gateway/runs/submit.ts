@@ -33,6 +33,7 @@ interface IOrder extends ISubmitOptions, Pick<Plan, 'kernel' | 'steps' | 'sharin
   source: string;
   parameters: Record<string, string>;
   resumes?: string;
+  staged?: boolean;
   /** Called only once nothing has refused the run. */
   storePlan(store: IStore, notes: string[]): Promise<Plan>;
 }
@@ -54,7 +55,7 @@ export async function stageDraft(
   // Without a conductor there is only one try.
   const steps = draft.steps.map(step => ({ ...step, retries: 0 }));
   const order = await toOrder(target, { ...draft, steps }, { requestId });
-  return (await recordRun(target, order, []))!;
+  return (await recordRun(target, { ...order, staged: true }, []))!;
 }
 
 async function toOrder(target: ITarget, draft: IDraft, options: ISubmitOptions): Promise<IOrder> {
@@ -218,7 +219,8 @@ async function recordRun(
     source,
     reuse: order.reuse ?? false,
     resumes: order.resumes ?? null,
-    waits: order.waits ?? false
+    waits: order.waits ?? false,
+    staged: order.staged ?? false
   };
   order.onRecording?.();
   return (await writeRecord(store, keys.run(written.id), written))

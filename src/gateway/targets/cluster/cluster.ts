@@ -185,9 +185,8 @@ export class ClusterTarget implements ITarget {
     return this.jobs.suspend(attempt, true);
   }
 
-  async unsuspend({ attempt }: IAttemptRecords, launch: ILaunch): Promise<void> {
-    const { pods } = await this.jobs.sight(attempt);
-    if (pods.some(({ status }) => status?.phase === 'Running')) {
+  async unsuspend(records: IAttemptRecords, launch: ILaunch): Promise<void> {
+    if ((await this.observe(records)).suspending) {
       throw new SlipwayError(
         'conflict',
         'Its pods are still storing their checkpoints; resume it when they have stopped.'
@@ -206,7 +205,7 @@ export class ClusterTarget implements ITarget {
         `It stays suspended, or only some of its pods would start. ${message}`
       );
     }
-    await this.jobs.suspend(attempt, false);
+    await this.jobs.suspend(records.attempt, false);
   }
 
   async release({ attempt, result }: IAttemptRecords): Promise<void> {

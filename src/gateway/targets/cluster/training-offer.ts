@@ -9,6 +9,7 @@ import {
   type IRuntimeObject,
   readRuntime
 } from '../../../core/workloads/runtimes';
+import { runtimePatch } from '../../../core/workloads/trainjob';
 import type { ITrainerApi } from '../../../core/workloads/workload';
 import { memoizeFor } from '../../io/memo';
 import { type KubernetesClient, KubernetesError, tolerating } from '../../kubernetes/client';
@@ -45,26 +46,20 @@ export class TrainingOffer {
     return (await Promise.all(lists)).flatMap(list => list?.items.map(readRuntime) ?? []);
   });
 
-  /** Trainer changed its fields without changing its version, so the server is asked for each. */
   private readonly shape = memoizeFor(FRESH_MS, async (): Promise<ITrainerApi['shape'] | null> => {
     for (const field of SHAPES) {
-      const probe = {
-        apiVersion: 'trainer.kubeflow.org/v1alpha1',
-        kind: 'TrainJob',
-        metadata: { name: 'slipway-probe' },
-        spec: { [field]: [] }
-      };
-      const refusal = await this.client.create('trainjobs', probe, { dryRun: true }).then(
-        () => '',
-        (error: unknown) =>
-          error instanceof KubernetesError ? error.detail : Promise.reject(error)
-      );
-      if (!refusal.includes(`unknown field "spec.${field}"`)) {
+      if (await this.knows({ [field]: [] })) {
         return field;
       }
     }
     return null;
   });
+
+  private readonly takesGracePeriod = memoizeFor(FRESH_MS, () =>
+    this.knows({
+      runtimePatches: [runtimePatch('node', { spec: { terminationGracePeriodSeconds: 1 } })]
+    })
+  );
 
   async offer(runtime: string): Promise<IOffer> {
     const kinds = await this.kinds();
@@ -87,13 +82,15 @@ export class TrainingOffer {
       const secret = await this.client.get<V1Secret>('secrets', name);
       return [name, Object.keys(secret?.data ?? {})] as const;
     };
-    const [shape, runtimes, keys] = await Promise.all([
+    const [shape, takesGracePeriod, runtimes, keys] = await Promise.all([
       this.shape(),
+      this.takesGracePeriod(),
       this.runtimes(),
       Promise.all(wholeSecrets.map(keysOf))
     ]);
     return {
       shape: shape ?? 'podTemplateOverrides',
+      takesGracePeriod,
       runtime: chooseRuntime(runtimes, runtime),
       secretKeys: Object.fromEntries(keys)
     };
@@ -137,5 +134,18 @@ export class TrainingOffer {
       queues,
       pullSecrets
     };
+  }
+
+  /** Trainer changed its fields without changing its version, so the server is asked about them. */
+  private knows(spec: object): Promise<boolean> {
+    const metadata = { name: 'slipway-probe' };
+    const probe = { apiVersion: 'trainer.kubeflow.org/v1alpha1', kind: 'TrainJob', metadata, spec };
+    return this.client.create('trainjobs', probe, { dryRun: true }).then(
+      () => true,
+      (error: unknown) =>
+        error instanceof KubernetesError
+          ? !error.detail.includes('unknown field')
+          : Promise.reject(error)
+    );
   }
 }
