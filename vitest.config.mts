@@ -7,6 +7,7 @@ const tier = (name: string, include: string, testTimeout: number) => ({
     testTimeout,
     hookTimeout: testTimeout,
     maxConcurrency: 2,
+    tags: [{ name: 'long' }],
     expect: { poll: { timeout: 60_000, interval: 200 } }
   }
 });

@@ -47,3 +47,9 @@ if [ ! -e "$TRAINING_ENV/.tensorflow" ]; then
 fi
 mkdir -p "$TESTBED/training-image/opt"
 ln -sfn "$TRAINING_ENV/bin" "$TESTBED/training-image/opt/bin"
+
+# Like a stock notebook image: the pod's Python with JupyterLab on top. kubeflow.sh adds Slipway.
+if [ ! -e "$TESTBED/notebook/opt/bin/jupyter-lab" ]; then
+  "$POD_ENV/bin/python3" -m venv --clear --system-site-packages "$TESTBED/notebook/opt"
+  "$TESTBED/notebook/opt/bin/pip" install --quiet 'jupyterlab>=4.2,<5'
+fi

@@ -37,12 +37,7 @@ YAML
 cluster exec kubectl patch node node --subresource status --type merge \
   --patch '{"status": {"capacity": {"nvidia.com/gpu": "2"}}}' >/dev/null
 
-# Like a stock notebook image: the pod's Python, with JupyterLab, IPython and Slipway on top.
 notebook=$TESTBED/notebook
-if [ ! -e "$notebook/opt/bin/jupyter-lab" ]; then
-  "$POD_ENV/bin/python3" -m venv --clear --system-site-packages "$notebook/opt"
-  "$notebook/opt/bin/pip" install --quiet "$wheel"
-fi
 "$notebook/opt/bin/pip" install --quiet --no-deps --force-reinstall "$wheel"
 cp --update "$(realpath "$(command -v node)")" "$notebook/opt/bin/node"
 cluster image testbed.invalid/notebook:1 "$notebook"

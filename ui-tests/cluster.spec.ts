@@ -56,38 +56,40 @@ test('a scikit-learn notebook with a module and a CSV runs as default-editor', a
   await expect(page.locator('.jp-slipway-Executed')).toContainText('area_per_room');
 });
 
-test('with no store the panel offers a claim, and says when it has lost the cluster', async ({
-  start
-}) => {
-  const relay = await Relay.before(API_SERVER);
-  const volume = profile.provideVolume('slipway-store');
-  const cells = notebook(['print("on the claim")', waitFor('/slipway/store/go')], {
-    slipway: { compute: { image: IMAGES.plain } }
-  });
-  const env = { SLIPWAY_STORE: '', KUBECONFIG: profile.kubeconfig({ server: relay.url }) };
-  const lab = await start(profile.project({ 'n.ipynb': cells }, env), 'n.ipynb');
-  await lab.show('sidebar');
-  await expect(lab.sidebar).toContainText('No runs yet');
-  expect(relay.connections).toBe(0);
+test(
+  'with no store the panel offers a claim, and says when it has lost the cluster',
+  { tag: '@long' },
+  async ({ start }) => {
+    const relay = await Relay.before(API_SERVER);
+    const volume = profile.provideVolume('slipway-store');
+    const cells = notebook(['print("on the claim")', waitFor('/slipway/store/go')], {
+      slipway: { compute: { image: IMAGES.plain } }
+    });
+    const env = { SLIPWAY_STORE: '', KUBECONFIG: profile.kubeconfig({ server: relay.url }) };
+    const lab = await start(profile.project({ 'n.ipynb': cells }, env), 'n.ipynb');
+    await lab.show('sidebar');
+    await expect(lab.sidebar).toContainText('No runs yet');
+    expect(relay.connections).toBe(0);
 
-  await connect(lab);
-  await lab.press(lab.sidebar, 'Create a claim');
-  await lab.press(lab.dialog, 'Create');
-  await expect(lab.sidebar).not.toContainText('has no store');
-  await lab.palette('Run Notebook on the Cluster');
-  await expect(lab.log).toContainText('on the claim');
+    await connect(lab);
+    await lab.press(lab.sidebar, 'Create a claim');
+    await lab.press(lab.dialog, 'Create');
+    await expect(lab.sidebar).not.toContainText('has no store');
+    await lab.palette('Run Notebook on the Cluster');
+    await expect(lab.log).toContainText('on the claim');
 
-  relay.cut();
-  await expect(lab.sidebar).toContainText('Stale since');
-  await expect(lab.runRows).toContainText('Running (stale)');
-  await expect(lab.runPage).toContainText('Stale.');
-  writeFileSync(path.join(volume, 'go'), '');
-  relay.mend();
-  await expect(lab.runRows).toContainText('Succeeded');
-  await lab.expectState('succeeded');
-  await expect(lab.sidebar).not.toContainText('Stale');
-  relay.close();
-});
+    relay.cut();
+    await expect(lab.sidebar).toContainText('Stale since');
+    await expect(lab.runRows).toContainText('Running (stale)');
+    await expect(lab.runPage).toContainText('Stale.');
+    writeFileSync(path.join(volume, 'go'), '');
+    relay.mend();
+    await expect(lab.runRows).toContainText('Succeeded');
+    await lab.expectState('succeeded');
+    await expect(lab.sidebar).not.toContainText('Stale');
+    relay.close();
+  }
+);
 
 test("the Train form uses the team's profile, and offers the size that the quota leaves", async ({
   start,

@@ -39,47 +39,51 @@ test('the example runs from the panel, and its results come home', async ({ star
   await expect(lab.notebook).toContainText('trees = 30');
 });
 
-test('each way to run sends the live document, and a double click makes one run', async ({
-  start,
-  page
-}) => {
-  const project = new Project({
-    'n.ipynb': notebook(['print("saved")']),
-    'closed.ipynb': `\uFEFF${JSON.stringify(notebook(['print("closed")']))}`,
-    'corrupt.ipynb': '{"cells": ['
-  });
-  const lab = await start(project, 'n.ipynb');
-  const ways = {
-    toolbar: () => lab.notebook.locator('[data-jp-item-name="slipway-run"]').dblclick(),
-    menu: () =>
-      lab.contextMenu(lab.notebook.locator('.jp-InputPrompt').first(), 'Run Notebook with Slipway'),
-    palette: () => lab.palette('Run Notebook on This Machine'),
-    browser: () =>
-      lab.contextMenu(
-        page.locator('.jp-DirListing-item', { hasText: /^n\.ipynb/ }),
-        'Run with Slipway'
-      )
-  };
-  for (const [way, run] of Object.entries(ways)) {
-    await lab.showTab('n.ipynb');
-    await lab.editCell(0, `import time; time.sleep(1); print("unsaved ${way}")`);
-    await run();
-    await expect(lab.log).toContainText(`unsaved ${way}`);
-  }
-  expect(project.read('n.ipynb')).not.toContain('unsaved');
+test(
+  'each way to run sends the live document, and a double click makes one run',
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const project = new Project({
+      'n.ipynb': notebook(['print("saved")']),
+      'closed.ipynb': `\uFEFF${JSON.stringify(notebook(['print("closed")']))}`,
+      'corrupt.ipynb': '{"cells": ['
+    });
+    const lab = await start(project, 'n.ipynb');
+    const ways = {
+      toolbar: () => lab.notebook.locator('[data-jp-item-name="slipway-run"]').dblclick(),
+      menu: () =>
+        lab.contextMenu(
+          lab.notebook.locator('.jp-InputPrompt').first(),
+          'Run Notebook with Slipway'
+        ),
+      palette: () => lab.palette('Run Notebook on This Machine'),
+      browser: () =>
+        lab.contextMenu(
+          page.locator('.jp-DirListing-item', { hasText: /^n\.ipynb/ }),
+          'Run with Slipway'
+        )
+    };
+    for (const [way, run] of Object.entries(ways)) {
+      await lab.showTab('n.ipynb');
+      await lab.editCell(0, `import time; time.sleep(1); print("unsaved ${way}")`);
+      await run();
+      await expect(lab.log).toContainText(`unsaved ${way}`);
+    }
+    expect(project.read('n.ipynb')).not.toContain('unsaved');
 
-  await lab.contextMenu(
-    page.locator('.jp-DirListing-item', { hasText: 'closed.ipynb' }),
-    'Run with Slipway'
-  );
-  await expect(lab.log).toContainText('closed');
-  await lab.contextMenu(
-    page.locator('.jp-DirListing-item', { hasText: 'corrupt.ipynb' }),
-    'Run with Slipway'
-  );
-  await expect(lab.dialog).toContainText('corrupt.ipynb is not valid JSON');
-  expect(await project.json('runs')).toHaveLength(5);
-});
+    await lab.contextMenu(
+      page.locator('.jp-DirListing-item', { hasText: 'closed.ipynb' }),
+      'Run with Slipway'
+    );
+    await expect(lab.log).toContainText('closed');
+    await lab.contextMenu(
+      page.locator('.jp-DirListing-item', { hasText: 'corrupt.ipynb' }),
+      'Run with Slipway'
+    );
+    await expect(lab.dialog).toContainText('corrupt.ipynb is not valid JSON');
+    expect(await project.json('runs')).toHaveLength(5);
+  }
+);
 
 test('the log streams with colours and progress bars, and outlives the tab and the gateway', async ({
   start,
@@ -186,39 +190,40 @@ test('Runs follows, searches, cancels, repeats and deletes', async ({ start, pag
   await expect(page.getByText('has no kubeconfig')).toBeVisible();
 });
 
-test('choices are saved in the notebook, and the panel follows the current one', async ({
-  start,
-  page
-}) => {
-  const project = new Project({
-    'n.ipynb': notebook(['import os\nprint(open(".env").read(), os.environ["MODE"])']),
-    '.env': 'A=1',
-    'other.ipynb': notebook([parameters('depth = 2')])
-  });
-  const lab = await start(project, 'n.ipynb');
-  await lab.show('pipeline');
-  await expect(lab.pipeline).toContainText('Held back as credentials: .env');
-  await lab.pipeline.getByLabel('.env').check();
-  await expect(lab.pipeline).not.toContainText('Held back');
-  await lab.pipeline.getByRole('heading', { name: 'Compute' }).click();
-  await lab.press(lab.pipeline, 'Add a variable');
-  await lab.pipeline.getByLabel('Name').pressSequentially('MODE');
-  await lab.pipeline.getByLabel('Value').pressSequentially('very fast');
-  await lab.palette('Save Notebook');
-  await expect
-    .poll(() => JSON.parse(project.read('n.ipynb')).metadata.slipway)
-    .toEqual({
-      version: 1,
-      compute: { env: [{ name: 'MODE', value: 'very fast' }] },
-      include: ['.env']
+test(
+  'choices are saved in the notebook, and the panel follows the current one',
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const project = new Project({
+      'n.ipynb': notebook(['import os\nprint(open(".env").read(), os.environ["MODE"])']),
+      '.env': 'A=1',
+      'other.ipynb': notebook([parameters('depth = 2')])
     });
-  await lab.runFromPanel();
-  await expect(lab.log).toContainText('A=1 very fast');
+    const lab = await start(project, 'n.ipynb');
+    await lab.show('pipeline');
+    await expect(lab.pipeline).toContainText('Held back as credentials: .env');
+    await lab.pipeline.getByLabel('.env').check();
+    await expect(lab.pipeline).not.toContainText('Held back');
+    await lab.pipeline.getByRole('heading', { name: 'Compute' }).click();
+    await lab.press(lab.pipeline, 'Add a variable');
+    await lab.pipeline.getByLabel('Name').pressSequentially('MODE');
+    await lab.pipeline.getByLabel('Value').pressSequentially('very fast');
+    await lab.palette('Save Notebook');
+    await expect
+      .poll(() => JSON.parse(project.read('n.ipynb')).metadata.slipway)
+      .toEqual({
+        version: 1,
+        compute: { env: [{ name: 'MODE', value: 'very fast' }] },
+        include: ['.env']
+      });
+    await lab.runFromPanel();
+    await expect(lab.log).toContainText('A=1 very fast');
 
-  await page.locator('.jp-DirListing-item', { hasText: 'other.ipynb' }).dblclick();
-  await expect(lab.pipeline.getByLabel('depth')).toHaveValue('2');
-  await lab.pipeline.getByLabel('depth').fill('7');
-  await lab.editCell(0, 'width = 0.5\ndepth = 9');
-  await expect(lab.pipeline.getByLabel('depth')).toHaveValue('9');
-  await expect(lab.pipeline.getByLabel('width')).toHaveValue('0.5');
-});
+    await page.locator('.jp-DirListing-item', { hasText: 'other.ipynb' }).dblclick();
+    await expect(lab.pipeline.getByLabel('depth')).toHaveValue('2');
+    await lab.pipeline.getByLabel('depth').fill('7');
+    await lab.editCell(0, 'width = 0.5\ndepth = 9');
+    await expect(lab.pipeline.getByLabel('depth')).toHaveValue('9');
+    await expect(lab.pipeline.getByLabel('width')).toHaveValue('0.5');
+  }
+);

@@ -114,46 +114,49 @@ function elyraPipeline(nodes: { file: string; op: string }[]) {
   };
 }
 
-test('an Elyra pipeline opens from the file browser, and runs or names what cannot', async ({
-  start,
-  page
-}) => {
-  const nodes = [
-    { file: 'write.ipynb', op: 'notebook' },
-    { file: 'read.py', op: 'python' }
-  ];
-  const lab = await start(
-    new Project({
-      'write.ipynb': notebook(['open("word.txt", "w").write("there")']),
-      'read.py': 'import os\nprint(os.environ["GREETING"], open("word.txt").read())',
-      'good.pipeline': elyraPipeline(nodes),
-      'mixed.pipeline': elyraPipeline([...nodes, { file: 'plot.r', op: 'r' }]),
-      'broken.pipeline': '{"pipelines": ['
-    })
-  );
-  const view = page.locator('.jp-slipway-PipelineFile:visible');
-  const file = (name: string) => page.locator('.jp-DirListing-item', { hasText: name });
-  const open = (name: string) => file(name).dblclick();
-  await open('broken.pipeline');
-  await expect(view.getByRole('alert')).toContainText('broken.pipeline is not');
+test(
+  'an Elyra pipeline opens from the file browser, and runs or names what cannot',
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const nodes = [
+      { file: 'write.ipynb', op: 'notebook' },
+      { file: 'read.py', op: 'python' }
+    ];
+    const lab = await start(
+      new Project({
+        'write.ipynb': notebook(['open("word.txt", "w").write("there")']),
+        'read.py': 'import os\nprint(os.environ["GREETING"], open("word.txt").read())',
+        'good.pipeline': elyraPipeline(nodes),
+        'mixed.pipeline': elyraPipeline([...nodes, { file: 'plot.r', op: 'r' }]),
+        'broken.pipeline': '{"pipelines": ['
+      })
+    );
+    const view = page.locator('.jp-slipway-PipelineFile:visible');
+    const file = (name: string) => page.locator('.jp-DirListing-item', { hasText: name });
+    const open = (name: string) => file(name).dblclick();
+    await open('broken.pipeline');
+    await expect(view.getByRole('alert')).toContainText('broken.pipeline is not');
 
-  await open('mixed.pipeline');
-  await expect(view.getByRole('alert')).toContainText('"plot" cannot run. It is an R script');
-  await expect(lab.step(view, 'plot').getByLabel('Cannot run')).toBeVisible();
-  await expect(view.getByRole('button', { name: 'Run', exact: true })).toBeDisabled();
+    await open('mixed.pipeline');
+    await expect(view.getByRole('alert')).toContainText('"plot" cannot run. It is an R script');
+    await expect(lab.step(view, 'plot').getByLabel('Cannot run')).toBeVisible();
+    await expect(view.getByRole('button', { name: 'Run', exact: true })).toBeDisabled();
 
-  await lab.contextMenu(file('mixed.pipeline'), 'Run with Slipway');
-  await expect(lab.dialog).toContainText('"plot" cannot run');
-  await page.keyboard.press('Escape');
+    await lab.contextMenu(file('mixed.pipeline'), 'Run with Slipway');
+    await expect(lab.dialog).toContainText('"plot" cannot run');
+    await page.keyboard.press('Escape');
 
-  await open('good.pipeline');
-  await lab.show('pipeline');
-  await expect(lab.pipeline).toContainText('runs from its own tab');
-  await view.getByLabel('GREETING').fill('hello');
-  await lab.step(view, 'read').click();
-  await expect(view.getByRole('region', { name: 'read' })).toContainText(/word\.txt.*python:3\.12/);
-  await lab.press(view, 'Run');
-  await expect(lab.log).toContainText('hello there');
-  await lab.showTab('good.pipeline');
-  await expect.poll(statesIn(view)).toEqual(['succeeded', 'succeeded']);
-});
+    await open('good.pipeline');
+    await lab.show('pipeline');
+    await expect(lab.pipeline).toContainText('runs from its own tab');
+    await view.getByLabel('GREETING').fill('hello');
+    await lab.step(view, 'read').click();
+    await expect(view.getByRole('region', { name: 'read' })).toContainText(
+      /word\.txt.*python:3\.12/
+    );
+    await lab.press(view, 'Run');
+    await expect(lab.log).toContainText('hello there');
+    await lab.showTab('good.pipeline');
+    await expect.poll(statesIn(view)).toEqual(['succeeded', 'succeeded']);
+  }
+);

@@ -137,40 +137,41 @@ test('the graph, the warnings and the settings of a step follow the notebook', a
   ]);
 });
 
-test('chips keep to their cells in a long notebook, in each of its views', async ({
-  start,
-  page
-}) => {
-  const cells = Array.from({ length: 150 }, (_, at) =>
-    at % 50 === 0 ? step(`s${at}`, `x${at} = 1`) : `x${at} = ${at === 101 ? 'typo' : 1}`
-  );
-  const project = new Project({ 'n.ipynb': notebook(cells) });
-  writeSettings(project, '@jupyterlab/notebook-extension:tracker', { windowingMode: 'full' });
-  const lab = await start(project, 'n.ipynb');
-  const chipOf = (index: number) => lab.cell(index).locator('.jp-slipway-Chip');
-  await lab.show('pipeline');
-  for (const name of ['s100', 's0', 's100']) {
-    await lab.step(lab.pipeline, name).click();
-    await expect(lab.chips.filter({ hasText: name })).toBeInViewport();
+test(
+  'chips keep to their cells in a long notebook, in each of its views',
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const cells = Array.from({ length: 150 }, (_, at) =>
+      at % 50 === 0 ? step(`s${at}`, `x${at} = 1`) : `x${at} = ${at === 101 ? 'typo' : 1}`
+    );
+    const project = new Project({ 'n.ipynb': notebook(cells) });
+    writeSettings(project, '@jupyterlab/notebook-extension:tracker', { windowingMode: 'full' });
+    const lab = await start(project, 'n.ipynb');
+    const chipOf = (index: number) => lab.cell(index).locator('.jp-slipway-Chip');
+    await lab.show('pipeline');
+    for (const name of ['s100', 's0', 's100']) {
+      await lab.step(lab.pipeline, name).click();
+      await expect(lab.chips.filter({ hasText: name })).toBeInViewport();
+    }
+    await expect(lab.cell(101).locator('.jp-Cell-inputWrapper + * > *').first()).toContainText(
+      'typo'
+    );
+
+    await lab.execute('notebook:move-cell-up');
+    await expect(chipOf(99)).toHaveText('s100');
+    await expect(chipOf(100)).toHaveCount(0);
+    await lab.execute('notebook:delete-cell');
+    await expect(lab.pipeline.getByRole('listbox').getByRole('option')).toHaveCount(2);
+    await expect(lab.cell(100)).toContainText('Nothing defines typo, which cell 101');
+
+    await lab.step(lab.pipeline, 's0').click();
+    await lab.execute('docmanager:clone');
+    await expect(lab.chips.filter({ hasText: 's0' })).toHaveCount(2);
+    await lab.execute('slipway:rename-step', { name: 'first' });
+    await expect(lab.chips.filter({ hasText: 'first' })).toHaveCount(2);
+    await lab.execute('application:close');
+    await expect(page.locator('.jp-NotebookPanel')).toHaveCount(1);
+    await lab.editCell(0, 'x0 = another_typo');
+    await expect(lab.cell(0)).toContainText('Nothing defines another_typo');
   }
-  await expect(lab.cell(101).locator('.jp-Cell-inputWrapper + * > *').first()).toContainText(
-    'typo'
-  );
-
-  await lab.execute('notebook:move-cell-up');
-  await expect(chipOf(99)).toHaveText('s100');
-  await expect(chipOf(100)).toHaveCount(0);
-  await lab.execute('notebook:delete-cell');
-  await expect(lab.pipeline.getByRole('listbox').getByRole('option')).toHaveCount(2);
-  await expect(lab.cell(100)).toContainText('Nothing defines typo, which cell 101');
-
-  await lab.step(lab.pipeline, 's0').click();
-  await lab.execute('docmanager:clone');
-  await expect(lab.chips.filter({ hasText: 's0' })).toHaveCount(2);
-  await lab.execute('slipway:rename-step', { name: 'first' });
-  await expect(lab.chips.filter({ hasText: 'first' })).toHaveCount(2);
-  await lab.execute('application:close');
-  await expect(page.locator('.jp-NotebookPanel')).toHaveCount(1);
-  await lab.editCell(0, 'x0 = another_typo');
-  await expect(lab.cell(0)).toContainText('Nothing defines another_typo');
-});
+);

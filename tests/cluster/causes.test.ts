@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { IMAGES, Profile } from '../support/cluster';
+import { LONG } from '../support/tiers';
 import { RANK } from '../support/training';
 import { type ITraining, SAYS_ITS_RANK, User, WORKS_FOR_EVER } from '../support/user';
 
@@ -120,6 +121,19 @@ open("checkpoints/seen", "w").close()`;
     await expect.poll(async () => (await user.run(id)).state).toBe('succeeded');
   }
 );
+
+test.concurrent('a training that overfills its scratch space is told its size', LONG, async ({ expect }) => {
+  const fills = 'open("large", "wb").write(b"x" * 80_000_000 * rank)\ntime.sleep(600)';
+  const id = await user.train([RANK, fills], { compute: { scratch: '40Mi' } });
+  await expect
+    .poll(() => user.run(id), { timeout: 170_000 })
+    .toMatchObject(saying('failed', /^worker-0: .*more than its 40Mi of scratch space/));
+});
+
+test.concurrent('a training that passes its deadline keeps its files', LONG, async ({ expect }) => {
+  const id = await user.train(['open("so-far.txt", "w").close()', WORKS_FOR_EVER], { training: { deadline: 20 } });
+  await expect.poll(() => user.run(id)).toMatchObject({ ...saying('failed', /deadline/), artifacts: [{ name: 'so-far.txt' }] });
+});
 
 test("a quota, a missing Secret and a missing claim are named in somebody else's job", async () => {
   const job = (name: string, container: object, volumes: object[] = []) => ({

@@ -34,7 +34,7 @@ test("a PyTorchJob fits the operator's CRD", async () => {
   };
   expect(spec).toMatchObject({
     nprocPerNode: '2',
-    runPolicy: { backoffLimit: 5, cleanPodPolicy: 'Running', activeDeadlineSeconds: 7200 },
+    runPolicy: { backoffLimit: 5, cleanPodPolicy: 'Running', activeDeadlineSeconds: 7500 },
     pytorchReplicaSpecs: { Master: { replicas: 1, template }, Worker: { replicas: 1, template } }
   });
 });

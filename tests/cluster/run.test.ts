@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { IMAGES, Profile, S3 } from '../support/cluster';
 import { notebook, parameters } from '../support/notebooks';
 import type { Project } from '../support/project';
+import { LONG } from '../support/tiers';
 
 let profile: Profile;
 beforeAll(async () => void (profile = await Profile.create()));
@@ -24,29 +25,32 @@ const untilPrinted = (project: Project, id: string, text: string) =>
   expect.poll(() => project.output('logs', id, ...CLUSTER)).toContain(text);
 
 describe('a run on the cluster', () => {
-  test.each(Object.values(IMAGES))('runs magics, await, modules and data in %s', async image => {
-    const project = profile.project({
-      'Größe 分析 (1).ipynb': notebook([
-        parameters('label = "x"'),
-        'import asyncio, helper\nawait asyncio.sleep(0)\nwords = !cat data/in.txt',
-        '%%time\ntotal = helper.double(21)',
-        'print("RESULT", label, words, total)'
-      ]),
-      'helper.py': 'def double(x): return 2 * x',
-      'data/in.txt': 'bundled'
-    });
-    const label = '$(HOME) $$ {{x}} "é"';
-    const stdout = await project.output(
-      'run',
-      'Größe 分析 (1).ipynb',
-      ...CLUSTER,
-      '--image',
-      image,
-      '--param',
-      `label=${label}`
-    );
-    expect(stdout).toContain(`RESULT ${label} ['bundled'] 42\n`);
-  });
+  test.each([IMAGES.plain, IMAGES.oldest, IMAGES.notebook])(
+    'runs magics, await, modules and data in %s',
+    async image => {
+      const project = profile.project({
+        'Größe 分析 (1).ipynb': notebook([
+          parameters('label = "x"'),
+          'import asyncio, helper\nawait asyncio.sleep(0)\nwords = !cat data/in.txt',
+          '%%time\ntotal = helper.double(21)',
+          'print("RESULT", label, words, total)'
+        ]),
+        'helper.py': 'def double(x): return 2 * x',
+        'data/in.txt': 'bundled'
+      });
+      const label = '$(HOME) $$ {{x}} "é"';
+      const stdout = await project.output(
+        'run',
+        'Größe 分析 (1).ipynb',
+        ...CLUSTER,
+        '--image',
+        image,
+        '--param',
+        `label=${label}`
+      );
+      expect(stdout).toContain(`RESULT ${label} ['bundled'] 42\n`);
+    }
+  );
 
   test('gets its compute, environment, secrets and volumes, and not the keys of the store', async () => {
     const volume = profile.createClaim('data', { 'rows.txt': 'from the claim' });
@@ -113,7 +117,7 @@ describe('a run on the cluster', () => {
     expect(await latest(project)).toMatchObject({ state: 'failed' });
   });
 
-  test('moves files larger than one S3 part both ways', async () => {
+  test('moves files larger than one S3 part both ways', LONG, async () => {
     const data = randomBytes(40 << 20);
     const project = profile.project({
       'n.ipynb': notebook(['open("out.bin", "wb").write(open("in.bin", "rb").read()[::-1]);']),

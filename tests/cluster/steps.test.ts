@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { resultLines } from '../support/cases';
 import { IMAGES, Profile } from '../support/cluster';
 import { notebook, parameters, step } from '../support/notebooks';
+import { LONG } from '../support/tiers';
 
 let profile: Profile;
 beforeAll(async () => void (profile = await Profile.create()));
@@ -95,7 +96,7 @@ test.each([
     'from sklearn.dummy import DummyRegressor\nvalue = DummyRegressor()',
     /variable value from cell 1 .*its image lacks the module sklearn/
   ]
-])('a value that another image cannot load is named: %#', async (source, message) => {
+])('a value that another image cannot load is named: %#', LONG, async (source, message) => {
   const cells = [step('make', source), step('use', 'print(value)', OLDEST)];
   expect(await profile.project({ 'n.ipynb': notebook(cells) }).slipway(...RUN)).toMatchObject({
     status: 1,
@@ -113,7 +114,7 @@ test('a step that the cluster would refuse stops the run before any starts', asy
   expect(profile.names('jobs')).toEqual(before);
 });
 
-test("the fields that Kale's and Elyra's files need take effect in the pod", async () => {
+test("the fields that Kale's and Elyra's files need take effect in the pod", LONG, async () => {
   profile.createClaim('shared', { 'part/rows.txt': 'rows' });
   profile.apply({ kind: 'Secret', metadata: { name: 'api' }, stringData: { token: 'hush' } });
   const compute = {

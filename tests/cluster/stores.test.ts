@@ -12,6 +12,7 @@ import { IMAGES, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
 import { BASE_URL, Jupyter, LAB_OPTIONS, Routes, writeSettings } from '../support/jupyter';
 import { notebook } from '../support/notebooks';
 import { REPOSITORY } from '../support/project';
+import { LONG } from '../support/tiers';
 
 let profile: Profile;
 beforeEach(async () => void (profile = await Profile.create()));
@@ -87,65 +88,73 @@ test("in a notebook pod, the account, the image and Kubeflow's store are found w
   await expect.poll(() => profile.names('jobs,pods')).toEqual(['lab-0']);
 });
 
-test("a store on the server's own volume is read directly, and the job runs on its node", async () => {
-  const { routes, home } = await notebookServer([
-    { name: 'SLIPWAY_STORE', value: '/home/jovyan/.runs' }
-  ]);
-  const { id } = await routes.call('POST', 'runs', {
-    requestId: 'a',
-    path: 'n.ipynb',
-    notebook: WRITES,
-    target: 'cluster'
-  });
-  expect(await finished(routes, id)).toMatchObject({
-    state: 'succeeded',
-    artifacts: [{ name: 'out.txt' }]
-  });
-  expect(existsSync(path.join(home, '.runs/v1/runs', id, 'run.json'))).toBe(true);
-  expect(JSON.stringify(profile.get('job', id).spec.template.spec.affinity)).toContain(
-    '"values":["node"]'
-  );
-  expect(profile.names('pods').filter(name => name.includes('porter'))).toEqual([]);
-});
+test(
+  "a store on the server's own volume is read directly, and the job runs on its node",
+  LONG,
+  async () => {
+    const { routes, home } = await notebookServer([
+      { name: 'SLIPWAY_STORE', value: '/home/jovyan/.runs' }
+    ]);
+    const { id } = await routes.call('POST', 'runs', {
+      requestId: 'a',
+      path: 'n.ipynb',
+      notebook: WRITES,
+      target: 'cluster'
+    });
+    expect(await finished(routes, id)).toMatchObject({
+      state: 'succeeded',
+      artifacts: [{ name: 'out.txt' }]
+    });
+    expect(existsSync(path.join(home, '.runs/v1/runs', id, 'run.json'))).toBe(true);
+    expect(JSON.stringify(profile.get('job', id).spec.template.spec.affinity)).toContain(
+      '"values":["node"]'
+    );
+    expect(profile.names('pods').filter(name => name.includes('porter'))).toEqual([]);
+  }
+);
 
-test('with no store, a claim is created and serves as one, also after its porter has gone', async () => {
-  const data = randomBytes(20 << 20);
-  const copies = notebook(['import shutil\nshutil.copy("in.bin", "out.bin")\nprint("copied")'], {
-    slipway: { compute: { image: IMAGES.plain } }
-  });
-  const project = profile.project({ 'n.ipynb': copies, 'in.bin': data }, NO_STORE);
-  const jupyter = await Jupyter.start(project);
-  onTestFinished(() => jupyter.stop());
-  const choice = { context: 'testbed', namespace: profile.name };
-  expect(await jupyter.call('POST', 'connection', choice)).toMatchObject({
-    store: null,
-    storeProblem: { code: 'no-store' }
-  });
+test(
+  'with no store, a claim is created and serves as one, also after its porter has gone',
+  LONG,
+  async () => {
+    const data = randomBytes(20 << 20);
+    const copies = notebook(['import shutil\nshutil.copy("in.bin", "out.bin")\nprint("copied")'], {
+      slipway: { compute: { image: IMAGES.plain } }
+    });
+    const project = profile.project({ 'n.ipynb': copies, 'in.bin': data }, NO_STORE);
+    const jupyter = await Jupyter.start(project);
+    onTestFinished(() => jupyter.stop());
+    const choice = { context: 'testbed', namespace: profile.name };
+    expect(await jupyter.call('POST', 'connection', choice)).toMatchObject({
+      store: null,
+      storeProblem: { code: 'no-store' }
+    });
 
-  profile.provideVolume('slipway-store');
-  expect(
-    await jupyter.call('POST', 'store/claim', { size: '5Gi', accessMode: 'ReadWriteOnce' })
-  ).toMatchObject({ store: 'pvc://slipway-store' });
-  const { id } = await jupyter.call('POST', 'runs', {
-    requestId: 'a',
-    path: 'n.ipynb',
-    target: 'cluster'
-  });
-  expect(await finished(jupyter, id)).toMatchObject({ state: 'succeeded' });
-  const download = await jupyter.fetch('GET', `runs/${id}/file?name=out.bin`);
-  expect(Buffer.from(await download.arrayBuffer()).equals(data)).toBe(true);
+    profile.provideVolume('slipway-store');
+    expect(
+      await jupyter.call('POST', 'store/claim', { size: '5Gi', accessMode: 'ReadWriteOnce' })
+    ).toMatchObject({ store: 'pvc://slipway-store' });
+    const { id } = await jupyter.call('POST', 'runs', {
+      requestId: 'a',
+      path: 'n.ipynb',
+      target: 'cluster'
+    });
+    expect(await finished(jupyter, id)).toMatchObject({ state: 'succeeded' });
+    const download = await jupyter.fetch('GET', `runs/${id}/file?name=out.bin`);
+    expect(Buffer.from(await download.arrayBuffer()).equals(data)).toBe(true);
 
-  await jupyter.stop();
-  profile.kubectl('delete', 'pod', '--selector', 'app.kubernetes.io/component=porter');
-  await jupyter.launch();
-  expect(await (await jupyter.fetch('GET', `runs/${id}/log`)).json()).toMatchObject({
-    code: 'asleep'
-  });
-  expect(profile.names('pods').filter(name => name.includes('porter'))).toEqual([]);
-  expect(await project.output('logs', id, '--target', 'cluster')).toBe('copied\n');
-  await jupyter.call('DELETE', `runs/${id}`);
-  expect(await project.json('runs', '--target', 'cluster')).toEqual([]);
-});
+    await jupyter.stop();
+    profile.kubectl('delete', 'pod', '--selector', 'app.kubernetes.io/component=porter');
+    await jupyter.launch();
+    expect(await (await jupyter.fetch('GET', `runs/${id}/log`)).json()).toMatchObject({
+      code: 'asleep'
+    });
+    expect(profile.names('pods').filter(name => name.includes('porter'))).toEqual([]);
+    expect(await project.output('logs', id, '--target', 'cluster')).toBe('copied\n');
+    await jupyter.call('DELETE', `runs/${id}`);
+    expect(await project.json('runs', '--target', 'cluster')).toEqual([]);
+  }
+);
 
 test('the settings name an S3 store, its Secret and the default image', async () => {
   profile.apply({ kind: 'Secret', metadata: { name: 'my-keys' }, stringData: S3 });
@@ -161,7 +170,7 @@ test('the settings name an S3 store, its Secret and the default image', async ()
   expect(await project.json('runs', '--target', 'cluster')).toMatchObject([{ state: 'succeeded' }]);
 });
 
-test('a store that only the pod cannot reach is named as the cause', async () => {
+test('a store that only the pod cannot reach is named as the cause', LONG, async () => {
   const project = profile.project({ 'n.ipynb': WRITES });
   writeSettings(project, PLUGIN, {
     defaultImage: IMAGES.plain,
@@ -195,15 +204,21 @@ test("the Role in the admins' manual is enough, on S3 and on a claim", async () 
   }
 });
 
-test('a forwarded port that nothing listens on is an error each time, never a crash', async () => {
-  profile.kubectl('run', 'deaf', '--image', IMAGES.plain, '--', 'sleep', '600');
-  profile.kubectl('wait', 'pod/deaf', '--for=condition=Ready');
-  const env = { KUBECONFIG: profile.kubeconfig() };
-  const client = new KubernetesClient(env, findContext(env), profile.name);
-  const store = new PorterStore('claim', new PortForwardAgent(client, 'deaf', PORTER_PORT));
-  const answers = await Promise.allSettled(Array.from({ length: 100 }, () => store.exists('key')));
-  const messages = answers.map(answer => answer.status === 'rejected' && answer.reason.message);
-  expect(messages).toEqual(
-    messages.map(() => expect.stringMatching(/did not answer \((?!no answer within)/))
-  );
-});
+test(
+  'a forwarded port that nothing listens on is an error each time, never a crash',
+  LONG,
+  async () => {
+    profile.kubectl('run', 'deaf', '--image', IMAGES.plain, '--', 'sleep', '600');
+    profile.kubectl('wait', 'pod/deaf', '--for=condition=Ready');
+    const env = { KUBECONFIG: profile.kubeconfig() };
+    const client = new KubernetesClient(env, findContext(env), profile.name);
+    const store = new PorterStore('claim', new PortForwardAgent(client, 'deaf', PORTER_PORT));
+    const answers = await Promise.allSettled(
+      Array.from({ length: 100 }, () => store.exists('key'))
+    );
+    const messages = answers.map(answer => answer.status === 'rejected' && answer.reason.message);
+    expect(messages).toEqual(
+      messages.map(() => expect.stringMatching(/did not answer \((?!no answer within)/))
+    );
+  }
+);

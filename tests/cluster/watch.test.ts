@@ -8,6 +8,7 @@ import { watch } from '../../src/gateway/kubernetes/watch';
 import { API_SERVER, Profile } from '../support/cluster';
 import { temporaryFolder } from '../support/notebooks';
 import { Relay } from '../support/relay';
+import { LONG } from '../support/tiers';
 
 const QUICK = { renewSeconds: 2, graceMs: 500, longestPauseMs: 1000 };
 let profile: Profile;
@@ -120,7 +121,7 @@ test('lists again, quietly, when the server says its version is gone', async () 
   expect(seen.troubles).toBe(0);
 });
 
-test('takes up a rotated token', async () => {
+test('takes up a rotated token', LONG, async () => {
   profile.apply({ kind: 'Secret', metadata: { name: 'anchor' } });
   const bound = profile.token(
     'default-editor',

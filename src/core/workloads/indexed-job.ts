@@ -2,6 +2,7 @@ import type { V1Job, V1JobSpec, V1JobStatus, V1Service } from '@kubernetes/clien
 import type { PodTemplate } from '../kubernetes/pod';
 import { membersOf } from '../training/members';
 import {
+  backstopSeconds,
   holding,
   type IBuilt,
   type IJobRequest,
@@ -79,7 +80,7 @@ export function buildIndexedJob({ name, labels, gang, pods: { trainer } }: IJobR
       podFailurePolicy: {
         rules: [...(gang.restarts ? [] : [onEviction]), { action: 'FailJob', onExitCodes }]
       },
-      ...(gang.deadline && { activeDeadlineSeconds: gang.deadline }),
+      ...(gang.deadline && { activeDeadlineSeconds: backstopSeconds(gang)! }),
       ttlSecondsAfterFinished: KEEP_FINISHED_SECONDS,
       template
     }

@@ -1,3 +1,4 @@
+import type { V1Pod } from '@kubernetes/client-node';
 import type { Gang } from '../../contract/training';
 import { formatDuration } from '../format';
 import { clause } from '../kubernetes/clause';
@@ -5,7 +6,7 @@ import { explainWarning, type IEvent } from '../kubernetes/events';
 import type { IObservation } from '../runs/attempt';
 import { membersOf } from '../training/members';
 import { type ISighting, type ISlot, slotsOf, TERMINATED, toReplica } from './replicas';
-import { type ICondition, type IWorkload, type IWorkloadKind, QUEUE_LABEL } from './workload';
+import { backstopSeconds, type ICondition, type IWorkload, type IWorkloadKind, QUEUE_LABEL } from './workload';
 
 /** A controller that is up acts within a second or two. */
 const CONTROLLER_IS_LATE_MS = 15_000;
@@ -76,7 +77,7 @@ class Diagnosis {
     const phase =
       isRunning && latest.every(seen => seen && seen.phase !== 'waiting') ? 'running' : 'waiting';
     const hopeless =
-      this.firstAbout(({ seen }) => (seen.hopeless ? seen.reason : null)) ?? this.overdue(job);
+      this.firstAbout(({ seen }) => (seen.hopeless ? seen.reason : null)) ?? this.overdue();
     if (hopeless) {
       return { phase, reason: hopeless, hopeless: true };
     }
@@ -192,14 +193,10 @@ class Diagnosis {
   }
 
   /** A TrainJob of 2.1 has no deadline of its own. */
-  private overdue(job: IWorkload): string | null {
-    const { deadline } = this.gang ?? {};
-    const starts = this.sighting.pods.map(createdAt);
-    const began = starts.length ? Math.min(...starts) : createdAt(job);
-    // The runner and the controller have the first minute to stop it in good order.
-    return deadline && starts.length && this.now - began > (deadline + 60) * 1000
-      ? this.deadlinePassed()
-      : null;
+  private overdue(): string | null {
+    const seconds = this.gang && backstopSeconds(this.gang);
+    const isOld = (pod: V1Pod) => this.now - createdAt(pod) > seconds! * 1000;
+    return seconds && this.sighting.pods.some(isOld) ? this.deadlinePassed() : null;
   }
 
   private deadlinePassed(): string {

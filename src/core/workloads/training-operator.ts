@@ -2,6 +2,7 @@ import type { V1Container, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { JobKind } from '../../contract/jobs';
 import { membersOf, type Role, rolesOf } from '../training/members';
 import {
+  backstopSeconds,
   holding,
   type IBuilt,
   type IJobRequest,
@@ -97,7 +98,7 @@ export function buildOperatorJob({ name, labels, gang, pods }: IJobRequest): IBu
     cleanPodPolicy: 'Running',
     // The job fails when its pods' restarts together reach this.
     backoffLimit: gang.restarts && gang.restarts * count + 1,
-    ...(gang.deadline && { activeDeadlineSeconds: gang.deadline }),
+    ...(gang.deadline && { activeDeadlineSeconds: backstopSeconds(gang) }),
     ttlSecondsAfterFinished: KEEP_FINISHED_SECONDS
   };
   const kind = isTorch ? pytorchJob : tfJob;

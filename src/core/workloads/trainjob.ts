@@ -4,6 +4,7 @@ import { membersOf } from '../training/members';
 import { COMPLETION_INDEX } from './indexed-job';
 import { type IRuntime, NODE_CONTAINER } from './runtimes';
 import {
+  backstopSeconds,
   holding,
   type IBuilt,
   type IJobRequest,
@@ -90,7 +91,7 @@ export function buildTrainJob({ name, labels, gang, pods, trainer }: IJobRequest
           ...(hasSize && { resourcesPerNode: resources })
         },
         [shape]: [customisation(pods.trainer, trainer!, QUEUE_LABEL in labels)],
-        ...(shape === 'runtimePatches' && gang.deadline && { activeDeadlineSeconds: gang.deadline })
+        ...(shape === 'runtimePatches' && gang.deadline && { activeDeadlineSeconds: backstopSeconds(gang) })
       }
     },
     demand: {

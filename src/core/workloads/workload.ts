@@ -7,6 +7,7 @@ import type { IRuntime } from './runtimes';
 
 export const QUEUE_LABEL = 'kueue.x-k8s.io/queue-name';
 export const KEEP_FINISHED_SECONDS = 24 * 3600;
+const BACKSTOP_SECONDS = 300;
 
 export interface ICondition {
   type: string;
@@ -86,6 +87,11 @@ export function holding({ status }: IWorkload, ...types: string[]): ICondition |
     status?.conditions?.find(condition => condition.type === type && condition.status === 'True')
   );
   return found.find(Boolean) ?? null;
+}
+
+/** The runner keeps a training's files at its deadline. The cluster's own comes later, as a backstop. */
+export function backstopSeconds({ deadline }: Gang): number | null {
+  return deadline && deadline + BACKSTOP_SECONDS;
 }
 
 export function numbered<T>(count: number, make: (index: number) => T): T[] {
