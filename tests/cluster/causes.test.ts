@@ -122,17 +122,25 @@ open("checkpoints/seen", "w").close()`;
   }
 );
 
-test.concurrent('a training that overfills its scratch space is told its size', LONG, async ({ expect }) => {
-  const fills = 'open("large", "wb").write(b"x" * 80_000_000 * rank)\ntime.sleep(600)';
-  const id = await user.train([RANK, fills], { compute: { scratch: '40Mi' } });
-  await expect
-    .poll(() => user.run(id), { timeout: 170_000 })
-    .toMatchObject(saying('failed', /^worker-0: .*more than its 40Mi of scratch space/));
-});
+test.concurrent(
+  'a training that overfills its scratch space is told its size',
+  LONG,
+  async ({ expect }) => {
+    const fills = 'open("large", "wb").write(b"x" * 80_000_000 * rank)\ntime.sleep(600)';
+    const id = await user.train([RANK, fills], { compute: { scratch: '40Mi' } });
+    await expect
+      .poll(() => user.run(id), { timeout: 170_000 })
+      .toMatchObject(saying('failed', /^worker-0: .*more than its 40Mi of scratch space/));
+  }
+);
 
 test.concurrent('a training that passes its deadline keeps its files', LONG, async ({ expect }) => {
-  const id = await user.train(['open("so-far.txt", "w").close()', WORKS_FOR_EVER], { training: { deadline: 20 } });
-  await expect.poll(() => user.run(id)).toMatchObject({ ...saying('failed', /deadline/), artifacts: [{ name: 'so-far.txt' }] });
+  const id = await user.train(['open("so-far.txt", "w").close()', WORKS_FOR_EVER], {
+    training: { deadline: 20 }
+  });
+  await expect
+    .poll(() => user.run(id))
+    .toMatchObject({ ...saying('failed', /deadline/), artifacts: [{ name: 'so-far.txt' }] });
 });
 
 test("a quota, a missing Secret and a missing claim are named in somebody else's job", async () => {

@@ -25,7 +25,11 @@ function allow(...resources: string[]): void {
   const apiGroup = 'rbac.authorization.k8s.io';
   const object = { apiVersion: `${apiGroup}/v1`, metadata: { name: profile.name } };
   profile.apply(
-    { ...object, kind: 'ClusterRole', rules: [{ apiGroups: [''], resources, verbs: ['get', 'list'] }] },
+    {
+      ...object,
+      kind: 'ClusterRole',
+      rules: [{ apiGroups: [''], resources, verbs: ['get', 'list'] }]
+    },
     {
       ...object,
       kind: 'ClusterRoleBinding',

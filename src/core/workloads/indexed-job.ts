@@ -26,7 +26,8 @@ export const batchJob: IWorkloadKind<IWorkload<V1JobSpec, V1JobStatus>> = {
     return { end, succeeded: end?.type === 'Complete', suspended, noticed: true };
   },
   expectedPods: ({ spec }) =>
-    numbered(spec?.completions ?? 1, index => ({
+    // A job may work through more indexes than it runs at once.
+    numbered(Math.min(spec?.completions ?? Infinity, spec?.parallelism ?? 1), index => ({
       replica: `node-${index}`,
       template: spec?.template
     })),

@@ -6,7 +6,13 @@ import { explainWarning, type IEvent } from '../kubernetes/events';
 import type { IObservation } from '../runs/attempt';
 import { membersOf } from '../training/members';
 import { type ISighting, type ISlot, slotsOf, TERMINATED, toReplica } from './replicas';
-import { backstopSeconds, type ICondition, type IWorkload, type IWorkloadKind, QUEUE_LABEL } from './workload';
+import {
+  backstopSeconds,
+  type ICondition,
+  type IWorkload,
+  type IWorkloadKind,
+  QUEUE_LABEL
+} from './workload';
 
 /** A controller that is up acts within a second or two. */
 const CONTROLLER_IS_LATE_MS = 15_000;
@@ -75,7 +81,9 @@ class Diagnosis {
       );
     }
     const phase =
-      isRunning && latest.every(seen => seen && seen.phase !== 'waiting') ? 'running' : 'waiting';
+      this.slots.every(isFilled) && latest.every(seen => seen?.phase !== 'waiting')
+        ? 'running'
+        : 'waiting';
     const hopeless =
       this.firstAbout(({ seen }) => (seen.hopeless ? seen.reason : null)) ?? this.overdue();
     if (hopeless) {
@@ -92,12 +100,8 @@ class Diagnosis {
   ): Pick<IObservation, 'reason' | 'hopeless'> {
     const { slots, kind } = this;
     const { events, pods } = this.sighting;
-    const isUnfilled = ({ pods: had }: ISlot) => {
-      const seen = had.at(-1)?.seen;
-      return !seen || (seen.phase === 'ended' && seen.exit?.status !== 0);
-    };
     const above = [job.metadata?.name, ...kind.between(job.metadata?.name ?? '', job)];
-    const warning = slots.some(isUnfilled)
+    const warning = !slots.every(isFilled)
       ? events.findLast(
           event => event.warning && above.includes(event.about) && /Creat/.test(event.reason)
         )
@@ -231,6 +235,12 @@ class Diagnosis {
     const alike = new Set(found.filter(other => other.text === text).map(other => other.slot));
     return alike.size === this.slots.length ? text : `${slot.name}: ${text}`;
   }
+}
+
+/** It has a pod that is at work, on its way, or done. */
+function isFilled({ pods }: ISlot): boolean {
+  const seen = pods.at(-1)?.seen;
+  return seen !== undefined && (seen.phase !== 'ended' || seen.exit?.status === 0);
 }
 
 /** Kueue says why in events about its Workload, an object that a stock account cannot read. */

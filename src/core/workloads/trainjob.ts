@@ -91,7 +91,8 @@ export function buildTrainJob({ name, labels, gang, pods, trainer }: IJobRequest
           ...(hasSize && { resourcesPerNode: resources })
         },
         [shape]: [customisation(pods.trainer, trainer!, QUEUE_LABEL in labels)],
-        ...(shape === 'runtimePatches' && gang.deadline && { activeDeadlineSeconds: backstopSeconds(gang) })
+        ...(shape === 'runtimePatches' &&
+          gang.deadline && { activeDeadlineSeconds: backstopSeconds(gang) })
       }
     },
     demand: {

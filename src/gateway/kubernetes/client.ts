@@ -1,4 +1,8 @@
-import type { KubernetesObject, V1APIResourceList, V1SelfSubjectAccessReview } from '@kubernetes/client-node';
+import type {
+  KubernetesObject,
+  V1APIResourceList,
+  V1SelfSubjectAccessReview
+} from '@kubernetes/client-node';
 import { type Problem, SlipwayError } from '../../contract/errors';
 import { type Chunks, send, textOf } from '../io/http';
 import type { IContext } from './contexts';
@@ -107,7 +111,10 @@ export class KubernetesClient {
   }
 
   async serves(resource: Resource): Promise<boolean> {
-    const list = await tolerating([404], this.json<V1APIResourceList>('GET', `/${GROUPS[resource]}`));
+    const list = await tolerating(
+      [404],
+      this.json<V1APIResourceList>('GET', `/${GROUPS[resource]}`)
+    );
     return list?.resources.some(({ name }) => name === pluralOf(resource)) ?? false;
   }
 
@@ -116,7 +123,12 @@ export class KubernetesClient {
     return this.allows({ verb, group, resource: pluralOf(resource) });
   }
 
-  async allows(action: { verb: string; group: string; resource: string; subresource?: string }): Promise<boolean> {
+  async allows(action: {
+    verb: string;
+    group: string;
+    resource: string;
+    subresource?: string;
+  }): Promise<boolean> {
     const body = { spec: { resourceAttributes: { namespace: this.namespace, ...action } } };
     const path = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
     const review = await this.json<V1SelfSubjectAccessReview>('POST', path, { body });

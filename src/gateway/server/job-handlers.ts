@@ -14,7 +14,8 @@ export function jobHandlers(cluster: ClusterLink) {
       return jobs().list(new Set(runs.map(({ id }) => id)));
     },
     job: async ({ kind, name }: Input<'job'>) => jobs().describe(kind, name),
-    jobLog: async ({ kind, name, replica, seconds }: Input<'jobLog'>) => jobs().log(kind, name, replica, seconds),
+    jobLog: async ({ kind, name, replica, seconds }: Input<'jobLog'>) =>
+      jobs().log(kind, name, replica, seconds),
     suspendJob: async ({ kind, name }: Input<'suspendJob'>) =>
       done(jobs().suspend(kind, name, true)),
     resumeJob: async ({ kind, name }: Input<'resumeJob'>) =>

@@ -33,7 +33,11 @@ export function TrainingFacts({ run }: { run: RunDetail }) {
     const rate = amountLabel(hourly);
     facts.push(
       runningTime
-        ? trans.__('Cost so far: about %1, at %2 an hour', amountLabel((hourly * runningTime) / HOUR_MS), rate)
+        ? trans.__(
+            'Cost so far: about %1, at %2 an hour',
+            amountLabel((hourly * runningTime) / HOUR_MS),
+            rate
+          )
         : trans.__('Costs %1 an hour while it runs', rate)
     );
   }
