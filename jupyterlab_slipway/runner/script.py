@@ -30,6 +30,8 @@ def start():
         with open(path, "rb") as file:
             source = file.read()
         exec(compile(source, path, "exec"), space)
+    except KeyboardInterrupt:
+        sys.exit(130)  # the runner stopped it, and says why
     except Exception as error:
         if os.getpid() != pid:
             raise
@@ -81,7 +83,7 @@ def run_script(script: str, arguments: list[str], scratch: str, is_training: boo
     if process.returncode < 0:
         _die_of(-process.returncode)
     if process.returncode:
-        message = f"{script} ended with status {process.returncode}"
+        message = f"it ended with status {process.returncode}"
         exit_ = {"name": "SystemExit", "message": message, "line": None, "traceback": [message]}
         raise _as_error(script, exit_)
 

@@ -73,6 +73,19 @@ test('a TrainJob is chosen where Trainer has a runtime, and fits the CRD of 2.2 
   expect(profile.leftovers()).toEqual(['hub']);
 });
 
+test('compile and plan only warn of what a run would be refused for', async () => {
+  const options = ['n.ipynb', '--kind', 'trainjob', '--runtime', 'later', '--target', 'cluster'];
+  const { status, stdout, stderr } = await project.slipway(
+    'compile',
+    '--to',
+    'manifests',
+    ...options
+  );
+  expect([status, stderr]).toEqual([0, expect.stringContaining('no training runtime "later"')]);
+  expect(stdout).toMatch(/runtimeRef:\n +name: later/);
+  expect(await project.output('plan', ...options)).toMatch(/A run would be refused\. .*"later"/);
+});
+
 test('what compile prints can be applied with kubectl, and is then a run', async () => {
   project.write({ 'ranks.py': 'import os, sys\nprint(os.environ["WORLD_SIZE"], *sys.argv[1:])' });
   const { stdout, stderr } = await project.slipway(

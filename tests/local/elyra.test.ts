@@ -82,7 +82,7 @@ test.concurrent(
     });
     const { status, stdout, stderr } = await project.slipway('run', 'flow.pipeline');
     expect({ status, stdout }).toEqual({ status: 1, stdout: 'before\n' });
-    expect(stderr).toContain('a.py ended with status 3');
+    expect(stderr).toContain('in a.py: it ended with status 3');
   }
 );
 

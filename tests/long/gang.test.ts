@@ -67,6 +67,12 @@ print(restarts)`
     expect((await done).status).toBe(0);
   });
 
+  test('names the rank that hung when its deadline passes', async () => {
+    const project = new Trainee(() => [RANK, 'time.sleep(600 * rank)']);
+    const { stderr } = await project.slipway(...RUN, '--deadline', '15s');
+    expect(stderr).toContain('All but rank 1 had finished');
+  });
+
   test('counts its timeout over all rounds, and has a deadline', async () => {
     const crashing = `${RESTARTS}\ntime.sleep(4)\nif rank: os.kill(os.getpid(), 9)\ntime.sleep(60)`;
     const project = new Trainee(() => [step('train', crashing, { timeout: 15 })]);

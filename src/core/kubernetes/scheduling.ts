@@ -1,5 +1,6 @@
 import { clause } from './clause';
 
+export const NO_NODE = 'No node can take it now';
 /** Every cluster has such nodes, and nothing of the user's is meant to run there. */
 const SYSTEM_TAINT = /^node-role\.kubernetes\.io\/|^CriticalAddonsOnly/;
 const RESOURCE_NAMES: Record<string, string> = { cpu: 'CPU', 'ephemeral-storage': 'scratch space' };
@@ -66,10 +67,10 @@ export function explainUnscheduled(message: string, claims: string[]): string {
     return said ? [said] : [];
   });
   if (objections.length === 0) {
-    return `No node can take it now (${clause(text)}); wait, or ask an admin.`;
+    return `${NO_NODE} (${clause(text)}); wait, or ask an admin.`;
   }
   const causes = objections.map(([cause]) => cause);
   const fixes = [...new Set(objections.map(([, fix]) => fix))].join(', or ');
   const subject = causes.length > 1 ? 'some have' : 'the nodes have';
-  return `No node can take it now: ${subject} ${causes.join(', and others ')}; ${fixes}.`;
+  return `${NO_NODE}: ${subject} ${causes.join(', and others ')}; ${fixes}.`;
 }

@@ -10,7 +10,9 @@ import type {
 } from '../../contract/records';
 import type { RunState } from '../../contract/runs';
 import type { Replica } from '../../contract/training';
+import { listed } from '../format';
 import type { IAttempt } from '../store/layout';
+import { membersOf } from '../training/members';
 import { explainFailure } from './failure';
 
 /** What a target sees of an attempt right now. */
@@ -64,7 +66,7 @@ const SUSPENDED =
   'It is suspended, and goes on from its checkpoint folder with Resume, or with "jupyter slipway resume".';
 
 export function attemptState(
-  { run, cancelled, order, launch, start, result, end }: IAttemptRecords,
+  { run, step, rounds, cancelled, order, launch, start, result, end }: IAttemptRecords,
   observed: IObservation | null,
   now: number
 ): IAttemptState {
@@ -80,7 +82,7 @@ export function attemptState(
     return over(end?.reason ?? 'It was stopped from outside Slipway; run it again.');
   }
   if (result) {
-    return { state: 'failed', reason: explainResult(result, end) };
+    return { state: 'failed', reason: explainResult(result, end, lateRanks(step, rounds)) };
   }
   if (end) {
     return over(end.reason);
@@ -105,8 +107,22 @@ export function attemptState(
     : over('Its submit was interrupted before anything started; run it again.');
 }
 
-function explainResult({ failure, failedRank }: ResultRecord, end: EndRecord | null) {
+/** The ranks that were still running, where others had finished. */
+function lateRanks(step: Step, rounds: IRound[]): number[] {
+  const done = rounds.at(-1)?.done ?? [];
+  const all = done.length ? membersOf(step.training!).flatMap(({ ranks }) => ranks) : [];
+  return all.filter(rank => !done.includes(rank));
+}
+
+function explainResult(
+  { failure, failedRank }: ResultRecord,
+  end: EndRecord | null,
+  late: number[]
+) {
   const sentence = failure && explainFailure(failure, failedRank);
+  if (failure?.kind === 'timeout' && late.length) {
+    return `${sentence} All but rank ${listed(late.map(String))} had finished, so that may hang.`;
+  }
   // Only the target knows what became of a pod that took its runner with it.
   const lost = failure?.kind === 'lost' && end?.replicas.find(({ state }) => state === 'failed');
   return lost && lost.reason && lost.reason !== explainFailure(failure)

@@ -22,6 +22,10 @@ const SHARED = '/dev/shm, is full in cell 2, line 3; give it more shared memory'
 const MEMORY = 'It ran out of memory in cell 2';
 
 test.each<[Failure, string]>([
+  [
+    raised('ValueError', 'Attempt to convert a value (PerReplica:{\n  0: <tf.Tensor'),
+    'install tf_keras'
+  ],
   [raised('OutOfMemoryError', 'CUDA out of memory. Tried to allocate 20.00 MiB'), GPU],
   [raised('RuntimeError', 'CUDA error: out of memory\nCUDA kernel errors might…'), GPU],
   [raised('RuntimeError', 'CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling'), GPU],

@@ -9,6 +9,7 @@ const SHARED_MEMORY =
   /(out of|insufficient|unable to allocate) shared memory|unable to (write to|resize) file <\/(torch_|dev\/shm)|\/dev\/shm[^]*No space left|No space left[^]*\/dev\/shm/i;
 const MEMORY =
   /^\w*\bMemoryError|^_ArrayMemoryError|DefaultCPUAllocator: (can't allocate|not enough) memory|OOM when allocating|std::bad_alloc|DataLoader worker .* is killed by signal: Killed/;
+const KERAS_3_ACROSS_WORKERS = /Attempt to convert a value \(PerReplica:/;
 const MORE_MEMORY = 'give it more memory, or hold less data at once';
 const MORE_SHARED_MEMORY = 'give it more shared memory, or use fewer DataLoader workers';
 
@@ -72,6 +73,9 @@ function explainException(failure: Extract<Failure, { kind: 'exception' }>): str
   }
   if (MEMORY.test(text)) {
     return `It ran out of memory ${where} (${name}); ${MORE_MEMORY}.`;
+  }
+  if (KERAS_3_ACROSS_WORKERS.test(text)) {
+    return `Keras 3 cannot fit a model across workers (${name} ${where}); install tf_keras and set TF_USE_LEGACY_KERAS=1, or write the training loop with strategy.run.`;
   }
   const lines = message.trim().split('\n');
   // mp.spawn wraps its child's whole traceback.

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { type IRecording, readRecordings } from '../../../tests/support/recordings';
+import type { Gang } from '../../contract/training';
 import { membersOf } from '../training/members';
 import { KINDS } from './kinds';
 import { observeWorkload } from './observe';
@@ -123,3 +124,31 @@ test.each(['pytorchjob', 'tfjob', 'trainjob'])(
     expect(after(700).hopeless).toBe(true);
   }
 );
+
+test('a job that half started is given up in time, unless the user chose to wait', () => {
+  const { moments, owner } = find('pytorchjob', 'finds-no-node');
+  const { job, pods, time } = moments.at(-1)!;
+  const running = find('pytorchjob', 'succeeds')
+    .moments.flatMap(moment => moment.pods)
+    .find(pod => pod.metadata!.name!.endsWith('master-0') && pod.status!.phase === 'Running')!;
+  const sighting = {
+    job,
+    pods: [running, pods.find(pod => pod.metadata!.name!.endsWith('worker-0'))!],
+    events: []
+  };
+  const after = (minutes: number, mayWait: boolean) =>
+    observeWorkload(
+      KINDS.pytorchjob,
+      sighting,
+      { ...(owner as { gang: Gang }), mayWait },
+      time + minutes * 60_000
+    );
+  expect(after(1, false)).toMatchObject({
+    hopeless: false,
+    reason: expect.stringMatching(
+      /^Only 1 of 2 pods started\. worker-0: No node .* given up after 10 minutes/
+    )
+  });
+  expect(after(11, false).hopeless).toBe(true);
+  expect(after(11, true).hopeless).toBeUndefined();
+});

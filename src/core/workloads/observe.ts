@@ -3,6 +3,7 @@ import type { Gang } from '../../contract/training';
 import { formatDuration } from '../format';
 import { clause } from '../kubernetes/clause';
 import { explainWarning, type IEvent } from '../kubernetes/events';
+import { NO_NODE } from '../kubernetes/scheduling';
 import type { IObservation } from '../runs/attempt';
 import { membersOf } from '../training/members';
 import { type ISighting, type ISlot, slotsOf, TERMINATED, toReplica } from './replicas';
@@ -17,10 +18,12 @@ import {
 /** A controller that is up acts within a second or two. */
 const CONTROLLER_IS_LATE_MS = 15_000;
 const CONTROLLER_IS_ABSENT_MS = 10 * 60_000;
+/** Pods that wait for a peer hold their GPUs, and may be all that keeps another job from starting. */
+const HALF_STARTED_MINUTES = 10;
 const EVICTION_EVENTS = /^(Evicted|Preempted|TaintManagerEviction)$/;
 
 /** Whose job it is: a step of ours, which may be training, or somebody else's. */
-export type Owner = { gang: Gang | null } | 'other';
+export type Owner = { gang: Gang | null; mayWait?: boolean } | 'other';
 
 /** What a job, its pods and their events say together, with one sentence for a wait or a failure. */
 export function observeWorkload(
@@ -36,6 +39,7 @@ class Diagnosis {
   private readonly slots: ISlot[];
   private readonly isOurs: boolean;
   private readonly gang: Gang | null;
+  private readonly mayWait: boolean;
 
   constructor(
     private readonly kind: IWorkloadKind,
@@ -45,6 +49,7 @@ class Diagnosis {
   ) {
     this.isOurs = owner !== 'other';
     this.gang = owner === 'other' ? null : owner.gang;
+    this.mayWait = owner === 'other' || owner.mayWait === true;
     this.slots = slotsOf(kind, sighting, this.gang ? membersOf(this.gang) : [], now);
   }
 
@@ -127,7 +132,16 @@ class Diagnosis {
     }
     const running = slots.filter(slot => slot.pods.at(-1)?.seen.phase === 'running').length;
     const share = running && cause ? `Only ${running} of ${slots.length} pods started. ` : '';
-    return { reason: cause && `${share}${cause}` };
+    const homeless = slots.flatMap(slot => {
+      const { pod, seen } = slot.pods.at(-1) ?? {};
+      return pod && seen?.reason?.startsWith(NO_NODE) ? createdAt(pod) : [];
+    });
+    if (!running || !homeless.length || this.mayWait) {
+      return { reason: cause && `${share}${cause}` };
+    }
+    const hopeless = this.now - Math.min(...homeless) > HALF_STARTED_MINUTES * 60_000;
+    const limit = `To free the others, it ${hopeless ? 'was' : 'is'} given up after ${HALF_STARTED_MINUTES} minutes.`;
+    return { hopeless, reason: `${share}${cause} ${limit}` };
   }
 
   private explainSuspension(job: IWorkload, isRunning: boolean): IObservation {

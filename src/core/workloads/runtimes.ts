@@ -28,7 +28,7 @@ export interface IRuntime {
 }
 
 /** The one that Trainer installs, for when no cluster can be asked. */
-export const STOCK_RUNTIME: IRuntime = {
+const STOCK_RUNTIME: IRuntime = {
   name: 'torch-distributed',
   kind: 'ClusterTrainingRuntime',
   framework: 'torch',
@@ -82,4 +82,13 @@ export function chooseRuntime(all: IRuntime[], name: string): IRuntime {
       )}`
     : `ask an admin to install ${STOCK_RUNTIME.name}, or choose the kind job`;
   throw new SlipwayError('invalid', `${cause}; ${fix}.`);
+}
+
+/** For a manifest that is only printed, whose runtime may be installed later. */
+export function runtimeOrStock(all: IRuntime[], name: string): IRuntime {
+  try {
+    return chooseRuntime(all, name);
+  } catch {
+    return { ...STOCK_RUNTIME, name: name || STOCK_RUNTIME.name };
+  }
 }

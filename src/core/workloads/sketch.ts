@@ -3,7 +3,7 @@ import type { IStoreAccess } from '../kubernetes/step-pod';
 import type { IAttempt } from '../store/layout';
 import { ownKind } from './choose-kind';
 import { buildStep, withVariables } from './manifests';
-import { STOCK_RUNTIME } from './runtimes';
+import { runtimeOrStock } from './runtimes';
 import type { IBuilt } from './workload';
 
 export const STAND_IN_IMAGE = 'python:3.12';
@@ -32,7 +32,7 @@ export function sketchStep(
   runnerConfigMap: string
 ): IBuilt {
   const { compute, training: gang } = step;
-  const runtime = { ...STOCK_RUNTIME, name: gang?.runtime || STOCK_RUNTIME.name };
+  const runtime = runtimeOrStock([], gang?.runtime ?? '');
   return buildStep({
     attempt,
     compute: withVariables(compute, variables),

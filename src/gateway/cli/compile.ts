@@ -12,11 +12,12 @@ import {
 import type { IHost } from '../host/host';
 import { faultOf } from '../planning/documents';
 import type { IDraft } from '../planning/draft';
-import { checkLaunches, completeSteps } from '../runs/preflight';
+import { checkLaunches } from '../runs/preflight';
 import { toLaunch } from '../runs/stored-run';
 import { runId, stageDraft } from '../runs/submit';
 import { ClusterTarget } from '../targets/cluster/cluster';
 import { runnerConfigMap } from '../targets/cluster/namespace';
+import type { ILaunch } from '../targets/target';
 import { draftFrom, type INotebookOptions } from './options';
 import { bundleSize } from './plan';
 import { EXIT, print, say } from './terminal';
@@ -46,7 +47,7 @@ export async function compile(
   const runner = await runnerConfigMap(host);
   const requestId = randomUUID();
   const objects = target
-    ? await forCluster(target, draft, requestId)
+    ? await forCluster(target, draft, requestId, runner.metadata!.name!)
     : forNowhere(draft, requestId, runner.metadata!.name!);
   if (draft.steps.length > 1) {
     say(
@@ -69,29 +70,63 @@ async function reachable(host: IHost, options: INotebookOptions): Promise<Cluste
   }
 }
 
+function sketch(launch: ILaunch, runner: string): object[] {
+  const { job, service } = sketchStep(launch, runner);
+  return service ? [job, service] : [job];
+}
+
 function forNowhere(draft: IDraft, requestId: string, runner: string): object[] {
   const plan = { ...draft, steps: draft.steps.map(guessChoices) };
   const id = runId(draft.file, requestId);
   sayWhatIsMissing(draft);
-  return plan.steps.flatMap(step => {
-    const { job, service } = sketchStep(toLaunch(plan, id, step, 1), runner);
-    return service ? [job, service] : [job];
-  });
+  return plan.steps.flatMap(step => sketch(toLaunch(plan, id, step, 1), runner));
 }
 
+/** What the cluster would refuse is only a warning: the YAML may be meant for later, or elsewhere. */
 async function forCluster(
   target: ClusterTarget,
   draft: IDraft,
-  requestId: string
+  requestId: string,
+  runner: string
 ): Promise<object[]> {
-  const plan = { ...draft, steps: await completeSteps(target, draft.steps) };
+  const warnings = new Set<string>();
+  const or =
+    <T>(standIn: () => T) =>
+    (error: unknown) => {
+      warnings.add(faultOf(error));
+      return standIn();
+    };
+  const image = (await target.namespace.defaultImage()) ?? '';
+  const steps = await Promise.all(
+    draft.steps.map(step =>
+      target
+        .complete(step)
+        .catch(
+          or(() =>
+            guessChoices({
+              ...step,
+              compute: { ...step.compute, image: step.compute.image || image }
+            })
+          )
+        )
+    )
+  );
+  const plan = { ...draft, steps };
   const id = runId(draft.file, requestId);
-  const launches = plan.steps.map(step => toLaunch(plan, id, step, 1));
-  const objects = (await Promise.all(launches.map(launch => target.manifests(launch)))).flat();
-  for (const { refusal, notes } of new Set(await checkLaunches(target, id, plan, false))) {
-    [...notes, ...(refusal ? [refusal.message] : [])].forEach(text => say(`Warning: ${text}`));
+  const launches = steps.map(step => toLaunch(plan, id, step, 1));
+  const made = launches.map(launch =>
+    target.manifests(launch).catch(or(() => sketch(launch, runner)))
+  );
+  const objects = (await Promise.all(made)).flat();
+  const isWhole = warnings.size === 0;
+  for (const { refusal, notes } of isWhole ? await checkLaunches(target, id, plan, false) : []) {
+    [...notes, ...(refusal ? [refusal.message] : [])].forEach(text => warnings.add(text));
   }
-  if (plan.steps.length > 1) {
+  warnings.forEach(text => say(`Warning: ${text}`));
+  if (!isWhole) {
+    sayWhatIsMissing(draft);
+  }
+  if (!isWhole || steps.length > 1) {
     return objects;
   }
   try {
@@ -115,6 +150,6 @@ async function forCluster(
 
 function sayWhatIsMissing(draft: IDraft): void {
   say(
-    `Nothing was uploaded. The notebook, its plan and its bundle (${bundleSize(draft)}) must be in the store, here ${STAND_IN_STORE.settings.STORE} if none is known, before these can run; compile again with a cluster and a store.`
+    `Nothing was uploaded. The notebook, its plan and its bundle (${bundleSize(draft)}) must be in the store, here ${STAND_IN_STORE.settings.STORE} if none is known, before these can run; compile again with a store, and a cluster that can take them.`
   );
 }

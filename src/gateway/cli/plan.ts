@@ -4,8 +4,9 @@ import { checkSteps } from '../../core/plan/compute';
 import { describeSize, formatCost } from '../../core/profiles/describe';
 import { describeGang } from '../../core/training/gang';
 import type { IHost } from '../host/host';
+import { faultOf } from '../planning/documents';
 import { type IDraft, toPreview } from '../planning/draft';
-import { draftFrom, type INotebookOptions } from './options';
+import { draftFrom, type INotebookOptions, openTarget } from './options';
 import { EXIT, print, printJson } from './terminal';
 
 const REASONS: Record<Reason, string> = {
@@ -24,6 +25,9 @@ export async function plan(
 ): Promise<number> {
   const draft = await draftFrom(host, notebook, scriptArguments, options);
   checkSteps(draft.steps);
+  if (options.target !== 'local' && draft.steps.some(step => step.training)) {
+    draft.warnings.push(...(await objections(host, draft, options)).map(message => ({ message })));
+  }
   const preview = toPreview(draft);
   if (options.json) {
     printJson(preview);
@@ -57,6 +61,31 @@ export async function plan(
   preview.files.largest.forEach(({ name, size }) => print(`  ${name} (${formatBytes(size)})`));
   preview.warnings.forEach(({ message }) => print(`Warning: ${message}`));
   return EXIT.done;
+}
+
+/** What the target has against a run of the draft. */
+async function objections(
+  host: IHost,
+  draft: IDraft,
+  options: INotebookOptions
+): Promise<string[]> {
+  const [{ preflight }, { runId }] = await Promise.all([
+    import('../runs/preflight'),
+    import('../runs/submit')
+  ]);
+  try {
+    const target = await openTarget(host, options);
+    const id = runId(draft.file, 'plan');
+    const { refusal, warnings } = await preflight(
+      target,
+      { ...draft, warnings: [] },
+      id,
+      options.wait ?? false
+    );
+    return [...warnings, ...(refusal ? [`A run would be refused. ${refusal}`] : [])];
+  } catch (error) {
+    return [`The cluster was not asked. ${faultOf(error)}`];
+  }
 }
 
 function describeEdge({ variables, files, reasons }: Edge): string {

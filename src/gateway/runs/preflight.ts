@@ -64,7 +64,7 @@ function warningAbout({ verdict, message }: Room): string[] {
 
 function refusalFor({ verdict, message }: Room): SlipwayError {
   return verdict === 'busy'
-    ? new SlipwayError('conflict', `${message} Or wait for room, as with --wait.`)
+    ? new SlipwayError('conflict', `${message} To wait for room, add --wait.`)
     : new SlipwayError('invalid', message!);
 }
 

@@ -34,7 +34,7 @@ export function TrainingFacts({ run }: { run: RunDetail }) {
     facts.push(
       runningTime
         ? trans.__(
-            'Cost so far: about %1, at %2 an hour',
+            'Cost: about %1, at %2 an hour',
             amountLabel((hourly * runningTime) / HOUR_MS),
             rate
           )

@@ -76,7 +76,12 @@ export class StepJobs {
   ): Promise<IObservation> {
     const address = addressOf(attempt);
     const judge = (seen: ISighting) =>
-      observeWorkload(KINDS[address.kind], seen, { gang: step.training }, Date.now());
+      observeWorkload(
+        KINDS[address.kind],
+        seen,
+        { gang: step.training, mayWait: run.waits || Boolean(step.compute.queue) },
+        Date.now()
+      );
     const observed = judge(sighting);
     const isLongWait =
       observed.phase === 'waiting' && Date.now() - (launch ?? order ?? run).time > QUIET_WAIT_MS;

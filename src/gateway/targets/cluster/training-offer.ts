@@ -7,7 +7,8 @@ import {
   chooseRuntime,
   type IRuntime,
   type IRuntimeObject,
-  readRuntime
+  readRuntime,
+  runtimeOrStock
 } from '../../../core/workloads/runtimes';
 import { runtimePatch } from '../../../core/workloads/trainjob';
 import type { ITrainerApi } from '../../../core/workloads/workload';
@@ -91,7 +92,7 @@ export class TrainingOffer {
     return {
       shape: shape ?? 'podTemplateOverrides',
       takesGracePeriod,
-      runtime: chooseRuntime(runtimes, runtime),
+      runtime: runtimeOrStock(runtimes, runtime),
       secretKeys: Object.fromEntries(keys)
     };
   }
