@@ -160,6 +160,8 @@ test(
     await lab.execute('notebook:move-cell-up');
     await expect(chipOf(99)).toHaveText('s100');
     await expect(chipOf(100)).toHaveCount(0);
+    // JupyterLab 4.2 may leave the cell that took its place active.
+    await lab.cell(99).locator('.jp-InputPrompt').click();
     await lab.execute('notebook:delete-cell');
     await expect(lab.pipeline.getByRole('listbox').getByRole('option')).toHaveCount(2);
     await expect(lab.cell(100)).toContainText('Nothing defines typo, which cell 101');

@@ -99,16 +99,14 @@ async function forCluster(
   const image = (await target.namespace.defaultImage()) ?? '';
   const steps = await Promise.all(
     draft.steps.map(step =>
-      target
-        .complete(step)
-        .catch(
-          or(() =>
-            guessChoices({
-              ...step,
-              compute: { ...step.compute, image: step.compute.image || image }
-            })
-          )
+      target.complete(step).catch(
+        or(() =>
+          guessChoices({
+            ...step,
+            compute: { ...step.compute, image: step.compute.image || image }
+          })
         )
+      )
     )
   );
   const plan = { ...draft, steps };
