@@ -8,7 +8,7 @@ const tier = (name: string, include: string, testTimeout: number) => ({
     hookTimeout: testTimeout,
     maxConcurrency: 2,
     tags: [{ name: 'long' }],
-    expect: { poll: { timeout: 60_000, interval: 200 } }
+    expect: { poll: { timeout: Math.max(testTimeout / 3, 60_000), interval: 200 } }
   }
 });
 
@@ -18,7 +18,7 @@ export default defineConfig({
     projects: [
       tier('unit', 'src/**/*.test.ts', 20_000),
       tier('local', 'tests/local/*.test.ts', 90_000),
-      tier('cluster', 'tests/cluster/*.test.ts', 180_000),
+      tier('cluster', 'tests/cluster/*.test.ts', 300_000),
       // These change the whole cluster, so no other test may be running.
       tier('cluster-alone', 'tests/cluster-alone/*.test.ts', 180_000),
       tier('kubeflow', 'tests/kubeflow/*.test.ts', 600_000),

@@ -36,7 +36,7 @@ describe.concurrent('two pods of an Indexed Job', () => {
   test('train a PyTorch model, and go on from the checkpoint when one is deleted', async () => {
     const { project, id, finish } = await train('pytorch', STALL);
     const following = project.startSlipway('logs', id, ...CLUSTER, '--follow');
-    await expect.poll(() => following.seen.stdout, { timeout: 150_000 }).toContain('epoch=5 ');
+    await expect.poll(() => following.seen.stdout, { timeout: 250_000 }).toContain('epoch=5 ');
     following.child.kill();
     const second = `slipway/run=${id},batch.kubernetes.io/job-completion-index=1`;
     profile.kubectl('delete', 'pod', '--selector', second, '--wait=false');

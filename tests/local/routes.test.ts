@@ -9,7 +9,7 @@ import { type CellSpec, notebook, waitFor } from '../support/notebooks';
 import { Project, VENV } from '../support/project';
 
 const ROUTES = [...Object.values(operations), ...Object.values(streams)].map(
-  ({ method, path }) => ({ method, route: path.replace(':id', 'x') })
+  ({ method, path }) => ({ method, route: path.replace(':kind', 'job').replace(/:\w+/g, 'x') })
 );
 const project = new Project({
   '../outside/secret.txt': 'outside',
@@ -68,7 +68,8 @@ describe('access', () => {
     const before = own.stored();
     for (const { route } of ROUTES.filter(({ method }) => method === 'GET')) {
       const response = await server.fetch('GET', `${route.replace('runs/x', `runs/${id}`)}?name=a`);
-      expect([route, response.status]).toEqual([route, route === 'mountables' ? 409 : 200]);
+      const needsCluster = /^(mountables|training|jobs)/.test(route);
+      expect([route, response.status]).toEqual([route, needsCluster ? 409 : 200]);
       await response.body?.cancel();
     }
     expect(own.stored()).toEqual(before);
