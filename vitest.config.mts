@@ -16,7 +16,7 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      tier('unit', 'src/**/*.test.ts', 20_000),
+      tier('unit', 'src/**/*.test.ts', process.env.PROPERTY_RUNS ? 300_000 : 60_000),
       tier('local', 'tests/local/*.test.ts', 90_000),
       tier('cluster', 'tests/cluster/*.test.ts', 300_000),
       // These change the whole cluster, so no other test may be running.

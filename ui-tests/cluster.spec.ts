@@ -96,13 +96,14 @@ test("the Train form uses the team's profile, and offers the size that the quota
   page
 }) => {
   const team = { name: 'pair', cpu: '100m', memory: '256Mi', image: IMAGES.plain, price: 0.5 };
+  // A pod that is made together with the quota can go uncounted for minutes.
+  profile.setQuota({ pods: '3' });
   profile.apply(
     {
       kind: 'ConfigMap',
       metadata: { name: 'slipway-profiles' },
       data: { p: JSON.stringify(team) }
     },
-    { kind: 'ResourceQuota', metadata: { name: 'team' }, spec: { hard: { pods: '3' } } },
     {
       kind: 'Pod',
       metadata: { name: 'resnet-7' },
