@@ -8,6 +8,10 @@ export interface IEvent extends RunEvent {
 }
 
 /** Oldest first. Most have times in whole seconds, so within a second the order is kept. */
+export function bySecond(a: RunEvent, b: RunEvent): number {
+  return Math.floor(a.time / 1000) - Math.floor(b.time / 1000);
+}
+
 export function toEvents(events: CoreV1Event[]): IEvent[] {
   return events
     .map(
@@ -30,7 +34,7 @@ export function toEvents(events: CoreV1Event[]): IEvent[] {
         about: involvedObject.name ?? ''
       })
     )
-    .sort((a, b) => Math.floor(a.time / 1000) - Math.floor(b.time / 1000));
+    .sort(bySecond);
 }
 
 /** The pods and Kueue workloads that these events say were made, which may be gone by now. */

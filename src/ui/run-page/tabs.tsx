@@ -3,6 +3,7 @@ import React from 'react';
 import type { RunEvent } from '../../contract/records';
 import type { RunDetail, StepDetail } from '../../contract/runs';
 import { typedForm } from '../../core/plan/parameters';
+import { bySecond } from '../../core/kubernetes/events';
 import { Button, Empty } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useTrans } from '../common/view';
@@ -52,8 +53,7 @@ export function RunEvents({ run, steps }: { run: RunDetail; steps: StepDetail[] 
           ];
     })
   ];
-  // Kubernetes gives whole seconds.
-  events.sort((a, b) => Math.floor(a.time / 1000) - Math.floor(b.time / 1000));
+  events.sort(bySecond);
   return <Events events={events} />;
 }
 

@@ -1,7 +1,7 @@
 import type { CoreV1Event, V1Pod } from '@kubernetes/client-node';
 import type { JobKind } from '../../../contract/jobs';
 import { mainContainer } from '../../../core/kubernetes/diagnosis';
-import { createdIn, type IEvent, toEvents } from '../../../core/kubernetes/events';
+import { bySecond, createdIn, type IEvent, toEvents } from '../../../core/kubernetes/events';
 import { KINDS } from '../../../core/workloads/kinds';
 import { createdAt } from '../../../core/workloads/observe';
 import type { ISighting } from '../../../core/workloads/replicas';
@@ -53,7 +53,7 @@ export class Workloads {
     const since = job ? createdAt(job) : 0;
     const events = [...ofJob, ...(await about([...below]))]
       .filter(({ time }) => time >= since)
-      .sort((a, b) => Math.floor(a.time / 1000) - Math.floor(b.time / 1000));
+      .sort(bySecond);
     return { ...sighting, events };
   }
 
