@@ -72,7 +72,13 @@ export const Compute = z.object({
   /** Kueue's WorkloadPriorityClass with a queue, else a PriorityClass. */
   priority: Trimmed.optional(),
   podDefaults: z.array(Trimmed).optional(),
-  pullSecrets: z.array(Trimmed).optional()
+  pullSecrets: z.array(Trimmed).optional(),
+  /** The burst target that it runs on. The names above are then those of that cluster. */
+  burst: Trimmed.optional(),
+  /** Burst targets to try in turn, where home has no room. */
+  overflow: z.array(Trimmed).optional(),
+  /** The image on a burst target. Without it, an overflow takes the target's default. */
+  burstImage: Trimmed.optional()
 });
 export type Compute = z.infer<typeof Compute>;
 

@@ -1,52 +1,31 @@
 import * as z from 'zod';
+import { burstOperations } from './burst-operations';
+import { cellsOperations } from './cells';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
 import { Curves } from './curves';
+import { exportOperations } from './exports';
 import { JobDetail, JobKind, JobList, JobLog } from './jobs';
 import { LogPage, RankChoice } from './journal';
-import { Notebook, Split } from './notebook';
+import { Notebook } from './notebook';
+import { Count, Draft, Nothing, operation, RequestId } from './operation';
 import { Outline } from './outline';
+import { pipelinesOperations } from './pipelines';
 import { Preview } from './plan';
 import { ProfileList, ReadProfiles } from './profiles';
 import { RunId } from './records';
-import { BringOutcome, RunDetail, RunList, RunSummary, TargetName } from './runs';
-import { TrainRequest } from './train-request';
+import { BringOutcome, RunDetail, RunList, RunSummary, TargetChoice } from './runs';
+import { scheduleOperations } from './schedules';
+import { stepIoOperations } from './step-io';
 import { Preflight, TrainingChoices } from './training';
 
 export const ROUTE_PREFIX = 'slipway/v1';
 
-function operation<Input extends z.ZodObject, Output extends z.ZodType>(
-  method: 'GET' | 'POST' | 'DELETE',
-  path: string,
-  input: Input,
-  output: Output
-) {
-  return { method, path, input, output };
-}
-
-const Nothing = z.object({});
 const OneRun = z.object({ id: RunId });
+/** Without it, the question is about the connected namespace. */
+const OnTarget = z.object({ target: TargetChoice.default('cluster') });
 /** Without a step's name, the answer is about the whole run. */
 const RunOrStep = OneRun.extend({ step: z.string().optional() });
 const OneJob = z.object({ kind: JobKind, name: z.string().min(1) });
-/** Chosen by the caller. Repeating a request with the same one makes no second run. */
-const RequestId = z.string().min(1).max(200);
-const Count = z.coerce.number<number>().int().nonnegative();
-
-const Draft = z.object({
-  /** The path of a notebook, a Python script or an Elyra pipeline, under the server's root. */
-  path: z.string().min(1),
-  /** The live document, or a file's text. Without it, the file at `path` is read. */
-  notebook: z.unknown().optional(),
-  /** Values as the user typed them. */
-  parameters: z.record(z.string(), z.string()).default({}),
-  target: TargetName.default('local'),
-  split: Split.default('tags'),
-  /** For a Python script. */
-  arguments: z.array(z.string()).default([]),
-  train: TrainRequest.optional(),
-  /** Wait for room in the quota, rather than be refused. */
-  wait: z.boolean().default(false)
-});
 
 /** Every route that answers with JSON. The server's routes and the browser's client derive from it. */
 export const operations = {
@@ -58,7 +37,7 @@ export const operations = {
   mountables: operation(
     'GET',
     'mountables',
-    Nothing,
+    OnTarget,
     z.object({ secrets: z.array(z.string()), claims: z.array(z.string()) })
   ),
   createClaim: operation('POST', 'store/claim', ClaimRequest, Connection),
@@ -73,7 +52,7 @@ export const operations = {
   ),
   /** All that a submit checks, and what it would create. */
   preflight: operation('POST', 'preflight', Draft, Preflight),
-  trainingChoices: operation('GET', 'training', Nothing, TrainingChoices),
+  trainingChoices: operation('GET', 'training', OnTarget, TrainingChoices),
   profiles: operation('GET', 'profiles', Draft.pick({ target: true }), ProfileList),
   /** What importing this text would give. */
   previewProfiles: operation(
@@ -92,7 +71,12 @@ export const operations = {
   submit: operation(
     'POST',
     'runs',
-    Draft.extend({ requestId: RequestId, reuse: z.boolean().default(false) }),
+    Draft.extend({
+      requestId: RequestId,
+      reuse: z.boolean().default(false),
+      /** The name of an experiment in Pipelines, which is created if need be. */
+      experiment: z.string().trim().optional()
+    }),
     RunSummary
   ),
   runs: operation(
@@ -122,7 +106,11 @@ export const operations = {
   runAgain: operation(
     'POST',
     'runs/:id/again',
-    OneRun.extend({ requestId: RequestId }),
+    OneRun.extend({
+      requestId: RequestId,
+      /** As the user typed them, laid over the run's own. */
+      parameters: z.record(z.string(), z.string()).default({})
+    }),
     RunSummary
   ),
   /** Take up a paused run, or start one that takes over the finished steps of a stopped one. */
@@ -155,7 +143,14 @@ export const operations = {
   suspendJob: operation('POST', 'jobs/:kind/:name/suspend', OneJob, Nothing),
   resumeJob: operation('POST', 'jobs/:kind/:name/resume', OneJob, Nothing),
   /** Kubernetes has no cancel: the job is deleted, with its pods and their logs. */
-  cancelJob: operation('DELETE', 'jobs/:kind/:name', OneJob, Nothing)
+  cancelJob: operation('DELETE', 'jobs/:kind/:name', OneJob, Nothing),
+
+  ...burstOperations,
+  ...cellsOperations,
+  ...stepIoOperations,
+  ...pipelinesOperations,
+  ...exportOperations,
+  ...scheduleOperations
 };
 
 /** The routes that answer with a stream. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { StepBurst } from './burst';
 import { ParameterType } from './facts';
 import { StepOptions } from './notebook';
 import { Outline, OutlineStep } from './outline';
@@ -62,7 +63,8 @@ export const Step = StepOptions.extend({
   kernel: z.string().nullable().default(null),
   /** Parameters that it gets as environment variables. */
   environment: Names.default([]),
-  training: Gang.nullable().default(null)
+  training: Gang.nullable().default(null),
+  burst: StepBurst.optional()
 });
 export type Step = z.infer<typeof Step>;
 
@@ -108,6 +110,8 @@ export const Plan = z.object({
   steps: z.array(Step).min(1),
   /** Null where each step is a program of its own, and gets only the files of those before it. */
   sharing: Sharing.nullable().default(null),
+  /** A live kernel's handover, which the only step starts from. */
+  start: BlobRef.optional(),
   warnings: z.array(z.string())
 });
 export type Plan = z.infer<typeof Plan>;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Placement } from './burst';
 import { BlobRef, FormatVersion, StoredFile } from './plan';
 import { Replica } from './training';
 
@@ -33,12 +34,31 @@ export const RunRecord = Written.extend({
   /** Whether its steps wait for room in the quota, rather than being refused. */
   waits: z.boolean().default(false),
   /** Its job was only printed. The runner lists the run, if someone creates that job. */
-  staged: z.boolean().default(false)
+  staged: z.boolean().default(false),
+  /** Kubeflow Pipelines orders its steps, in place of a conductor. */
+  onPipelines: z.boolean().default(false),
+  /** It is one component of somebody's pipeline there, whose run is not Slipway's to end. */
+  isPart: z.boolean().default(false),
+  /** The name of its experiment there, if Slipway submitted it. */
+  experiment: z.string().nullable().default(null),
+  /** The schedule that started it. */
+  schedule: z.string().nullable().default(null)
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 
 export const ConductorRecord = Written.extend({ host: z.string(), pid: z.int() });
 export type ConductorRecord = z.infer<typeof ConductorRecord>;
+
+/** Names the run in Kubeflow Pipelines. */
+export const PipelineRecord = Written.extend({ id: z.string() });
+
+/** How Pipelines ended a run whose steps did not all succeed. `step` is an id. */
+export const PipelineEnd = Written.extend({
+  cancelled: z.boolean(),
+  step: z.string().nullable(),
+  reason: z.string()
+});
+export type PipelineEnd = z.infer<typeof PipelineEnd>;
 
 /** The conductor's decision that there is to be an attempt, and what that starts from. */
 export const OrderRecord = Written.extend({
@@ -66,7 +86,10 @@ export type VerdictRecord = z.infer<typeof VerdictRecord>;
 export const LaunchRecord = Written.extend({
   host: z.string().optional(),
   pid: z.int().optional(),
-  manifest: z.record(z.string(), z.unknown()).optional()
+  /** The pod of Pipelines that runs the attempt itself, with no job. */
+  pod: z.string().optional(),
+  manifest: z.record(z.string(), z.unknown()).optional(),
+  burst: Placement.optional()
 });
 export type LaunchRecord = z.infer<typeof LaunchRecord>;
 
@@ -166,3 +189,27 @@ export const EndRecord = Written.extend({
   replicas: z.array(Replica).default([])
 });
 export type EndRecord = z.infer<typeof EndRecord>;
+
+/** Where an attempt that may overflow is to run. Null is home. */
+export const PlacementRecord = Written.extend({ burst: Placement.nullable() });
+
+/** What the process that follows a burst attempt saw last. */
+export const EscortReport = Written.extend({
+  host: z.string(),
+  pid: z.int(),
+  phase: z.enum(['waiting', 'running', 'suspended']),
+  reason: z.string().nullable(),
+  suspending: z.boolean().optional(),
+  replicas: z.array(Replica).optional(),
+  events: z.array(RunEvent),
+  /** It cannot even tell the job to stop. */
+  isCutOff: z.boolean()
+});
+export type EscortReport = z.infer<typeof EscortReport>;
+
+/** All of a burst attempt is home. Its result and end are written once the target is tidied. */
+export const ArrivalRecord = Written.extend({
+  result: ResultRecord.loose().nullable(),
+  end: EndRecord.omit({ version: true, time: true })
+});
+export type ArrivalRecord = z.infer<typeof ArrivalRecord>;

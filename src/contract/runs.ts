@@ -1,11 +1,20 @@
 import * as z from 'zod';
+import { Placement } from './burst';
 import { Problem } from './errors';
 import { Compute } from './notebook';
+import { Parameter } from './plan';
 import { Place, RunEvent } from './records';
 import { Gang, Replica } from './training';
 
 export const TargetName = z.enum(['local', 'cluster']);
 export type TargetName = z.infer<typeof TargetName>;
+
+/** A `TargetName`, or the name of a burst target for all steps. The run's records stay at home. */
+export const TargetChoice = z.string().trim().min(1);
+
+/** What orders a cluster run's steps. `auto` is Pipelines for several steps, where that can be used. */
+export const EngineChoice = z.enum(['auto', 'pipelines', 'jobs']);
+export type EngineChoice = z.infer<typeof EngineChoice>;
 
 export const RunState = z.enum([
   'pending',
@@ -36,7 +45,9 @@ export type StepState = z.infer<typeof StepState>;
 export const StepSummary = z.object({
   name: z.string(),
   state: StepState,
-  reason: z.string().nullable()
+  reason: z.string().nullable(),
+  /** The burst target that it ran on, or is to run on. */
+  burst: z.string().optional()
 });
 export type StepSummary = z.infer<typeof StepSummary>;
 
@@ -67,7 +78,11 @@ export const RunSummary = z.object({
   /** In the notebook's order. */
   steps: z.array(StepSummary),
   /** Set while one of its steps is a training that has begun and is not suspended. */
-  suspendable: z.boolean().optional()
+  suspendable: z.boolean().optional(),
+  /** Its id in Kubeflow Pipelines, if it runs there. */
+  pipelineRun: z.string().optional(),
+  /** The schedule that started it. */
+  schedule: z.string().optional()
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
@@ -98,10 +113,16 @@ export const RunDetail = RunSummary.extend({
   step: z.string(),
   /** The notebook's path under the server's root, or null if it lies elsewhere. */
   path: z.string().nullable(),
+  /** It ran selected cells, and its variables can be brought into a kernel. */
+  fromKernel: z.boolean().optional(),
   /** Of the parameters, as JSON text. */
   defaults: z.record(z.string(), z.string()),
+  /** The parameters that a run of the same code can be given. */
+  declared: z.array(Parameter),
   compute: Compute,
   training: Gang.nullable(),
+  /** Set where that step was sent to a burst target. */
+  placement: Placement.pick({ target: true, server: true, namespace: true, why: true }).optional(),
   /** Empty for a step that is not training. */
   replicas: z.array(Replica),
   /** In milliseconds, over all its attempts and without suspensions. Null where it is unknown. */

@@ -26,6 +26,9 @@ export const Settings = z.object({
   s3PodEndpoint: Field,
   s3Region: Field,
   s3Secret: Field,
+  relayImage: Field,
+  pipelinesEndpoint: Field,
+  pipelinesCa: Field,
   /** In any form that core/profiles reads. A fault in one must not spoil the other settings. */
   profiles: z.unknown().default(SHIPPED_PROFILES)
 });
