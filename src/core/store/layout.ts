@@ -38,6 +38,8 @@ const replica = ({ run, step, attempt }: IAttempt) => `${run}.${step}.${attempt}
 
 export const keys = {
   blob: (sha256: string) => `v1/blobs/${sha256.slice(0, 2)}/${sha256}`,
+  /** In an exchange: the blobs that a burst runner asks home for. */
+  wants: 'v1/wants/',
   probe: (name: string) => `v1/probes/${name}`,
 
   runFolder: (run: string) => `v1/runs/${run}/`,
@@ -45,22 +47,39 @@ export const keys = {
   cancel: (run: string) => `v1/runs/${run}/cancel.json`,
   conductors: (run: string) => `v1/runs/${run}/conductors/`,
   conductor: (run: string, number: number) => `v1/runs/${run}/conductors/${number}.json`,
+  pipeline: (run: string) => `v1/runs/${run}/pipeline/run.json`,
+  pipelineFolder: (run: string) => `v1/runs/${run}/pipeline/`,
+  /** A retry in Pipelines adds attempts, and so outdates an end. */
+  pipelineEnd: (run: string, attempts: number) => `v1/runs/${run}/pipeline/end-${attempts}.json`,
   stepFolder,
   verdict: (run: string, step: string) => `${stepFolder(run, step)}verdict.json`,
   order: (attempt: IAttempt) => `${folder(attempt)}order.json`,
   launch: (attempt: IAttempt) => `${folder(attempt)}launch.json`,
+  attemptFolder: folder,
+  placement: (attempt: IAttempt) => `${folder(attempt)}placement.json`,
+  /** Unlike a record, it is written again and again, and removed in the end. */
+  escort: (attempt: IAttempt) => `${folder(attempt)}escort.json`,
+  sent: (attempt: IAttempt) => `${folder(attempt)}sent.json`,
+  created: (attempt: IAttempt) => `${folder(attempt)}created.json`,
+  stop: (attempt: IAttempt) => `${folder(attempt)}stop.json`,
+  arrival: (attempt: IAttempt) => `${folder(attempt)}arrival.json`,
   end: (attempt: IAttempt) => `${folder(attempt)}end.json`,
   start: (attempt: IAttempt, rank = RANK) => `${folder(attempt)}${rank}/start.json`,
   result: (attempt: IAttempt, rank = RANK) => `${folder(attempt)}${rank}/result.json`,
   rounds: (attempt: IAttempt) => `${folder(attempt)}rounds/`,
 
   checkpoints: (run: string) => `v1/checkpoints/${run}/`,
+  stepCheckpoints: (run: string, step: string) => `v1/checkpoints/${run}/${step}/`,
+  attemptJournals: ({ run, step, attempt }: IAttempt) => `v1/journals/${run}/${step}/${attempt}/`,
   journals: (run: string) => `v1/journals/${run}/`,
   journalChunks: ({ run, step, attempt }: IAttempt, rank = RANK) =>
     `v1/journals/${run}/${step}/${attempt}/${rank}/`,
 
   runIndex: 'v1/index/runs/',
   runIndexEntry: (run: string, time: number) => `v1/index/runs/${inverted(time)}.${run}`,
+  pipelineIndexEntry: (pipelineRun: string) => `v1/index/pipelines/${pipelineRun}.json`,
+  scheduleIndex: 'v1/index/schedules/',
+  scheduleIndexEntry: (schedule: string) => `v1/index/schedules/${schedule}`,
   resultIndexEntry: (attempt: IAttempt, time: number) =>
     `v1/index/results/${inverted(time)}.${replica(attempt)}`,
   reuseIndex: (key: string) => `v1/index/reuse/${key}/`,

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod';
+import type { IPerformer, ITarget } from '../targets/target';
 
-const Described = z.object({
+export const Described = z.object({
   python: z.string(),
   bundled: z.string(),
   dataFolder: z.string(),
@@ -15,13 +16,8 @@ export interface IHost extends z.infer<typeof Described> {
   /** The local state folder. */
   home: string;
   env: NodeJS.ProcessEnv;
-}
-
-export function readHost(): IHost {
-  const { SLIPWAY_HOST = 'null', ...env } = process.env;
-  const described = Described.parse(JSON.parse(SLIPWAY_HOST));
-  const home = path.resolve(env.SLIPWAY_HOME || path.join(described.dataFolder, 'slipway'));
-  return { ...described, home, env };
+  /** Makes what performs the steps that may burst. That is built on runs, so they cannot import it. */
+  bursts(home: ITarget): Promise<IPerformer>;
 }
 
 /** The environment in which another gateway process finds the same host. */
@@ -31,7 +27,7 @@ export function hostEnvironment(host: IHost): NodeJS.ProcessEnv {
 
 export function bundledFile(
   host: IHost,
-  name: 'runner.pyz' | 'analysis.pyz' | 'ipython.zip'
+  name: 'runner.pyz' | 'analysis.pyz' | 'ipython.zip' | 'gateway/main.cjs'
 ): string {
   return path.join(host.bundled, name);
 }

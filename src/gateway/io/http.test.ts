@@ -32,3 +32,13 @@ test('does not send a request again after giving up on a reused connection', asy
   await ask('/third');
   expect(seen).toEqual(['/first', '/silent', '/second', '/third']);
 });
+
+test("a DELETE's body arrives, and does not spoil the next request", async () => {
+  const server = http.createServer((request, response) => void request.pipe(response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const origin = new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  const request = { method: 'DELETE', body: Buffer.from('{}'), silenceMs: 5000, explain: Error };
+  expect(await textOf((await send(origin, request)).body)).toBe('{}');
+  expect((await send(origin, request)).status).toBe(200);
+});

@@ -32,6 +32,10 @@ export function send(origin: URL, whole: IRequest): Promise<IReply> {
       // Without a cause this would look like a reset, and the request be sent again.
       request.destroy(silence(silenceMs));
     }, silenceMs);
+    if (Buffer.isBuffer(body)) {
+      // Node leaves a DELETE's body unframed, and the server takes it for the next request.
+      request.setHeader('content-length', body.length);
+    }
     let answered = false;
     request.on('response', response => {
       answered = true;
@@ -107,7 +111,27 @@ export async function* linesOf(chunks: Chunks): Chunks {
   }
 }
 
-const NETWORK_FAULTS: Record<string, string> = {
+/** Pieces of exactly this size, and a last one with the rest. Each is overwritten by the next. */
+export async function* inPieces(chunks: Chunks, bytes: number): Chunks {
+  const piece = Buffer.allocUnsafe(bytes);
+  let filled = 0;
+  for await (const chunk of chunks) {
+    for (let taken = 0; taken < chunk.length;) {
+      const copied = chunk.copy(piece, filled, taken);
+      taken += copied;
+      filled += copied;
+      if (filled === bytes) {
+        yield piece;
+        filled = 0;
+      }
+    }
+  }
+  if (filled) {
+    yield piece.subarray(0, filled);
+  }
+}
+
+export const NETWORK_FAULTS: Record<string, string> = {
   ECONNREFUSED: 'connection refused',
   ECONNRESET: 'connection reset',
   ENOTFOUND: 'unknown host',
@@ -116,8 +140,13 @@ const NETWORK_FAULTS: Record<string, string> = {
   EHOSTUNREACH: 'no route to it'
 };
 
+/** The fault of an https address at which a server answers in plain HTTP. */
+export const NO_HTTPS = 'it does not speak HTTPS';
+
 function explained(error: unknown, explain: IRequest['explain']): Error {
-  return error instanceof SlipwayError
-    ? error
-    : explain(NETWORK_FAULTS[errorCode(error) ?? ''] ?? messageOf(error).trim());
+  if (error instanceof SlipwayError) {
+    return error;
+  }
+  const fault = NETWORK_FAULTS[errorCode(error) ?? ''] ?? messageOf(error).trim();
+  return explain(/wrong version number|packet length too long/.test(fault) ? NO_HTTPS : fault);
 }

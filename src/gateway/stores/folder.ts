@@ -39,7 +39,8 @@ export class FolderStore implements IStore {
     return this.explained(rm(path.join(this.uri, keyOrPrefix), { recursive: true, force: true }));
   }
 
-  private async explained<T>(work: Promise<T>): Promise<T> {
+  /** Makes the user's error of a failure of the file system. */
+  async explained<T>(work: Promise<T>): Promise<T> {
     try {
       return await work;
     } catch (error) {

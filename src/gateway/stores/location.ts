@@ -19,7 +19,14 @@ export interface IS3Location extends IS3Keys {
   uri: string;
   endpoint: string;
   region: string;
+  /** Where the address and the bucket's name came from, for messages. */
+  endpointFrom?: string;
+  bucketFrom?: string;
   ca?: string;
+  /** The server's certificate is not verified. */
+  insecure?: boolean;
+  /** The fix for a certificate that was refused, where AWS_CA_BUNDLE is not it. */
+  explainCertificate?(fault: string): string;
 }
 
 export type StoreAddress =

@@ -1,10 +1,12 @@
 import type http from 'node:http';
 import { SlipwayError } from '../../contract/errors';
+import type { BlobRef } from '../../contract/plan';
 import { type Chunks, type IReply, send, textOf } from '../io/http';
 import type { Content, IStore } from './store';
 
 const ORIGIN = new URL('http://porter');
 const SILENCE_MS = 30_000;
+const SLOWEST_BYTES_PER_MS = 10_000;
 
 /** A claim that this machine does not mount, reached through runner/porter.py in a pod. */
 export class PorterStore implements IStore {
@@ -39,6 +41,18 @@ export class PorterStore implements IStore {
     await this.statusOf('DELETE', keyOrPrefix);
   }
 
+  /**
+   * Has the porter join the pieces under a prefix, which are named from 0 on. They become the
+   * object only if they make up the blob. A porter from an earlier release is `unable`.
+   */
+  async join(pieces: string, key: string, blob: BlobRef): Promise<'joined' | 'wrong' | 'unable'> {
+    const target = `${key}?${new URLSearchParams({ pieces, sha256: blob.sha256, size: `${blob.size}` })}`;
+    const silenceMs = SILENCE_MS + blob.size / SLOWEST_BYTES_PER_MS;
+    const reply = await this.call('POST', target, undefined, silenceMs);
+    await textOf(reply.body);
+    return reply.status === 200 ? 'joined' : reply.status === 501 ? 'unable' : 'wrong';
+  }
+
   private async statusOf(method: string, target: string, content?: Content): Promise<number> {
     const reply = await this.call(method, target, content);
     await textOf(reply.body);
@@ -48,7 +62,8 @@ export class PorterStore implements IStore {
   private async call(
     method: string,
     target: string,
-    content: Content = Buffer.alloc(0)
+    content: Content = Buffer.alloc(0),
+    silenceMs = SILENCE_MS
   ): Promise<IReply> {
     const [body, size] = Buffer.isBuffer(content)
       ? [content, content.length]
@@ -59,7 +74,7 @@ export class PorterStore implements IStore {
       headers: { 'content-length': size },
       body,
       agent: this.agent,
-      silenceMs: SILENCE_MS,
+      silenceMs,
       explain: fault =>
         new SlipwayError(
           'asleep',
@@ -70,7 +85,7 @@ export class PorterStore implements IStore {
       return reply;
     }
     const complaint = await textOf(reply.body);
-    if (reply.status >= 500) {
+    if (reply.status >= 500 && reply.status !== 501) {
       throw new SlipwayError(
         'unreachable',
         `The store on ${this.uri} cannot be used (${complaint}); check the claim's free space and permissions.`

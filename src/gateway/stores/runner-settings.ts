@@ -1,3 +1,4 @@
+import { sha256 } from '../io/files';
 import type { IS3Location } from './location';
 
 /** The settings with which runner/s3.py reaches a store, and those of them that are secret. */
@@ -15,6 +16,14 @@ export function s3Settings(
       ...(ca && { CA: lastCertificates(ca) })
     }
   };
+}
+
+/** The Secret that holds a store's secret settings for pods that start at some later time. */
+export function lastingSecret(uri: string, settings: Record<string, string>) {
+  // Named by the store alone, so that new keys reach the schedules that exist.
+  const name = `slipway-store-${sha256(uri).slice(0, 12)}`;
+  const references = Object.fromEntries(Object.keys(settings).map(key => [key, { name, key }]));
+  return { name, references };
 }
 
 function lastCertificates(bundle: string): string {

@@ -21,6 +21,13 @@ export interface IStore {
   remove(keyOrPrefix: string): Promise<void>;
 }
 
+/** Another process finished, removed or changed what this one was writing. */
+export class Overtaken extends SlipwayError {
+  constructor(uri: string) {
+    super('unreachable', `Something else disturbed the writing of ${uri}; try again.`);
+  }
+}
+
 export function writeRecord(store: IStore, key: string, fields: object): Promise<boolean> {
   const record = { version: FORMAT_VERSION, time: Date.now(), ...fields };
   return store.write(key, Buffer.from(JSON.stringify(record)), true);
