@@ -17,6 +17,7 @@ from .channel import Channel
 if TYPE_CHECKING:
     from .cells import Cells
     from .handover.step import Step
+    from .store import Store
 
 
 def execute_rank(*descriptors: str) -> int:
@@ -46,7 +47,6 @@ def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
     from .handover.step import Step
     from .shell import create_shell
     from .spawning import serve_spawned_processes
-    from .store import open_store
 
     task = channel.receive()
     task["inherited"] = dict(os.environ)
@@ -57,7 +57,11 @@ def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
     ipython_folder = os.path.join(task["scratch"], f"ipython-{task.get('rank', 0)}")
     shell = create_shell(channel, ipython_folder, task)
     serve_spawned_processes(task["scratch"])
-    step = Step(shell, task, lambda: open_store(settings))
+    if task["hasLinkedInputs"]:
+        from .burst.linked import copy_before_writing
+
+        copy_before_writing(os.path.normpath(settings["STAGE_VIEW"]))
+    step = Step(shell, task, lambda: _open_store(settings, channel))
     gc.freeze()  # and IPython collects often, which need not go through them again
     gc.enable()
     if any("%store" in cell["source"] for cell in task["cells"]):
@@ -70,6 +74,17 @@ def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
     asyncio.set_event_loop(loop)
     loop.run_until_complete(_perform(channel, Cells(shell, task, step), step, task))
     return 0
+
+
+def _open_store(settings: dict[str, str], channel: Channel) -> Store:
+    from .store import open_store
+
+    def note(text: str) -> None:
+        channel.send({"type": "note", "text": text, "passing": True}, always=True)
+
+    store = open_store(settings)
+    store.note = note
+    return store
 
 
 async def _perform(channel: Channel, cells: Cells, step: Step, task: dict[str, Any]) -> None:

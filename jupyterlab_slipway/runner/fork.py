@@ -8,6 +8,9 @@ from __future__ import annotations
 
 import os
 import signal
+from collections.abc import Callable
+
+from .account import provide_account
 
 SETTING_PREFIX = "SLIPWAY_RUNNER_"
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
@@ -15,11 +18,17 @@ STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 def run_step(run: str, step: str, attempt: str) -> int:
     settings = take_settings()
-    _provide_home(settings["SCRATCH"])
     if "KIND" in settings:
         from .gang.node import run_node
 
+        provide_account(settings["SCRATCH"])
         return run_node(run, step, attempt, settings)
+    return split_step(settings, lambda: [run, step, attempt])
+
+
+def split_step(settings: dict[str, str], identify: Callable[[], list[str]]) -> int:
+    """`identify` gives the run, the step and the attempt, or nothing if there is no work."""
+    provide_account(settings["SCRATCH"])
     ours, theirs = open_pipes()
     pid = os.fork()
     for descriptor in (theirs if pid else ours).values():
@@ -30,7 +39,9 @@ def run_step(run: str, step: str, attempt: str) -> int:
         from .child import Child
         from .supervisor import supervise
 
-        return supervise(run, step, attempt, settings, Child(pid, ours))
+        if not (named := identify()):
+            return 0
+        return supervise(named[0], named[1], named[2], settings, Child(pid, ours))
     os.setpgid(0, 0)
     os.dup2(theirs["stdout"], 1)
     os.dup2(theirs["stderr"], 2)
@@ -60,11 +71,3 @@ def open_pipes() -> tuple[dict[str, int], dict[str, int]]:
     theirs = {name: ends[1] for name, ends in from_child.items()}
     theirs.update((name, ends[0]) for name, ends in to_child.items())
     return ours, theirs
-
-
-def _provide_home(scratch: str) -> None:
-    """Many libraries write under the home folder, which an arbitrary user id lacks."""
-    os.makedirs(scratch, exist_ok=True)
-    if not os.access(os.path.expanduser("~"), os.W_OK):
-        os.environ["HOME"] = os.path.join(scratch, "home")
-        os.makedirs(os.environ["HOME"], exist_ok=True)

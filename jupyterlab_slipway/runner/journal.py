@@ -42,6 +42,8 @@ class Journal:
     def add(self, event: dict[str, Any]) -> None:
         line = json.dumps({"time": now_ms(), **event}).encode() + b"\n"
         with self._lock:
+            if self._file.closed:
+                return  # the journal's own upload has no place in it
             self._file.write(line)
             self._file.flush()
             self._written += len(line)
@@ -66,7 +68,8 @@ class Journal:
         self._closing.set()
         self._grown.set()
         self._sender.join()
-        self._file.close()
+        with self._lock:
+            self._file.close()
 
     def drop_chunks(self) -> None:
         with contextlib.suppress(StoreError, OSError):

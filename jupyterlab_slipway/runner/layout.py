@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 FORMAT_VERSION = 1
 BLOBS = "v1/blobs"
+GRANTS = "v1/grants.json"
 _END_OF_TIME_MS = 10**13 - 1
 
 
@@ -25,12 +26,40 @@ def checkpoints(run_id: str, step: str) -> str:
     return f"v1/checkpoints/{run_id}/{step}/"
 
 
+def pipeline(run_id: str) -> str:
+    return f"v1/runs/{run_id}/pipeline/run.json"
+
+
+def pipeline_index(pipeline_run: str) -> str:
+    return f"v1/index/pipelines/{pipeline_run}.json"
+
+
+def reuse_folder(step_key: str) -> str:
+    return f"v1/index/reuse/{step_key}/"
+
+
+def run_folder(run_id: str) -> str:
+    return f"v1/runs/{run_id}/"
+
+
+def step_folder(run_id: str, step: str) -> str:
+    return f"v1/runs/{run_id}/steps/{step}/"
+
+
+def verdict(run_id: str, step: str) -> str:
+    return f"{step_folder(run_id, step)}verdict.json"
+
+
 def run(run_id: str) -> str:
     return f"v1/runs/{run_id}/run.json"
 
 
 def run_index(run_id: str, created_ms: int) -> str:
     return f"v1/index/runs/{_END_OF_TIME_MS - created_ms:013d}.{run_id}"
+
+
+def want(sha256: str) -> str:
+    return f"v1/wants/{sha256}"
 
 
 class Replica(NamedTuple):
@@ -44,14 +73,17 @@ class Replica(NamedTuple):
     def record(self, name: str) -> str:
         return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/{self.rank}/{name}.json"
 
+    def attempt_record(self, name: str) -> str:
+        return f"{step_folder(self.run, self.step)}{self.attempt}/{name}.json"
+
     def order(self) -> str:
-        return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/order.json"
+        return self.attempt_record("order")
 
     def round(self, number: int) -> str:
         return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/rounds/{number}/"
 
     def reuse_index(self, key: str, finished_ms: int) -> str:
-        return f"v1/index/reuse/{key}/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
+        return f"{reuse_folder(key)}{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
 
     def journal_chunks(self) -> str:
         return f"v1/journals/{self.run}/{self.step}/{self.attempt}/{self.rank}/"

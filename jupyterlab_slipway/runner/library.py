@@ -29,7 +29,7 @@ class Library:
         self.path = path
         self._store = store
         self._compiled_key = layout.cache(f"{blob['sha256']}.{sys.implementation.cache_tag}.zip")
-        self._is_compiled = store.exists(self._compiled_key)
+        self._is_compiled = store.keeps_cache and store.exists(self._compiled_key)
         if self._is_compiled:
             with store.open(self._compiled_key) as source, path.open("wb") as target:
                 shutil.copyfileobj(source, target, 1 << 20)
@@ -37,7 +37,7 @@ class Library:
             store.download(blob, path)
 
     def share_compiled(self) -> None:
-        if self._is_compiled:
+        if self._is_compiled or not self._store.keeps_cache:
             return
         import zipfile
 

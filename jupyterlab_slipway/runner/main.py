@@ -17,6 +17,14 @@ def main() -> int:
         from .executor import execute_rank
 
         return execute_rank(*arguments)
+    if role == "pipeline":
+        from .pipeline.standby import run_task_with_standby
+
+        return run_task_with_standby(*arguments)
+    if role == "scheduled":
+        from .pipeline.task import run_scheduled
+
+        return run_scheduled(*arguments)
     if role == "porter":
         from .porter import serve
 

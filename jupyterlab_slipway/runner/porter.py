@@ -5,6 +5,7 @@ It listens on the pod's loopback address, so only a Kubernetes port-forward reac
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import shutil
@@ -17,6 +18,10 @@ from typing import IO, cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .store import BLOCK_BYTES, FolderStore, StoreError
+
+
+class _WrongPiecesError(Exception):
+    pass
 
 
 class _Server(ThreadingHTTPServer):
@@ -38,6 +43,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_PUT(self) -> None:
         self._answer(self._write)
+
+    def do_POST(self) -> None:
+        self._answer(self._join)
 
     def do_DELETE(self) -> None:
         self._answer(self._delete)
@@ -72,6 +80,23 @@ class _Handler(BaseHTTPRequestHandler):
         size = int(self.headers["content-length"])
         written = self.server.store.write(key, cast("IO[bytes]", self.rfile), size, "once" in query)
         self._reply(200 if written else 412)
+
+    def _join(self, key: str, query: dict[str, str]) -> None:
+        """Make one object of numbered pieces, if together they are the blob."""
+        store, digest = self.server.store, hashlib.sha256()
+        try:
+            with store.drafting(lambda: key) as target:
+                for number in range(len(store.keys(query["pieces"]))):
+                    with store.open(f"{query['pieces']}{number}") as piece:
+                        while block := piece.read(BLOCK_BYTES):
+                            digest.update(block)
+                            target.write(block)
+                if (digest.hexdigest(), target.tell()) != (query["sha256"], int(query["size"])):
+                    raise _WrongPiecesError
+        except _WrongPiecesError:
+            self._reply(409)
+        else:
+            self._reply(200)
 
     def _delete(self, key: str, _: dict[str, str]) -> None:
         if key.endswith("/"):

@@ -29,10 +29,10 @@ _KERNEL_ENVIRONMENT = {
     "GIT_PAGER": "cat",
 }
 _MAGICS_THAT_NEED_A_SCREEN = ("autosave", "clear", "less", "man", "more")
-_LASTING_MAGICS = re.compile(
+LASTING_MAGICS = re.compile(
     "aimport|alias|autoreload|config|(re|un)?load_ext|matplotlib|pprint|precision|unalias|xmode"
 )
-_INSTALLING = re.compile(r"(^|\s|/)(pip3?|conda|mamba|apt|apt-get)( +-\S+)* +install ")
+INSTALLING = re.compile(r"(^|\s|/)(pip3?|conda|mamba|apt|apt-get)( +-\S+)* +install ")
 _TRAINING = re.compile(
     r"\btorchrun\b|torch\.distributed\.|\baccelerate launch|^\s*deepspeed |(python\S*|}) .*\.py\b"
 )
@@ -94,6 +94,8 @@ class ZMQInteractiveShell(InteractiveShell):
     repeated_lines: list[tuple[str, str]]
     """Magics, and shell lines (without a name), whose effects later steps need too."""
     is_remote = False
+    """Whether any step runs in a pod, and so needs the others' installs."""
+    is_in_pod = False
     is_training = False
     scratch: str
 
@@ -125,12 +127,14 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         result = super().run_line_magic(magic_name, line, _stack_depth + 1)
-        installs = self.is_remote and _INSTALLING.search(f"{magic_name} {line} ")
-        if (installs or _LASTING_MAGICS.fullmatch(magic_name)) and not self.channel.is_muted:
+        installs = self.is_remote and INSTALLING.search(f"{magic_name} {line} ")
+        if (installs or LASTING_MAGICS.fullmatch(magic_name)) and not self.channel.is_muted:
             self.repeated_lines.append((magic_name, self.var_expand(line)))
         return result
 
     def repeat(self, magic_name: str, line: str) -> None:
+        if not self.is_in_pod and not LASTING_MAGICS.fullmatch(magic_name):
+            return  # nothing is installed on the user's own machine in silence
         with contextlib.suppress(Exception):
             if magic_name:
                 self.run_line_magic(magic_name, line)
@@ -162,11 +166,7 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def system(self, command: str) -> None:
         self.system_piped(command)
-        if (
-            self.is_remote
-            and _INSTALLING.search(command)
-            and not command.startswith(sys.executable)
-        ):
+        if self.is_remote and INSTALLING.search(command) and not command.startswith(sys.executable):
             self.repeated_lines.append(("", self.var_expand(command)))
         # Run All goes on after a failed shell line, so this does too, but not in silence.
         if status := self.user_ns.get("_exit_code"):
@@ -190,6 +190,7 @@ def create_shell(
         config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=ipython_folder
     )
     shell.repeated_lines, shell.is_remote = [], task["isRemote"]
+    shell.is_in_pod = task["isInPod"]
     shell.scratch, shell.is_training = task["scratch"], "rank" in task
     if "LOCAL_RANK" in task.get("rankVariables", ()):
         del sys.ps1  # Lightning refuses to join other ranks from what looks like a prompt

@@ -10,7 +10,7 @@ import os
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, TypedDict, TypeVar
 
@@ -34,6 +34,13 @@ class BlobRef(TypedDict):
 
 
 class Store(ABC):
+    keeps_cache = True
+    """Whether later runs will find what is left under `cache/`."""
+    note: Callable[[str], None] = staticmethod(lambda _: None)
+    """Set it to hear what the log should say of long transfers."""
+    is_working: Callable[[], bool] = staticmethod(lambda: False)
+    """Set it to say whether the user's code is running, and so must not be ended for an outage."""
+
     @abstractmethod
     def open(self, key: str) -> IO[bytes]:
         """Return the object's bytes as a stream."""
@@ -51,6 +58,23 @@ class Store(ABC):
     @abstractmethod
     def keys(self, prefix: str) -> list[str]:
         """Return the keys under a prefix that ends in a slash, in ascending order."""
+
+    def keep_watch(self, run: str) -> None:  # noqa: B027 (at home, the target stops a runner)
+        """From now on, stop this process when its run is cancelled or given up."""
+
+    def heard_for(self, since: float) -> float:
+        """The seconds after this monotonic time in which a living peer would have been heard."""
+        return time.monotonic() - since
+
+    def prefetch(self, blobs: Iterable[BlobRef]) -> None:  # noqa: B027 (a store at home is near)
+        """Say which values the cells may load."""
+
+    def view(self, blob: BlobRef) -> Path | None:
+        """A read-only file with this content, if the store can give one that pods share."""
+        return None
+
+    def conclude(self) -> None:  # noqa: B027 (most stores have nothing to do)
+        """Say that the attempt's last record is written."""
 
     def write_bytes(self, key: str, data: bytes, once: bool = False) -> bool:
         return self.write(key, io.BytesIO(data), len(data), once)
@@ -104,6 +128,10 @@ class Store(ABC):
 
 
 def open_store(settings: Mapping[str, str]) -> Store:
+    if settings.get("BURST"):
+        from .burst.store import BurstStore
+
+        return BurstStore(settings)
     if settings["STORE"].startswith("s3://"):
         from .s3 import S3Store
 
@@ -137,6 +165,19 @@ def read_exactly(source: IO[bytes], size: int) -> bytes:
     if len(data) != size:
         raise StoreError("the data ended early while it was being stored")
     return data
+
+
+class Hashing:
+    """Hashes what is read from a stream."""
+
+    def __init__(self, source: IO[bytes]) -> None:
+        self.digest = hashlib.sha256()
+        self._source = source
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._source.read(size)
+        self.digest.update(data)
+        return data
 
 
 class FolderStore(Store):

@@ -33,8 +33,9 @@ def supervise(run: str, step: str, attempt: str, settings: dict[str, str], child
 
 
 def describe_start() -> dict[str, Any]:
-    place = {"host": os.uname().nodename, "pid": os.getpid()}
-    return {"time": now_ms(), **place, "python": sys.version.split()[0]}
+    system = os.uname()
+    place = {"host": system.nodename, "pid": os.getpid()}
+    return {"time": now_ms(), **place, "python": sys.version.split()[0], "machine": system.machine}
 
 
 class _Attempt:
@@ -50,18 +51,23 @@ class _Attempt:
         self._library: Library | None = None
         self._cell: int | None = None
         self._done: dict[str, Any] | None = None
+        self._is_in_cells = False
 
     def run(self) -> int:
+        self._store.keep_watch(self._replica.run)
         if not self._claim():
             return 0
         child, work = self._child, None
         journal = Journal(self._store, self._replica, self._scratch / "journal")
+        self._store.note, self._store.is_working = journal.note, lambda: self._is_in_cells
         try:
             work = self._prepare(journal)
         except (StoreError, OSError) as error:
             failure: dict[str, Any] | None = {"kind": "setup", "message": str(error)}
         else:
+            self._is_in_cells = True
             status = child.run(work.description, lambda event: self._on_event(event, journal))
+            self._is_in_cells = False
             failure = self._done["failure"] if self._done else crash(status, self._cell)
         stopped = self._done["stopped"] if self._done else child.stop_requested
         if child.timed_out:
@@ -104,6 +110,7 @@ class _Attempt:
             self._done = {**event, "stopped": self._child.stop_requested}
             return
         if event["type"] == "saving":
+            self._is_in_cells = False
             self._child.stop_clock()
             return
         if event["type"] == "cell":

@@ -8,7 +8,7 @@ from typing import Any
 from . import layout
 from .handover.state import PARAMETER, State
 from .parameters import apply_parameters
-from .store import Store
+from .store import BlobRef, Store
 
 # What a plan from before these fields existed means by their absence.
 _STEP_DEFAULTS: dict[str, Any] = {
@@ -26,8 +26,11 @@ class Task:
         self._position = [step["id"] for step in plan["steps"]].index(step_id)
         self.step: dict[str, Any] = {**_STEP_DEFAULTS, **plan["steps"][self._position]}
         self.sharing: dict[str, Any] | None = plan.get("sharing")
-        self.is_last = self._position == len(plan["steps"]) - 1
+        self.start: list[BlobRef] = [plan["start"]] if plan.get("start") else []
+        """The handover of a live kernel, which also takes the step's own."""
+        self.is_last = self._position == len(plan["steps"]) - 1 and not self.start
         self.is_remote = plan["ipython"] is not None
+        """Whether any step of the plan runs in a pod."""
         self.prelude: list[int] = self.sharing["prelude"] if self.sharing else []
         self.values = {
             parameter["name"]: run["parameters"].get(parameter["name"], parameter["default"])
@@ -40,6 +43,12 @@ class Task:
         if run.get("staged"):
             store.write_bytes(layout.run_index(run["id"], run["time"]), b"")
         return Task(run, store.read_blob_json(run["plan"]), replica.step)
+
+    def is_in_pod(self, settings: dict[str, str]) -> bool:
+        """Whether this process is: a local run's other steps stay here when one bursts."""
+        bursts = any(step.get("burst") for step in self.plan["steps"])
+        stays = bursts and self.run["place"]["kind"] == "local" and not settings.get("BURST")
+        return self.is_remote and not stays
 
     def parameters_read(self) -> list[str]:
         """The keys of those that the step's own cells or environment hold."""
@@ -75,6 +84,7 @@ class Task:
             "step": {field: self.step[field] for field in ("id", "name", "outputs", "metrics")},
             "isFirst": self._position == 0,
             "isLast": self.is_last,
+            "isLive": bool(self.start),
             "isRemote": self.is_remote,
             "prelude": [describe_cell(index) for index in self.prelude],
             "cells": own,

@@ -18,10 +18,12 @@ from .task import Task
 from .workspace import Survey, Workspace
 
 _METRICS_FILE = "mlpipeline-metrics.json"
+_RUNNER = str(Path(__file__).absolute().parents[1])
+_PATH_SETTINGS = ("BURST", "STAGE", "STAGE_VIEW")
 
 
 def read_order(store: Store, replica: Replica, task: Task) -> dict[str, Any]:
-    if len(task.plan["steps"]) == 1 and replica.attempt == "1":
+    if len(task.plan["steps"]) == 1 and replica.attempt == "1" and not task.run.get("onPipelines"):
         return {"inputs": [], "note": None, "retry": 0}
     order: dict[str, Any] = store.read_json(replica.order())
     return order
@@ -39,23 +41,30 @@ class Work:
         bundle = store.read_blob_json(task.plan["bundle"])
         given = {FILE + file["name"]: file["sha256"] for file in bundle["files"]}
         given.update((PARAMETER + name, value) for name, value in task.values.items())
-        self._state = state = State(store, [each["handover"] for each in inputs], given)
-        self._workspace = workspace = Workspace(scratch / "work", store, bundle)
+        handovers = [*task.start, *(each["handover"] for each in inputs)]
+        self._state = state = State(store, handovers, given)
+        self._workspace = workspace = Workspace(
+            scratch / "work", store, bundle, bool(settings.get("BURST"))
+        )
         self.folder = workspace.fill(state.files(), task.step["keep"], task.step["folder"])
+        store.prefetch(state.value_blobs())
         self.description = {
             **task.describe(store.read_blob_json(task.plan["notebook"])["cells"], state),
             "folder": str(self.folder),
             "workspace": str(workspace.root),
             "scratch": str(scratch),
+            "isInPod": task.is_in_pod(settings),
+            "hasLinkedInputs": bool(workspace.linked),
+            "ownPaths": [_RUNNER, *filter(None, map(settings.get, _PATH_SETTINGS))],
             "sharesStore": bool(settings.get("SHARED")),
         }
 
     def store_made(self, done: dict[str, Any] | None) -> dict[str, Any]:
         """Return a result's fields. `done` is the cell process's last event, if it sent that."""
         task, report = self._task, done and done["report"]
-        # What the run keeps, and what the next step gets: in a pod, temporary files too.
+        # What the run keeps, and what the next step gets: with pods, temporary files too.
         kept = passed = self._workspace.survey()
-        if report and task.is_remote and task.sharing and not task.is_last:
+        if report and task.is_remote and task.sharing and not (task.is_last or task.start):
             passed = self._workspace.survey(temporary_paths(report))
         return patiently(lambda: self._store_surveyed(done, kept, passed))
 
@@ -110,6 +119,8 @@ def commit(
         if key and result["outcome"] == "succeeded":
             store.write_bytes(replica.reuse_index(key, record["time"]), b"")
     store.write_record(replica.record("result"), record)
+    if replica.rank == "0":
+        store.conclude()
     journal.drop_chunks()
 
 

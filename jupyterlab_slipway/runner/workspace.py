@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import os
 import shutil
 import stat
@@ -10,9 +12,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .store import Store, StoreError, transfer_each
+from .store import BLOCK_BYTES, BlobRef, Hashing, Store, StoreError, transfer_each
 
 _LARGEST_REWRITTEN_BYTES = 128 << 20
+_SMALLEST_LINKED_BYTES = 64 << 20
 _CACHES = {"__pycache__", ".ipynb_checkpoints"}
 
 
@@ -34,8 +37,15 @@ class Survey(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, root: Path, store: Store, bundle: dict[str, Any]) -> None:
+    def __init__(
+        self, root: Path, store: Store, bundle: dict[str, Any], is_guest: bool = False
+    ) -> None:
+        """`is_guest` says that earlier steps may have run on a machine with other folders."""
         self.root = root
+        self.linked: set[Path] = set()
+        """Large inputs that are links into a claim which pods share. They count as files."""
+        self._views: set[str] = set()
+        self._is_guest = is_guest
         self.folder = self._inside(root / bundle["folder"])
         self._store = store
         self._bundle = bundle
@@ -58,7 +68,8 @@ class Workspace:
         files = {entry["name"]: entry for entry in bundle["files"]} | changes
         for name, change in changes.items():
             if change.get("folder"):
-                self._place(name).mkdir(parents=True, exist_ok=True)
+                with self._placing(name) as path:
+                    path.mkdir(parents=True, exist_ok=True)
             elif not os.path.isabs(name) and self._place(name).is_dir():
                 shutil.rmtree(self._place(name))
         transfer_each(self._unpack, [item for item in files.items() if "sha256" in item[1]])
@@ -66,9 +77,10 @@ class Workspace:
         links = {link["name"]: {"link": link["target"]} for link in bundle["links"]} | changes
         for name, change in links.items():
             if "link" in change:
-                path = self._place(name)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.symlink_to(change["link"])
+                with self._placing(name) as path:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    if not (path.is_symlink() and os.readlink(path) == change["link"]):
+                        path.symlink_to(change["link"])
         self._before = dict(self._entries())
         return self._inside(self.folder / start)
 
@@ -98,7 +110,9 @@ class Workspace:
                 continue
             if entry.signature and entry.signature != (before and before.signature):
                 found.written.update({} if path in self._links else {name: path})
-            elif before and entry.signature and entry.accessed != before.accessed:
+            elif path in self.linked or (
+                before and entry.signature and entry.accessed != before.accessed
+            ):
                 found.opened.append(name)
             if entry.link and entry.link != (before and before.link):
                 found.others[name] = {"version": f"link {entry.link}", "link": entry.link}
@@ -112,12 +126,32 @@ class Workspace:
                 # The next step's workspace lies elsewhere.
                 is_inside = entry.link and Path(entry.link).is_relative_to(self.root)
                 link = os.path.relpath(str(entry.link), path.parent) if is_inside else entry.link
-                yield path, entry._replace(link=link)
+                is_view = link and os.path.dirname(link) in self._views
+                yield path, entry._replace(link=None if is_view else link)
 
     def _unpack(self, item: tuple[str, dict[str, Any]]) -> None:
         name, entry = item
-        path = self._place(name)
-        self._store.download({"sha256": entry["sha256"], "size": entry["size"]}, path)
+        blob = BlobRef(sha256=entry["sha256"], size=entry["size"])
+        with self._placing(name) as path:
+            if os.path.isabs(name):
+                # Steps on one machine share it, and another may be reading it.
+                if entry.get("workspace") or not _holds(path, blob):
+                    self._write(path, blob, entry)
+            elif not self._link(path, blob, entry):
+                self._write(path, blob, entry)
+
+    def _link(self, path: Path, blob: BlobRef, entry: dict[str, Any]) -> bool:
+        is_as_stored = not (entry["executable"] or entry.get("workspace"))
+        view = is_as_stored and blob["size"] >= _SMALLEST_LINKED_BYTES and self._store.view(blob)
+        if view:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.symlink_to(view)
+            self.linked.add(path)
+            self._views.add(str(view.parent))
+        return bool(view)
+
+    def _write(self, path: Path, blob: BlobRef, entry: dict[str, Any]) -> None:
+        self._store.download(blob, path)
         if earlier_root := entry.get("workspace"):
             text = path.read_bytes()
             path.write_bytes(text.replace(os.fsencode(earlier_root), os.fsencode(self.root)))
@@ -127,6 +161,19 @@ class Workspace:
         earlier = time.time() - 10
         os.utime(path, (earlier, earlier))
 
+    @contextlib.contextmanager
+    def _placing(self, name: str) -> Iterator[Path]:
+        try:
+            yield self._place(name)
+        except OSError as error:
+            is_barred = error.errno in (errno.EACCES, errno.EROFS)
+            if not (is_barred and self._is_guest and os.path.isabs(name)):
+                raise
+            self._store.note(
+                f"An earlier step's {name} cannot be put here ({error.strerror}); if this step"
+                " needs it, write it to the notebook's folder."
+            )
+
     def _place(self, name: str) -> Path:
         return Path(name) if os.path.isabs(name) else self._inside(self.folder / name)
 
@@ -135,9 +182,21 @@ class Workspace:
         return Path(os.path.normpath(path))
 
     def _inside(self, path: Path) -> Path:
-        if not path.resolve().is_relative_to(self.root.resolve()):
+        # What is checked must be what is used: `..` after a link means two things.
+        normal = self._normal(path)
+        if not Path(os.path.realpath(normal)).is_relative_to(self.root.resolve()):
             raise StoreError(f"the bundle names {path}, which is outside its folder")
-        return self._normal(path)
+        return normal
+
+
+def _holds(path: Path, blob: BlobRef) -> bool:
+    if not path.is_file() or path.stat().st_size != blob["size"]:
+        return False
+    with path.open("rb") as file:
+        hashing = Hashing(file)
+        while hashing.read(BLOCK_BYTES):
+            pass
+    return hashing.digest.hexdigest() == blob["sha256"]
 
 
 def _tree(top: Path) -> Iterator[tuple[Path, _Entry]]:

@@ -11,7 +11,7 @@ from jupyterlab_slipway.runner.gang.checkpoints.folder import Folder
 from jupyterlab_slipway.runner.gang.checkpoints.restoring import choose_base, put_back
 from jupyterlab_slipway.runner.gang.checkpoints.snapshots import Snapshots
 from jupyterlab_slipway.runner.gang.checkpoints.wholeness import is_whole
-from jupyterlab_slipway.runner.store import FolderStore
+from jupyterlab_slipway.runner.store import FolderStore, StoreError
 
 ATTEMPT = layout.Replica("run", "step", "1", "0")
 
@@ -144,3 +144,39 @@ def test_a_truncated_file_is_told_from_a_whole_one(tmp_path, name, data):
         (tmp_path / name).write_bytes(data[:size])
         verdicts.append(is_whole(tmp_path / name))
     assert verdicts == [True, False, False]
+
+
+def test_a_damaged_checkpoint_is_refused_unless_it_is_too_old_to_have_a_hash(tmp_path):
+    first = Round(tmp_path)
+    first.save(0, 100, {"a": "good"})
+    files = first.snapshots.outcome()
+    first.store.write_bytes(files["a"]["key"], b"evil")
+    with pytest.raises(StoreError, match="damaged"):
+        put_back(first.store, files, tmp_path / "new", tmp_path)
+    del files["a"]["sha256"]
+    put_back(first.store, files, tmp_path / "old", tmp_path)
+    assert (tmp_path / "old" / "a").read_text() == "evil"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"../outside/escaped": "file"},
+        {"{tmp}/outside/escaped": "file"},
+        {"..": "file"},
+        {"door/kept": None},
+        {"door/escaped": "file"},
+        {"new": {"link": "../outside"}, "new/escaped": {"link": "x"}},
+    ],
+)
+def test_no_checkpoint_reaches_outside_its_folder(tmp_path, files):
+    first = Round(tmp_path)
+    first.save(0, 100, {"a": "a"})
+    content, folder = first.snapshots.outcome()["a"], first.folders[1].path
+    for path in (tmp_path / "outside" / "kept", folder):
+        path.mkdir(parents=True, exist_ok=True)
+    (folder / "door").symlink_to("../outside")
+    files = {n.format(tmp=tmp_path): content if it == "file" else it for n, it in files.items()}
+    with pytest.raises(StoreError, match="outside its folder"):
+        put_back(first.store, files, folder, tmp_path)
+    assert [path.name for path in (tmp_path / "outside").iterdir()] == ["kept"]

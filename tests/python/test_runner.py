@@ -61,3 +61,38 @@ def test_the_journal_catches_up_after_the_store_was_away(store, tmp_path):
         "still away",
     ]
     assert store.path(layout.blob(journal.close()["sha256"])).read_bytes() == chunks()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"../../outside/escaped": "file"},
+        {"../../outside/escaped": {"folder": True}},
+        {"../../outside": {"deleted": True}},
+        {"../../outside/escaped": {"link": "x"}},
+        {"door": {"link": "../../outside"}, "door/escaped": {"link": "x"}},
+        {"door": {"link": "../../outside"}, "door/escaped": "file"},
+        {
+            "a/b/c": {"folder": True},
+            "deep": {"link": "a/b/c"},
+            "deep/../../../outside/escaped": {"link": "x"},
+        },
+    ],
+)
+def test_no_handover_reaches_outside_the_workspace(store, tmp_path, changes):
+    bundle = bundle_with(store, tmp_path, "a.txt")
+    (tmp_path / "outside").mkdir()
+    changes = {name: bundle["files"][0] if it == "file" else it for name, it in changes.items()}
+    with pytest.raises((StoreError, FileExistsError)):
+        Workspace(tmp_path / "work", store, bundle).fill(changes, [], "")
+    assert not list((tmp_path / "outside").iterdir())
+
+
+def test_a_temporary_file_that_is_already_here_is_left_alone(store, tmp_path):
+    bundle = bundle_with(store, tmp_path, "a.txt")
+    source, link = tmp_path / "source", tmp_path / "link"
+    link.symlink_to("source")
+    before = source.stat().st_mtime_ns
+    changes = {str(source): bundle["files"][0], str(link): {"link": "source"}}
+    Workspace(tmp_path / "work", store, bundle).fill(changes, [], "")
+    assert source.stat().st_mtime_ns == before

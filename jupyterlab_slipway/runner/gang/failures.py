@@ -61,7 +61,7 @@ class Failures:
         silent = next((m for m in seat.members if str(m.position) not in answers), None)
         if not silent:
             return self._close(alarm)
-        if waited < _SECONDS_TO_ANSWER:
+        if seat.store.heard_for(self._alarmed_at) < _SECONDS_TO_ANSWER:
             return None
         blamed = {"member": silent.position, "rank": silent.ranks[0], "isGone": True}
         return round_.close(seat.member.position, "lost", **blamed)

@@ -33,7 +33,9 @@ def run_node(run: str, step: str, attempt: str, settings: dict[str, str]) -> int
     if settings.get("SHARED"):
         os.umask(0o002)  # pods with other user ids write to the same claim
     try:
-        return _Node(Seat(open_store(settings), Replica(run, step, attempt, "0"), settings)).run()
+        store = open_store(settings)
+        store.keep_watch(run)
+        return _Node(Seat(store, Replica(run, step, attempt, "0"), settings)).run()
     except (StoreError, OSError) as error:
         print(f"slipway: {error}", file=sys.stderr)
         return STORE_FAILED
@@ -136,6 +138,8 @@ class _Node:
             outcome = "stopped" if end["cause"] == "failed" and not is_cause else None
             failure = end["failure"] if is_cause else None
             self._commit(rank, outcome or _OUTCOMES[end["cause"]], failure=failure, files=[])
+        if end.get("isUnmet") and end["member"] == self._position and not round_.read("members/0"):
+            self._conclude_for_absent_leader(round_, end)
         if seat.leads:
             self._conclude_for_all(round_, end, turn)
             if turn and turn.library and end["cause"] != "cancelled":
@@ -161,6 +165,12 @@ class _Node:
         self._commit(0, _OUTCOMES[end["cause"]], failure=failure, failedRank=failed_rank, **made)
         if end["cause"] == "succeeded":
             drop_checkpoints(seat)
+
+    def _conclude_for_absent_leader(self, round_: Round, end: Record) -> None:
+        seat = self._seat
+        round_.await_leaving({*map(int, round_.marks("members"))} - {self._position})
+        seat.journals[0] = seat.open_journal(0)
+        self._commit(0, "failed", failure=end["failure"], failedRank=None, files=[])
 
     def _commit(self, rank: int, outcome: str, **fields: Any) -> None:
         seat = self._seat

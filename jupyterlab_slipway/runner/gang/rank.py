@@ -63,6 +63,10 @@ class Rank(Child):
     def has_succeeded(self) -> bool:
         return bool(self.done) and not self.failure
 
+    @property
+    def is_in_cells(self) -> bool:
+        return bool(self._relay) and not (self.has_left_cells or self._ended.is_set())
+
     def begin(self, task: dict[str, Any]) -> None:
         self.last_heard = time.monotonic()
         self._relay = threading.Thread(target=self._follow, args=[task], daemon=True)

@@ -111,7 +111,7 @@ class Round:
         """Until these members have stored all that they have, or have fallen silent."""
         awaited, heard = set(map(str, positions)), set[str]()
         began = last_heard = time.monotonic()
-        while awaited and time.monotonic() - last_heard < _SILENCE_SECONDS and not is_moot():
+        while awaited and self._store.heard_for(last_heard) < _SILENCE_SECONDS and not is_moot():
             marks = {mark for mark in self.marks("leaving") if mark.split(".")[0] in awaited}
             if marks - heard:
                 heard, last_heard = marks, time.monotonic()

@@ -61,12 +61,14 @@ class Seat:
     def has_result(self, rank: int) -> bool:
         return patiently(lambda: self.store.exists(self.replica(rank).record("result")))
 
-    def open_journals(self) -> None:
-        def open_one(rank: int) -> Journal:
-            spool = self.scratch / f"journal-{rank}"
-            return patiently(lambda: Journal(self.store, self.replica(rank), spool, goes_on=True))
+    def open_journal(self, rank: int) -> Journal:
+        spool = self.scratch / f"journal-{rank}"
+        return patiently(lambda: Journal(self.store, self.replica(rank), spool, goes_on=True))
 
-        self.journals = self.journals or {rank: open_one(rank) for rank in self.member.ranks}
+    def open_journals(self) -> None:
+        ranks = self.member.ranks
+        self.journals = self.journals or {rank: self.open_journal(rank) for rank in ranks}
+        self.store.note = self.journals[ranks[0]].note
 
     def note(self, text: str) -> None:
         """What concerns the whole training goes into rank 0's log."""

@@ -27,6 +27,8 @@ _SECONDS_TO_STOP = 5
 _SECONDS_BEFORE_NAMING_ABSENTEES = 15
 # The first node is given the time to report a limit, with its own cell.
 _SECONDS_BEHIND_THE_LEADER = 3
+# On a burst target, where nobody may be there to end a job that holds only some of its GPUs.
+_LONGEST_WAIT_FOR_MEMBERS_SECONDS = 1800
 
 
 class Turn:
@@ -41,6 +43,9 @@ class Turn:
         self._absence = Reminder(_SECONDS_BEFORE_NAMING_ABSENTEES)
         self._failures = Failures(seat, round_, self._ranks)
         self._finish = Finish(seat, round_, self._ranks, self._checkpoints)
+        self._joined_at = time.monotonic()
+        self._has_all_members = False
+        seat.store.is_working = self._is_working
 
     def run(self) -> Record:
         """Return the round's end. The ranks may still be running."""
@@ -49,13 +54,15 @@ class Turn:
             return self._round.close(self._position, "cancelled")
         try:
             self._prepare()
-            end = self._until(self._has_started)
+            end = self._until(self._has_started, self._judge_absence)
             if end:
                 return end
             self._begin()
         except (StoreError, OSError) as error:
             failure = {"kind": "setup", "message": str(error)}
             rank = self._seat.member.ranks[0]
+            if self._seat.must_stop and self._seat.is_cancelled():
+                return self._round.close(self._position, "cancelled")
             return self._round.close(self._position, "failed", rank=rank, failure=failure)
         return self._until(self._finish.is_reached, self._failures.judge) or self._succeed()
 
@@ -100,9 +107,7 @@ class Turn:
         seat, round_ = self._seat, self._round
         if not seat.leads:
             return bool(round_.read("start"))
-        present = round_.marks("members")
-        absent = [member.name for member in seat.members if str(member.position) not in present]
-        if absent:
+        if absent := self._absentees():
             if self._absence.is_due():
                 seat.note(f"Waiting for {listed(absent)} to start.")
             return False
@@ -113,6 +118,34 @@ class Turn:
         peers = [[host, place["port"]] for host, place in zip(hosts, places)]
         round_.write("start", {"peers": peers, "restarts": round_.before["restarts"]})
         return True
+
+    def _absentees(self) -> list[str]:
+        present = self._round.marks("members")
+        return [member.name for member in self._seat.members if str(member.position) not in present]
+
+    def _judge_absence(self) -> Record | None:
+        seat, limit = self._seat, _LONGEST_WAIT_FOR_MEMBERS_SECONDS
+        is_overdue = time.monotonic() - self._joined_at > limit
+        if not (seat.settings.get("BURST") and is_overdue) or self._has_all_members:
+            return None
+        absent = self._absentees()
+        self._has_all_members = not absent
+        if not absent or seat.store.heard_for(self._joined_at) < 0:
+            return None
+        message = (
+            f"{listed(absent)} did not start within {limit // 60} minutes; ask for fewer nodes, or"
+            " choose a target that has room for all of them"
+        )
+        failure = {"kind": "setup", "message": message}
+        return self._round.close(self._position, "failed", failure=failure, isUnmet=True)
+
+    def _is_working(self) -> bool:
+        """Whether cells are running whose result can still count."""
+        ranks, limit = self._ranks, self._seat.task.step["timeout"]
+        if any(rank.failure for rank in ranks):
+            return False
+        is_in_time = not limit or self._round.spent(self._position)["ran"] < limit
+        return is_in_time and any(rank.is_in_cells for rank in ranks)
 
     def _begin(self) -> None:
         seat, start, work = self._seat, self._round.read("start"), self._work

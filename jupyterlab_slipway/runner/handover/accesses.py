@@ -24,7 +24,8 @@ _MAKING_FOLDERS = ("makedirs", "mkdir")
 class Accesses:
     """Code in C goes unseen here; the supervisor finds what that read by the files' times."""
 
-    def __init__(self, workspace: str, scratch: str) -> None:
+    def __init__(self, workspace: str, own_paths: list[str]) -> None:
+        """`own_paths` are the runner's files and folders."""
         self.read: set[str] = set()
         self.listed: set[str] = set()
         self.written: set[str] = set()
@@ -36,7 +37,7 @@ class Accesses:
         self.on_evaluation: Callable[[types.CodeType | None], None] = lambda _: None
         """Called when the user's code runs text, or looks into a frame (with None)."""
         self._inside = f"{workspace}/"
-        self._ignored = (*_SYSTEM, f"{scratch}/", f"{sys.prefix}/", f"{sys.base_prefix}/")
+        self._ignored = (*_SYSTEM, *(f"{p}/" for p in (*own_paths, sys.prefix, sys.base_prefix)))
         self._outside = 0
         self._is_paused = False
 

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from ..live.away import SlotsFromKernel, store_twins
 from ..store import Store
 from ..values.functions import global_names
 from ..values.imports import Imports
@@ -25,7 +26,7 @@ from .state import PARAMETER
 from .variables import Variables
 
 SETTING, RANDOM = "setting:", "random:"
-_LINES = f"{SETTING}lines:repeated"
+LINES = f"{SETTING}lines:repeated"
 _BEFORE_IMPORTS = ("environment", "folder", "path")
 
 
@@ -41,9 +42,12 @@ class Sharing:
         self._randomness = Randomness()
         imports.after += [self._randomness.watch_new, self._note_search]
         imports.watch()
-        self._units = Units(store, shared["units"], imports, task["workspace"], task["scratch"])
+        # A kernel has no workspace around the notebook's folder.
+        top = task["folder" if task["isLive"] else "workspace"]
+        self._units = Units(store, shared["units"], imports, top, task["scratch"])
         self._units.checks_changes = not task["isLast"] and not task.get("rank")
-        self._slots = slots = Slots(self._units, shared["changes"], task["step"])
+        kind = SlotsFromKernel if task["isLive"] else Slots
+        self._slots = slots = kind(self._units, shared["changes"], task["step"])
         self._units.on_live_use = slots.reads.add
         self._variables = Variables(shell, slots, self._loading)
         self._modules = Modules(imports, slots, task["workspace"])
@@ -61,7 +65,8 @@ class Sharing:
             yield
         for text in sorted(set(self._units.differences.values()) - self._reported):
             self._reported.add(text)
-            self._shell.note(f"Versions differ between steps: {text}.", always=True)
+            between = "" if self._task["isLive"] else " between steps"
+            self._shell.note(f"Versions differ{between}: {text}.", always=True)
 
     def begin(self) -> None:
         slots, imports = self._slots, self._imports
@@ -76,7 +81,7 @@ class Sharing:
         slots.listings.add(SETTING)
         with self._shell.silenced(), self._loading():
             self._set(settings, _BEFORE_IMPORTS)
-            for line in slots.load(_LINES) if _LINES in slots.inherited else ():
+            for line in slots.load(LINES) if LINES in slots.inherited else ():
                 self._shell.repeat(*line)
             self._modules.import_again()
             self._modules.restore()
@@ -170,12 +175,14 @@ class Sharing:
                 (f"{SETTING}{group}:{key}", now[group].get(key)) for group, key in changed
             )
             if self._shell.repeated_lines:
-                earlier = self._slots.held.get(_LINES)
-                always[_LINES] = [*(earlier.value if earlier else ()), *self._shell.repeated_lines]
+                earlier = self._slots.held.get(LINES)
+                always[LINES] = [*(earlier.value if earlier else ()), *self._shell.repeated_lines]
             always.update(self._modules.changed(stale))
             saving = Saving(self._slots, self._variables, self._shared, stale)
             for text in saving.save(always):
                 self._shell.note(text)
+            if self._task["isLive"]:
+                store_twins(self._slots, stale)
         for value in self._variables.own_names().values():
             spare(value)
         return saving.changed

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..store import StoreError
+from ..values.machine import OtherMachineError
 from ..values.reduction import CannotTravelError
 from ..values.units import Unit, Units
 from ..values.wholes import SharedOwnerError
@@ -58,7 +59,7 @@ class Slots:
 
     def _explain_unloadable(self, error: Exception) -> str:
         start = f"cannot be loaded in the step {self._step['name']}"
-        if isinstance(error, StoreError):
+        if isinstance(error, (StoreError, OtherMachineError)):
             return f"{start}: {error}"
         if isinstance(error, ModuleNotFoundError):
             cause = f"its image lacks the module {error.name}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator
 from typing import Any
 
 from .. import layout
@@ -27,6 +28,10 @@ class State:
         found = self.changes.items()
         return {key.removeprefix(FILE): change for key, change in found if key.startswith(FILE)}
 
+    def value_blobs(self) -> Iterator[BlobRef]:
+        for unit in self.units.values():
+            yield from filter(None, (unit.get("blob"), *unit["buffers"]))
+
     def other_changes(self) -> dict[str, dict[str, Any]]:
         return {key: change for key, change in self.changes.items() if not key.startswith(FILE)}
 
@@ -37,12 +42,13 @@ class State:
             "changes": report["changes"],
             "units": report["units"],
             "reads": {key: self._versions.get(key) for key in sorted(report["reads"])},
-            "listings": {prefix: self._digest(prefix) for prefix in sorted(report["listings"])},
+            "listings": {top: digest(self._versions, top) for top in sorted(report["listings"])},
             "outside": report["outside"],
             "variables": report["variables"],
         }
 
-    def _digest(self, prefix: str) -> str:
-        lines = [f"{k}\0{v}\n" for k, v in self._versions.items() if k.startswith(prefix)]
-        encoded = sorted(line.encode(errors="replace") for line in lines)
-        return hashlib.sha256(b"".join(encoded)).hexdigest()
+
+def digest(versions: dict[str, str], prefix: str) -> str:
+    lines = [f"{k}\0{v}\n" for k, v in versions.items() if k.startswith(prefix)]
+    encoded = sorted(line.encode(errors="replace") for line in lines)
+    return hashlib.sha256(b"".join(encoded)).hexdigest()

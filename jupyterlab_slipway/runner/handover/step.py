@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Step:
     def __init__(self, shell: Any, task: dict[str, Any], open_store: Callable[[], Store]) -> None:
         self.sharing: Sharing | None = None
-        self.accesses = Accesses(task["workspace"], task["scratch"])
+        self.accesses = Accesses(task["workspace"], [task["scratch"], *task["ownPaths"]])
         self._shell = shell
         self._task = task
         self._open_store = open_store

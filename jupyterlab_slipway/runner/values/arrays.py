@@ -28,7 +28,7 @@ def memory_of(array: Any) -> memoryview:
     return memoryview(flat.view("uint8") if flat.nbytes else b"")
 
 
-def _owner_of(array: Any) -> Any:
+def owner_of(array: Any) -> Any:
     """The last array on the way to whatever holds the memory."""
     ndarray, owner, base = _numpy().ndarray, array, array.base
     while hasattr(base, "__array_interface__"):
@@ -44,7 +44,7 @@ def _reduce_array(packer: Packer, array: Any) -> Reduction:
         return None
     if cls is numpy.ndarray and _names_workspace(packer, array):
         return numpy.array, (array.tolist(),)
-    owner = _owner_of(array)
+    owner = owner_of(array)
     is_mapped = isinstance(owner, numpy.memmap) and owner.filename and owner.mode != "c"
     state = {} if isinstance(array, numpy.memmap) else dict(getattr(array, "__dict__", {}))
     writeable = array.flags.writeable

@@ -10,6 +10,7 @@ import typing
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from .generated import take_generated
 from .imports import is_importable
 from .reduction import Call, Reduction, with_state
 
@@ -50,10 +51,11 @@ def reduce_class(packer: Packer, cls: Any) -> Reduction:
     maker = next(meta for meta in type(cls).__mro__ if not packer.imports.is_users(meta))
     if maker.__module__.startswith("typing") and not issubclass(maker, abc.ABCMeta):
         maker = type
+    generated = take_generated(cls, own)
     methods = {name: own.pop(name) for name in list(own) if isinstance(own[name], _METHODS)}
     registered = _virtual_subclasses(cls)
     # Methods come first: an instance among the attributes may need its hash at once.
-    state = Call(_set_on_class, cls, methods), own, registered
+    state = (Call(_set_on_class, cls, methods), generated), own, registered
     arguments = maker, type(cls), cls.__name__, cls.__bases__, first, hooked
     return with_state(_class, arguments, _fill_class, state)
 

@@ -11,6 +11,7 @@ import importlib
 import inspect
 import linecache
 import marshal
+import re
 import sys
 import types
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ _ATTRIBUTES = (
     "__kwdefaults__",
 )
 _ON_GLOBALS = ("_GLOBAL", "_GLOBALS", "LOAD_NAME")
+_KERNELS_CELL = re.compile(r"/(ipykernel|xpython)_\d+/\d+\.py$")
 _MOST_REPLAYED = 10_000_000
 CachedFunction = type(functools.lru_cache(lambda: None))
 
@@ -99,7 +101,8 @@ def reduce_code(packer: Packer, code: types.CodeType) -> Reduction:
     if packer.is_checking:
         return str, (code.co_name,)
     file = code.co_filename
-    lines = linecache.getlines(file) if file.startswith("<ipython-input") else []
+    is_cell = file.startswith("<ipython-input") or _KERNELS_CELL.search(file)
+    lines = linecache.getlines(file) if is_cell else []
     place = file, code.co_name, code.co_firstlineno, code.co_freevars
     # Later versions of the format depend on reference counts, and so differ from run to run.
     return _code, (marshal.dumps(code, 2), PYTHON, lines and "".join(lines), *place)

@@ -12,7 +12,18 @@ import types
 from collections.abc import Callable
 from typing import IO, TYPE_CHECKING, Any
 
-from . import arrays, bulk, classes, distributed, functions, keras_models, sets, standard, tensors
+from . import (
+    arrays,
+    bulk,
+    classes,
+    distributed,
+    functions,
+    keras_models,
+    machine,
+    sets,
+    standard,
+    tensors,
+)
 from .imports import Imports, is_importable
 from .missing import Missing
 from .reduction import CannotTravelError, Reducer, names_of
@@ -37,7 +48,7 @@ _BY_TYPE: dict[Any, Reducer] = {
 }
 _BY_NAME = {
     name: reducer
-    for table in (standard, arrays, tensors, keras_models, distributed)
+    for table in (standard, arrays, tensors, keras_models, distributed, machine)
     for name, reducer in table.BY_NAME.items()
 }
 _SHARED_BY_ALL = (
@@ -104,6 +115,8 @@ class Packer:
         self.needs: dict[Unit, int] = {}
         self.buffers: list[bulk.Outgoing] = []
         self.packages: set[str] = set()
+        self.ties: dict[str, dict[str, str]] = {}
+        """What a machine must have in common with this one to load the value."""
         self.met: dict[int, Any] = {}
         """For a check, the objects with an identity that no unit owns, in the order met."""
         self.positions: list[int] = []

@@ -6,7 +6,7 @@ import functools
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from . import bulk
+from . import bulk, machine
 from .arrays import address_of, memory_of
 from .missing import Untravelled
 from .reduction import Reducer, Reduction, with_state
@@ -40,6 +40,7 @@ def _bytes_of(storage: Any) -> Any:
 def _reduce_storage(packer: Packer, storage: Any) -> Reduction:
     if storage.device.type == "meta":
         return None
+    machine.tie(packer, "order", "a PyTorch tensor", "Convert it to a NumPy array")
     start = storage.data_ptr()
     if not storage.resizable() and (array := packer.wholes.array_at(start)) is not None:
         return _storage_in, (array, start - address_of(array), storage.nbytes())

@@ -20,7 +20,7 @@ from collections.abc import Callable, Iterable
 from typing import IO, Any, cast
 
 from ..store import Store, patiently
-from . import bulk, sets
+from . import bulk, machine, sets
 from .functions import PYTHON
 from .imports import Imports
 from .pickler import NAN, ROOT, WORKSPACE, Digest, Identities, Packer, kind_of
@@ -30,6 +30,7 @@ from .wholes import SharedOwnerError, Wholes
 LIVE = "live:"
 _INLINE_BYTES = 2048
 _IN_MEMORY_BYTES = 8 << 20
+_PLATFORM = {"Python": PYTHON, "the machine": machine.MACHINE}
 
 
 class Unit:
@@ -58,7 +59,7 @@ class Units:
         self.checks_changes = True
         self.on_live_use: Callable[[str], None] = lambda _: None
         self.differences: dict[str, str] = {}
-        """For Python and each package, how its version differs from where a value was stored."""
+        """How Python, the machine and each package differ from where a value was stored."""
         self.wholes = Wholes(self.owners)
         self._store = store
         self._scratch = scratch
@@ -93,6 +94,7 @@ class Units:
         if unit_id in self._loading:
             raise CannotTravelError("an object that pickle knows only by the variable's own name")
         record = self.records[unit_id]
+        machine.check_ties(record.get("ties", {}))
         self._loading.add(unit_id)
         try:
             needs = [self.load(need) for need in record["needs"]]
@@ -132,9 +134,8 @@ class Units:
         here = versions_of(record["versions"])
         for name, there in record["versions"].items():
             if here.get(name, there) != there:
-                self.differences[name] = (
-                    f"{name} is {here[name]} here and was {there} in the step {record['step']}"
-                )
+                origin = record.get("origin", f"the step {record['step']}")
+                self.differences[name] = f"{name} is {here[name]} here and was {there} in {origin}"
 
     def _own(self, unit: Unit) -> None:
         libraries = self.imports.owners()
@@ -244,7 +245,8 @@ class Units:
         # Equal values under two names are still two objects, so the name is part of the id.
         unit.id = hashlib.sha256(json.dumps([step["id"], key, record]).encode()).hexdigest()[:32]
         unit.packed = None
-        versions = versions_of(["Python", *sorted(packer.packages)])
+        versions = versions_of([*_PLATFORM, *sorted(packer.packages)])
+        record.update({"ties": packer.ties} if packer.ties else {})
         return {**record, "uses": unit.uses, "versions": versions, "step": step["name"]}
 
     def _put_buffer(self, buffer: bulk.Outgoing) -> dict[str, Any]:
@@ -260,7 +262,7 @@ def versions_of(names: Iterable[str]) -> dict[str, str]:
     for name in names:
         module = sys.modules.get(name)
         is_installed = "-packages" in str(getattr(module, "__file__", ""))
-        version = PYTHON if name == "Python" else is_installed and vars(module).get("__version__")
+        version = _PLATFORM.get(name) or (is_installed and vars(module).get("__version__"))
         if isinstance(version, str):
             found[name] = str(version)
     return found

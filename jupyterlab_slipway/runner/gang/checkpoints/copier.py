@@ -90,20 +90,20 @@ class Copier:
         if entry.link:
             self._uploaded[name, entry] = {"link": entry.link}
             return True
-        key, size = self._snapshots.new_content_key(), entry.size if held is None else len(held)
+        size = entry.size if held is None else len(held)
         try:
             with (
                 (self._folder.path / name).open("rb") if held is None else io.BytesIO(held) as file
             ):
-                self._store.write(key, file, size)
+                content = self._snapshots.write_content(file, size)
         except (StoreError, OSError):
             if self._is_unchanged(name, entry) and (self._folder.path / name).exists():
                 raise
             return False
         if held is None and not self._is_unchanged(name, entry):
-            self._store.delete(key)
+            self._store.delete(content["key"])
             return False
-        self._uploaded[name, entry] = {"key": key, "size": size, "modified": entry.modified_ns}
+        self._uploaded[name, entry] = {**content, "modified": entry.modified_ns}
         return True
 
     def _is_unchanged(self, name: str, entry: Entry) -> bool:

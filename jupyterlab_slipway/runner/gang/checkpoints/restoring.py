@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import layout
-from ...store import BLOCK_BYTES, Store, StoreError, transfer_each
+from ...store import BLOCK_BYTES, Hashing, Store, StoreError, transfer_each
 from .snapshots import Files, Snapshots, content_keys
 
 
@@ -37,10 +37,10 @@ def _take_over(store: Store, snapshots: Snapshots, run: str | None, step: str) -
     """The content is copied, since the run that is resumed may be deleted."""
 
     def copy(entry: dict[str, Any]) -> None:
-        key = snapshots.new_content_key()
         with store.open(entry["key"]) as source:
-            store.write(key, source, entry["size"])
-        entry["key"] = key
+            content = snapshots.write_content(source, entry["size"])
+        _verify(entry, content["sha256"])
+        entry.update(content)
 
     while run and store.exists(layout.run(run)):
         if last := Snapshots.last_of(store, run, step, None):
@@ -51,10 +51,19 @@ def _take_over(store: Store, snapshots: Snapshots, run: str | None, step: str) -
     return {}
 
 
+def _verify(entry: dict[str, Any], sha256: str) -> None:
+    """Earlier releases recorded no hash."""
+    if entry.get("sha256", sha256) != sha256:
+        raise StoreError(
+            f"the checkpoint {entry['key']} is damaged; run the step afresh, without resuming"
+        )
+
+
 def put_back(store: Store, files: Files, folder: Path, scratch: Path) -> None:
     def place(name: str) -> Path:
         path = folder / name
-        if not path.parent.resolve().is_relative_to(folder.resolve()):
+        is_plain = not {"", ".", ".."} & set(name.split("/"))
+        if not is_plain or not Path(os.path.realpath(path.parent)).is_relative_to(folder.resolve()):
             raise StoreError(f"a checkpoint names {name}, which is outside its folder")
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
@@ -65,11 +74,13 @@ def put_back(store: Store, files: Files, folder: Path, scratch: Path) -> None:
 
     def fetch(name: str) -> Path:
         entry: Any = files[name]
-        draft = Path(drafts, entry["key"].rpartition("/")[2])
+        draft = Path(drafts, os.urandom(12).hex())
         with store.open(entry["key"]) as source, draft.open("wb") as target:
-            shutil.copyfileobj(source, target, BLOCK_BYTES)
+            hashing = Hashing(source)
+            shutil.copyfileobj(hashing, target, BLOCK_BYTES)
             if target.tell() != entry["size"]:
                 raise StoreError(f"the checkpoint {name} came incomplete from the store")
+        _verify(entry, hashing.digest.hexdigest())
         os.utime(draft, ns=(entry["modified"],) * 2)  # code may look for the newest
         return draft
 

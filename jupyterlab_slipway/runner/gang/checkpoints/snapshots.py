@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any, NamedTuple, Optional
+from typing import IO, Any, NamedTuple, Optional, cast
 
 from ... import layout
-from ...store import Store, transfer_each
+from ...store import Hashing, Store, transfer_each
 from .wholeness import unfinished_folders
 
 FOR_GOOD = 10**13 - 1
 Files = dict[str, Optional[dict[str, Any]]]
-"""By name in the folder: a file's `key`, `size` and `modified`, a `link`, or None if deleted."""
+"""By name: a file's `key`, `size`, `sha256` and `modified`, a `link`, or None if deleted."""
 
 
 class Span(NamedTuple):
@@ -72,8 +72,11 @@ class Snapshots:
     def key(self, span: Span) -> str:
         return f"{self.folder}states/{span.position}.{span.since}.{span.until}.json"
 
-    def new_content_key(self) -> str:
-        return f"{self.folder}files/{os.urandom(12).hex()}"
+    def write_content(self, source: IO[bytes], size: int) -> dict[str, Any]:
+        """Return its `key`, `size` and `sha256`."""
+        key, hashing = f"{self.folder}files/{os.urandom(12).hex()}", Hashing(source)
+        self._store.write(key, cast("IO[bytes]", hashing), size)
+        return {"key": key, "size": size, "sha256": hashing.digest.hexdigest()}
 
     def changes(self, spans: list[Span]) -> tuple[Files, bool]:
         """Also say if all were taken between saves. Of two nodes' versions, the first's stands."""
