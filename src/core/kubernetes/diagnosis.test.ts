@@ -26,3 +26,18 @@ test('an eviction for a full working folder names the scratch size', () => {
     reason: expect.stringContaining('more than its 2Gi of scratch space')
   });
 });
+
+test.each([
+  { waiting: { reason: 'ErrImagePull', message: 'no match for platform in manifest: not found' } },
+  { terminated: { exitCode: 255, message: 'exec /usr/bin/python3: exec format error\n' } }
+])('an image for another processor is named as such: %j', state => {
+  const container = { name: 'main', image: '', imageID: '', ready: false, restartCount: 0, state };
+  const pod = {
+    spec: { containers: [{ name: 'main', image: 'torch:ppc64le' }] },
+    status: { containerStatuses: [container] }
+  };
+  expect(observePod(pod, 0)).toMatchObject({
+    hopeless: true,
+    reason: expect.stringContaining('torch:ppc64le is built for another kind of processor')
+  });
+});

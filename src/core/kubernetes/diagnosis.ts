@@ -12,6 +12,8 @@ import { explainUnscheduled } from './scheduling';
 const IMAGE_REASONS = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
 const MAIN_CONTAINERS = [CONTAINER, 'pytorch', 'tensorflow', 'node'];
 /** How PyTorch and TensorFlow say it. */
+const OTHER_PROCESSOR =
+  /^exec \S+: exec format error|no match for platform|no matching manifest for|no image found in (manifest list|image index) for architecture/im;
 const GPU_IS_FULL = /CUDA (error: )?out of memory|HIP out of memory|OOM when allocating tensor/;
 
 /** What one pod shows. */
@@ -90,6 +92,9 @@ function explainExit(
       reason: `The image ${container?.image} has no python3 on its PATH; choose one with Python 3.9 or later.`
     };
   }
+  if (OTHER_PROCESSOR.test(message)) {
+    return { hopeless: true, reason: wrongProcessor(container?.image) };
+  }
   const said = message
     .match(/^slipway: .*/gm)
     ?.at(-1)
@@ -106,6 +111,10 @@ export function explainOutput(text: string): string | null {
   return GPU_IS_FULL.test(text)
     ? 'CUDA out of memory; use a smaller batch or mixed precision, or a GPU with more memory.'
     : null;
+}
+
+function wrongProcessor(image: string | undefined): string {
+  return `The image ${image} is built for another kind of processor than its node has; choose one that is built for that cluster.`;
 }
 
 /** Why the cluster itself stops the pod. */
@@ -177,7 +186,9 @@ function explainContainerWait(
       reason:
         helper?.name === 'init-pytorch'
           ? `The image ${image}, which the Training Operator adds to each worker, cannot be pulled; choose the kind job, or ask an admin to mirror it.`
-          : `The image ${image} cannot be pulled; check its name and that the namespace may pull it.`
+          : OTHER_PROCESSOR.test(message)
+            ? wrongProcessor(image)
+            : `The image ${image} cannot be pulled; check its name and that the namespace may pull it.`
     };
   }
   return reason.startsWith('CreateContainer')
@@ -190,7 +201,7 @@ function explainContainerWait(
 
 /** Kubernetes retries a pull for ever, while the pod holds its quota and its GPUs. */
 function patienceMs(reason: string, message: string): number {
-  if (reason === 'InvalidImageName' || reason === 'ErrImageNeverPull') {
+  if (/^(InvalidImageName|ErrImageNeverPull)$/.test(reason) || OTHER_PROCESSOR.test(message)) {
     return 0;
   }
   const isRegistrysAnswer = /not found|manifest unknown|denied|unauthorized|no such host/i.test(

@@ -20,6 +20,17 @@ export interface IPodSetting {
   identity: Pick<V1PodSpec, 'serviceAccountName' | 'imagePullSecrets' | 'securityContext'>;
   /** The node that holds a ReadWriteOnce claim that the pod mounts. */
   node: string | null;
+  burst?: IBurstSetting;
+}
+
+/** What sets a pod on a burst target apart from one at home. */
+export interface IBurstSetting {
+  /** It holds the runner and its keys. */
+  secret: string;
+  /** The claim on which its inputs are staged. */
+  stage: string | null;
+  /** Null where the cluster assigns one. */
+  user: number | null;
 }
 
 export interface IMount {

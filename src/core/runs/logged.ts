@@ -12,14 +12,15 @@ export function isClosed({ result, end }: IAttemptRecords): boolean {
  * order. An attempt that began before an earlier step ended is held back until it is checked.
  * The list only ever grows at its end.
  */
-export function loggedAttempts({ steps, cancelled }: IRunRecords): IAttemptRecords[] {
-  const isOver = cancelled && steps.every(step => step.attempts.every(isClosed));
+export function loggedAttempts({ steps, cancelled, pipeline }: IRunRecords): IAttemptRecords[] {
+  const isOver = (cancelled || pipeline?.end) && steps.every(step => step.attempts.every(isClosed));
   const logged: IAttemptRecords[] = [];
   for (const step of steps) {
     const stands = (attempt: IAttemptRecords) =>
       attempt === currentAttempt(step) && (step.verdict || isOver);
     logged.push(...step.attempts.filter(a => !a.order || a.order.certain || stands(a)));
-    if (!leadsOn(step) && !isOver) {
+    // Pipelines may end at a failure before an earlier step has had its turn.
+    if (!leadsOn(step) && (!isOver || (!cancelled && step.attempts.length))) {
       break;
     }
   }

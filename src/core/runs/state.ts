@@ -1,9 +1,15 @@
 import type { Plan, Step } from '../../contract/plan';
-import type { ConductorRecord, RunRecord, VerdictRecord } from '../../contract/records';
+import type {
+  ConductorRecord,
+  PipelineEnd,
+  RunRecord,
+  VerdictRecord
+} from '../../contract/records';
 import type { RunState, RunSummary, StepState, StepSummary } from '../../contract/runs';
 import { notebookName } from '../format';
 import { describeValues } from '../plan/parameters';
 import type { IAttemptRecords, IAttemptState } from './attempt';
+import { type IEngineSighting, withEngine } from './engine';
 
 export interface IStepRecords {
   step: Step;
@@ -17,6 +23,8 @@ export interface IRunRecords {
   cancelled: boolean;
   /** The latest that was started for the run. */
   conductor: (ConductorRecord & { number: number }) | null;
+  /** Set once Kubeflow Pipelines has the run. */
+  pipeline?: { id: string | null; end: PipelineEnd | null };
   steps: IStepRecords[];
 }
 
@@ -28,10 +36,10 @@ export function isActive(state: RunState | StepState): boolean {
 
 /** A single try at a single step is started by the submit itself. */
 export function needsConductor({ steps }: Plan, run: RunRecord): boolean {
-  const waitsAsOne = run.waits && steps[0].training !== null;
-  return (
-    steps.length > 1 || steps[0].retries > 0 || waitsAsOne || run.reuse || run.resumes !== null
-  );
+  const { training, compute } = steps[0];
+  const waitsAsOne = run.waits && (training !== null || Boolean(compute.overflow?.length));
+  const isMore = steps.length > 1 || steps[0].retries > 0 || run.reuse || run.resumes !== null;
+  return !run.onPipelines && (isMore || waitsAsOne);
 }
 
 /** The attempt that stands for the step, for good or for now. */
@@ -49,20 +57,17 @@ export function leadsOn(step: IStepRecords): boolean {
 export function summarise(
   records: IRunRecords,
   stateOf: StateOf,
-  conductor: 'none' | 'alive' | 'gone'
+  conductor: 'none' | 'alive' | 'gone' | IEngineSighting
 ): RunSummary {
-  const { run, steps } = records;
-  const { state, reason } =
-    conductor === 'none'
-      ? stateOf(steps[0].attempts[0])
-      : conductedState(records, stateOf, conductor === 'alive');
+  const { run, steps, pipeline } = records;
+  const { state, reason, steps: summaries } = standing(records, stateOf, conductor);
   const attempts = steps.flatMap(step => step.attempts);
   const starts = attempts.flatMap(({ start, result }) => start?.time ?? result?.time ?? []);
   const ends = [
     ...attempts.flatMap(({ result, end }) => result?.time ?? end?.time ?? []),
-    ...steps.flatMap(({ verdict }) => verdict?.time ?? [])
+    ...steps.flatMap(({ verdict }) => verdict?.time ?? []),
+    ...(pipeline?.end && !attempts.length ? [pipeline.end.time] : [])
   ];
-  const summaries = steps.map(step => summariseStep(step, stateOf, isActive(state)));
   const suspendable = summaries.some(
     (one, at) => steps[at].step.training && ['pending', 'running'].includes(one.state)
   );
@@ -78,8 +83,41 @@ export function summarise(
     started: starts.length ? starts.reduce((a, b) => Math.min(a, b)) : null,
     finished: ends.length && !isActive(state) ? ends.reduce((a, b) => Math.max(a, b)) : null,
     steps: summaries,
-    ...(suspendable && { suspendable })
+    ...(suspendable && { suspendable }),
+    ...(pipeline?.id && { pipelineRun: pipeline.id }),
+    ...(run.schedule && { schedule: run.schedule })
   };
+}
+
+function standing(
+  records: IRunRecords,
+  stateOf: StateOf,
+  conductor: Parameters<typeof summarise>[2]
+): Pick<RunSummary, 'state' | 'reason' | 'steps'> {
+  const { steps } = records;
+  const { state, reason } =
+    conductor === 'none'
+      ? stateOf(steps[0].attempts[0])
+      : conductedState(records, stateOf, conductor !== 'gone');
+  const recorded = (goesOn: boolean) => ({
+    state,
+    reason,
+    steps: steps.map(step => summariseStep(step, stateOf, goesOn))
+  });
+  if (typeof conductor === 'string' || !isActive(state)) {
+    return recorded(isActive(state));
+  }
+  // A training outlives the pod that started it, and its result can be taken over.
+  const end = busySteps(steps, stateOf).length ? null : conductor.end;
+  const ids = steps.map(({ step }) => step.id);
+  return withEngine(recorded(!end), ids, { ...conductor, end });
+}
+
+export function busySteps(steps: IStepRecords[], stateOf: StateOf): IStepRecords[] {
+  return steps.filter(step => {
+    const attempt = currentAttempt(step);
+    return attempt && (attempt.launch || attempt.start) && isActive(stateOf(attempt).state);
+  });
 }
 
 function conductedState(
@@ -89,10 +127,7 @@ function conductedState(
 ): Pick<RunSummary, 'state' | 'reason'> {
   const about = ({ step }: IStepRecords, reason: string | null) =>
     reason && steps.length > 1 ? `Step ${step.name}: ${reason}` : reason;
-  const busy = steps.filter(step => {
-    const attempt = currentAttempt(step);
-    return attempt && (attempt.launch || attempt.start) && isActive(stateOf(attempt).state);
-  });
+  const busy = busySteps(steps, stateOf);
   const last = steps.find(step => !leadsOn(step));
   const failure = last?.verdict?.succeeded === false ? summariseStep(last, stateOf, false) : null;
   const hasBegun = steps.some(step => step.attempts.some(({ start, result }) => start ?? result));
@@ -128,7 +163,8 @@ function conductedState(
 function summariseStep(records: IStepRecords, stateOf: StateOf, runIsActive: boolean): StepSummary {
   const { step, verdict } = records;
   const attempt = currentAttempt(records);
-  const named = { name: step.name, reason: null };
+  const burst = attempt?.launch ? attempt.launch.burst?.target : step.compute.burst;
+  const named = { name: step.name, reason: null, ...(burst && { burst }) };
   if (verdict && !verdict.succeeded && verdict.reason) {
     return { ...named, state: 'failed', reason: verdict.reason };
   }
@@ -145,9 +181,8 @@ function summariseStep(records: IStepRecords, stateOf: StateOf, runIsActive: boo
 
 /** Whether every word of the search occurs somewhere in what the list shows. */
 export function matchesSearch(run: RunSummary, search: string): boolean {
-  const text = [run.name, run.id, run.state, run.place.kind, describeValues(run.parameters)].join(
-    '\n'
-  );
+  const places = [run.place.kind, ...run.steps.flatMap(step => step.burst ?? [])];
+  const text = [run.name, run.id, run.state, ...places, describeValues(run.parameters)].join('\n');
   const fold = (words: string) => words.normalize().toLowerCase();
   return fold(search)
     .split(/\s+/)

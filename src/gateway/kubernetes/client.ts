@@ -19,7 +19,9 @@ const GROUPS = {
   resourcequotas: 'api/v1',
   secrets: 'api/v1',
   services: 'api/v1',
+  cronjobs: 'apis/batch/v1',
   jobs: 'apis/batch/v1',
+  workflows: 'apis/argoproj.io/v1alpha1',
   pytorchjobs: 'apis/kubeflow.org/v1',
   tfjobs: 'apis/kubeflow.org/v1',
   mpijobs: 'apis/kubeflow.org/v1',
@@ -66,13 +68,16 @@ export async function tolerating<T>(statuses: number[], work: Promise<T>): Promi
 
 /** Calls on one namespace. Objects pass as plain JSON, so no field is dropped. */
 export class KubernetesClient {
-  readonly credentials: Credentials;
   readonly server: URL;
 
   constructor(
     env: NodeJS.ProcessEnv,
     readonly context: IContext,
-    readonly namespace: string
+    readonly namespace: string,
+    readonly credentials: Pick<Credentials, 'options' | 'forget'> = new Credentials(
+      env,
+      context.name
+    )
   ) {
     const address = /^https?:\/\//.test(context.server)
       ? context.server
@@ -83,7 +88,6 @@ export class KubernetesClient {
         `The server of context "${context.name}" is not an address; repair the kubeconfig.`
       );
     }
-    this.credentials = new Credentials(env, context.name);
     this.server = new URL(address);
   }
 
@@ -222,7 +226,7 @@ export class KubernetesClient {
     );
   }
 
-  private unreachable(cause: string): SlipwayError {
+  protected unreachable(cause: string): SlipwayError {
     const fix = /certificate/i.test(cause)
       ? 'give its CA as certificate-authority in the kubeconfig'
       : 'check the network or VPN, or choose another context';

@@ -1,0 +1,17 @@
+import { asRecord } from '../notebook/saved-options';
+
+/** The experiment that Kale's metadata names, or ''. `document` is a notebook, or a file's text. */
+export function kaleExperiment(document: unknown): string {
+  const metadata = asRecord(asRecord(parsed(document)).metadata);
+  const kale = asRecord(metadata.kubeflow_notebook ?? metadata.kubeflow_noteobok);
+  const names = [kale.experiment_name, asRecord(kale.experiment).name];
+  return names.map(name => (typeof name === 'string' ? name.trim() : '')).find(Boolean) ?? '';
+}
+
+function parsed(document: unknown): unknown {
+  try {
+    return typeof document === 'string' ? JSON.parse(document.trimStart()) : document;
+  } catch {
+    return null;
+  }
+}
