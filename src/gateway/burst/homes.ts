@@ -1,0 +1,26 @@
+import { SlipwayError } from '../../contract/errors';
+import type { ClusterTarget } from '../targets/cluster/cluster';
+import type { ITarget } from '../targets/target';
+import { Catalogue } from './catalogue';
+
+/**
+ * Where a run whose steps all burst may have its records, with the one for a new run first: the
+ * namespace that holds the target's Secret if that has a store, and this machine.
+ */
+export async function homesOf(
+  target: string,
+  local: ITarget,
+  cluster: ClusterTarget | null
+): Promise<{ name: string; homes: ITarget[] }> {
+  const { name, definition } = await new Catalogue(local.host, cluster).open(target);
+  const hasStore =
+    definition.secret &&
+    (await cluster!.store().then(
+      () => true,
+      (error: unknown) =>
+        error instanceof SlipwayError && ['no-store', 'invalid'].includes(error.code)
+          ? false
+          : Promise.reject(error)
+    ));
+  return { name, homes: hasStore ? [cluster!, local] : [local] };
+}
