@@ -16,10 +16,8 @@ export function computeProblems(compute: Compute): ComputeProblems {
   const secretPaths = secrets.map(secret => secret.path).filter(Boolean);
   const volumePaths = volumes.map(volume => volume.path);
   const problems: ComputeProblems = {
-    image: refuse(
-      !/^[\w.:/@-]*$/.test(image),
-      `"${image}" is not an image name; write it like python:3.12 or registry.example/team/image:tag.`
-    ),
+    image: imageProblem(image),
+    burstImage: imageProblem(compute.burstImage ?? ''),
     cpu: cpu ? cpuProblem(cpu) : undefined,
     memory: memory ? sizeProblem('Memory', memory) : undefined,
     gpus: refuse(
@@ -64,9 +62,18 @@ export function computeProblems(compute: Compute): ComputeProblems {
   return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
 }
 
+function imageProblem(image: string): string | undefined {
+  return refuse(
+    !/^[\w.:/@-]*$/.test(image),
+    `"${image}" is not an image name; write it like python:3.12 or registry.example/team/image:tag.`
+  );
+}
+
 /** What `over` sets replaces what `under` does; their lists are joined. A profile sets all sizes. */
 export function layCompute(under: Compute, over: Compute): Compute {
-  const base = over.profile ? withoutSizes(under) : under;
+  const moves = over.burst && over.burst !== under.burst;
+  const placed = moves ? withoutPlace(under) : under;
+  const base = over.profile ? withoutSizes(placed) : placed;
   const joined = <T>(below: T[], above: T[], key: (item: T) => string) => [
     ...below.filter(item => !above.some(other => key(other) === key(item))),
     ...above
@@ -250,4 +257,11 @@ function refuse(wrong: boolean, message: string): string | undefined {
 
 function first(problems: (string | undefined)[]): string | undefined {
   return problems.find(Boolean);
+}
+
+/** Without all that names something of one cluster's: another has not got it, or cannot run it. */
+export function withoutPlace(compute: Compute): Compute {
+  const dropped = ['queue', 'priority', 'podDefaults', 'pullSecrets', 'nodeSelector', 'affinity'];
+  const kept = Object.entries(compute).filter(([field]) => !dropped.includes(field));
+  return { ...(Object.fromEntries(kept) as Compute), image: '', secrets: [], volumes: [] };
 }

@@ -1,6 +1,7 @@
 import type { V1EnvVar } from '@kubernetes/client-node';
 import { Compute } from '../../contract/notebook';
 import type { Gang } from '../../contract/training';
+import { asBurstPod } from '../burst/pod';
 import { joinAffinities, together } from '../kubernetes/affinity';
 import { attemptLabels, jobName } from '../kubernetes/names';
 import { type IPodSetting, MOUNTS, type PodTemplate } from '../kubernetes/pod';
@@ -84,7 +85,7 @@ function podOf(
 ): PodTemplate {
   const pod = stepPod(attempt, compute, setting, store);
   pod.metadata.labels = Object.assign({}, ...podDefaults.map(labelsFor), pod.metadata.labels);
-  return pod;
+  return setting.burst ? asBurstPod(pod, setting.burst) : pod;
 }
 
 function memberPod(given: IIngredients, compute: Compute): PodTemplate {

@@ -29,7 +29,8 @@ export function sketchStep(
     step,
     variables
   }: { attempt: IAttempt; step: Step; variables: Record<string, string> },
-  runnerConfigMap: string
+  runnerConfigMap: string,
+  store = STAND_IN_STORE
 ): IBuilt {
   const { compute, training: gang } = step;
   const runtime = runtimeOrStock([], gang?.runtime ?? '');
@@ -38,7 +39,7 @@ export function sketchStep(
     compute: withVariables(compute, variables),
     gang,
     setting: { image: compute.image, runnerConfigMap, identity: {}, node: null },
-    store: STAND_IN_STORE,
+    store,
     needsOneNode: false,
     podDefaults: [],
     trainer: { shape: 'runtimePatches', takesGracePeriod: false, runtime, secretKeys: {} }

@@ -1,153 +1,61 @@
-import { randomUUID } from 'node:crypto';
-import { isOutage } from '../../contract/errors';
-import { jobName } from '../../core/kubernetes/names';
-import { toYaml } from '../../core/kubernetes/yaml';
-import { checkSteps } from '../../core/plan/compute';
-import {
-  guessChoices,
-  sketchStep,
-  STAND_IN_IMAGE,
-  STAND_IN_STORE
-} from '../../core/workloads/sketch';
+import type { ExportFormat } from '../../contract/exports';
 import type { IHost } from '../host/host';
+import { findContext } from '../kubernetes/contexts';
 import { faultOf } from '../planning/documents';
-import type { IDraft } from '../planning/draft';
-import { checkLaunches } from '../runs/preflight';
-import { toLaunch } from '../runs/stored-run';
-import { runId, stageDraft } from '../runs/submit';
-import { ClusterTarget } from '../targets/cluster/cluster';
-import { runnerConfigMap } from '../targets/cluster/namespace';
-import type { ILaunch } from '../targets/target';
-import { draftFrom, type INotebookOptions } from './options';
-import { bundleSize } from './plan';
+import type { ClusterTarget } from '../targets/cluster/cluster';
+import { burstTarget, draftFrom, type INotebookOptions, trainRequest } from './options';
 import { EXIT, print, say } from './terminal';
 
-/** Print the objects that a run would create. With a cluster and a store they can be applied as they are. */
+type Options = INotebookOptions & { to: ExportFormat | 'manifests' };
+
+/** Print YAML and start nothing. */
 export async function compile(
   host: IHost,
   notebook: string,
   scriptArguments: string[],
-  options: INotebookOptions
+  options: Options
 ): Promise<number> {
+  const { to, step } = options;
   const target = options.target === 'local' ? null : await reachable(host, options);
+  // For a component, --step only chooses; it is the step that trains if other flags ask for training.
+  const onlyChooses = to === 'component' && !trainRequest({ ...options, step: undefined });
   const draft = await draftFrom(
     host,
     notebook,
     scriptArguments,
-    { ...options, target: target ? options.target : 'local' },
+    {
+      ...options,
+      target: burstTarget(options) ?? (target ? 'cluster' : 'local'),
+      step: onlyChooses ? undefined : step
+    },
     true
   );
-  checkSteps(draft.steps);
-  draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
-  const image = await target?.namespace.defaultImage();
-  if (!image && draft.steps.some(({ compute }) => !compute.image)) {
-    say(`No image is chosen, so ${STAND_IN_IMAGE} stands in; name one with --image.`);
-    draft.steps = draft.steps.map(step => ({ ...step, compute: guessChoices(step).compute }));
+  if (to === 'manifests') {
+    await (await import('./compile-manifests')).printManifests(host, target, draft);
+    return EXIT.done;
   }
-  const runner = await runnerConfigMap(host);
-  const requestId = randomUUID();
-  const objects = target
-    ? await forCluster(target, draft, requestId, runner.metadata!.name!)
-    : forNowhere(draft, requestId, runner.metadata!.name!);
-  if (draft.steps.length > 1) {
-    say(
-      'These jobs are for reading: each needs the results of those before it, which only "run" hands on.'
-    );
-  }
-  const namespace = target?.client.namespace;
-  print(toYaml([...objects, { ...runner, metadata: { ...runner.metadata, namespace } }]).trimEnd());
+  const { exportDraft } = await import('../export/export');
+  const exported = await exportDraft(host, target, draft, { to, step, lenient: true });
+  exported.warnings.forEach(text => say(`Warning: ${text}`));
+  say(
+    exported.isUploaded
+      ? `It needs ${exported.needs.join('; ')}.`
+      : `It cannot run yet: it needs ${exported.needs.join('; ')}. Slipway's part of that must be uploaded first; compile again with a cluster and a store.`
+  );
+  print(exported.yaml.trimEnd());
   return EXIT.done;
 }
 
-async function reachable(host: IHost, options: INotebookOptions): Promise<ClusterTarget | null> {
+async function reachable(host: IHost, options: Options): Promise<ClusterTarget | null> {
   try {
-    const target = new ClusterTarget(host, options);
+    // Without a context, the cluster's code need not load.
+    findContext(host.env, options.context);
+    const target = new (await import('../targets/cluster/cluster')).ClusterTarget(host, options);
     await target.namespace.apiGroups();
     return target;
   } catch (error) {
-    say(`${faultOf(error)} The manifests are made for a current Kubeflow instead.`);
+    const what = options.to === 'manifests' ? 'The manifests are' : 'The YAML is';
+    say(`${faultOf(error)} ${what} made for a current Kubeflow instead.`);
     return null;
   }
-}
-
-function sketch(launch: ILaunch, runner: string): object[] {
-  const { job, service } = sketchStep(launch, runner);
-  return service ? [job, service] : [job];
-}
-
-function forNowhere(draft: IDraft, requestId: string, runner: string): object[] {
-  const plan = { ...draft, steps: draft.steps.map(guessChoices) };
-  const id = runId(draft.file, requestId);
-  sayWhatIsMissing(draft);
-  return plan.steps.flatMap(step => sketch(toLaunch(plan, id, step, 1), runner));
-}
-
-/** What the cluster would refuse is only a warning: the YAML may be meant for later, or elsewhere. */
-async function forCluster(
-  target: ClusterTarget,
-  draft: IDraft,
-  requestId: string,
-  runner: string
-): Promise<object[]> {
-  const warnings = new Set<string>();
-  const or =
-    <T>(standIn: () => T) =>
-    (error: unknown) => {
-      warnings.add(faultOf(error));
-      return standIn();
-    };
-  const image = (await target.namespace.defaultImage()) ?? '';
-  const steps = await Promise.all(
-    draft.steps.map(step =>
-      target.complete(step).catch(
-        or(() =>
-          guessChoices({
-            ...step,
-            compute: { ...step.compute, image: step.compute.image || image }
-          })
-        )
-      )
-    )
-  );
-  const plan = { ...draft, steps };
-  const id = runId(draft.file, requestId);
-  const launches = steps.map(step => toLaunch(plan, id, step, 1));
-  const made = launches.map(launch =>
-    target.manifests(launch).catch(or(() => sketch(launch, runner)))
-  );
-  const objects = (await Promise.all(made)).flat();
-  const isWhole = warnings.size === 0;
-  for (const { refusal, notes } of isWhole ? await checkLaunches(target, id, plan, false) : []) {
-    [...notes, ...(refusal ? [refusal.message] : [])].forEach(text => warnings.add(text));
-  }
-  warnings.forEach(text => say(`Warning: ${text}`));
-  if (!isWhole) {
-    sayWhatIsMissing(draft);
-  }
-  if (!isWhole || steps.length > 1) {
-    return objects;
-  }
-  try {
-    const { store } = await stageDraft(target, draft, requestId);
-    say(`The run ${id} is stored in ${store.uri}; start it with "kubectl apply --server-side".`);
-    const keys = await target.storeSecretKeys();
-    if (keys.length) {
-      say(
-        `The store's keys are not printed: first create the Secret ${jobName(launches[0].attempt)}-store with ${keys.join(', ')}.`
-      );
-    }
-  } catch (error) {
-    if (isOutage(error)) {
-      say(error.message);
-    }
-    faultOf(error);
-    sayWhatIsMissing(draft);
-  }
-  return objects;
-}
-
-function sayWhatIsMissing(draft: IDraft): void {
-  say(
-    `Nothing was uploaded. The notebook, its plan and its bundle (${bundleSize(draft)}) must be in the store, here ${STAND_IN_STORE.settings.STORE} if none is known, before these can run; compile again with a store, and a cluster that can take them.`
-  );
 }

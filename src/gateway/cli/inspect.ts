@@ -9,16 +9,22 @@ import { findRuns, readIndex, summaryOf } from '../runs/catalogue';
 import { LocalTarget } from '../targets/local';
 import { follow } from './follow';
 import { LogPrinter, parseRank } from './log-printer';
-import { type ITargetOptions, openRun, openTarget } from './options';
+import { burstTarget, type ITargetOptions, openHomes, openRun, openTarget } from './options';
 import { reportEnd } from './run';
 import { EXIT, print, printJson, printTable, say } from './terminal';
 
 export async function runs(host: IHost, options: ITargetOptions): Promise<number> {
-  const target = await openTarget(host, options);
-  await target.wake();
-  const found = await findRuns(await readIndex(target), entry =>
-    summaryOf(target, entry, run => run.settle())
-  );
+  const { name, homes } = await openHomes(host, options);
+  const lists = homes.map(async home => {
+    await home.wake();
+    return findRuns(await readIndex(home), entry => summaryOf(home, entry, run => run.settle()));
+  });
+  const all = (await Promise.all(lists)).flat();
+  const found = burstTarget(options)
+    ? all
+        .filter(run => run.steps.some(step => step.burst === name))
+        .sort((a, b) => b.created - a.created)
+    : all;
   if (options.json) {
     printJson(found);
   } else if (found.length) {
@@ -33,7 +39,7 @@ export async function runs(host: IHost, options: ITargetOptions): Promise<number
     ]);
     printTable([['ID', 'STATE', 'CREATED', 'TIME', 'NOTEBOOK', 'PARAMETERS', 'REASON'], ...rows]);
   } else {
-    say(`There are no runs on ${target.description}.`);
+    say(`There are no runs on ${burstTarget(options) ?? homes[0].description}.`);
   }
   return EXIT.done;
 }
@@ -100,6 +106,15 @@ async function remoteChecks(host: IHost, options: ITargetOptions): Promise<Check
   if (options.target === 'local') {
     const fix = 'Add --target cluster to check its credentials, rights, store and Kubeflow APIs.';
     return [{ name: 'Cluster', status: 'skipped', detail: 'Not contacted.', fix }];
+  }
+  if (burstTarget(options)) {
+    const [{ healthOf }, { Catalogue, secretsCluster }] = await Promise.all([
+      import('../burst/health'),
+      import('../burst/catalogue')
+    ]);
+    const open = async () =>
+      new Catalogue(host, secretsCluster(host, options)).open(options.target);
+    return (await healthOf(open, true)).checks;
   }
   return openTarget(host, options).then(
     target => target.checks(),

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MOST_RETRIES, Split } from '../../contract/notebook';
+import { EngineChoice } from '../../contract/runs';
 import {
   Framework,
   MOST_NODES,
@@ -35,6 +36,14 @@ export function withNotebook(command: Command): Command {
       new Option('--split <how>', 'where steps begin').choices(Split.options).default('tags')
     )
 
+    .optionsGroup('Kubeflow Pipelines:')
+    .addOption(
+      new Option('--engine <engine>', 'what orders the steps on a cluster')
+        .choices(EngineChoice.options)
+        .default('auto')
+    )
+    .option('--experiment <name>', 'created if need be (default: Slipway)')
+
     .optionsGroup('Compute:')
     .option('--image <image>', "the image (default: the notebook server's own)")
     .option('--profile <name>', 'a size from "jupyter slipway profiles"')
@@ -47,6 +56,11 @@ export function withNotebook(command: Command): Command {
     .option('--pod-default <name>', 'apply this PodDefault', repeated)
     .option('--pull-secret <name>', 'pull the image with this Secret', repeated)
     .option('--wait', 'wait for room in the quota, rather than be refused')
+
+    .optionsGroup('Bursting:')
+    .option('--burst <step=target>', 'run this step on a burst target', repeated)
+    .option('--overflow <target>', 'burst there when home is full; the first that fits', repeated)
+    .option('--burst-image <image>', "the image on a burst target (default: the target's own)")
 
     .optionsGroup('Distributed training:')
     .addOption(

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
+import { CONTEXT_PREFIX } from '../../contract/burst';
 import { SlipwayError } from '../../contract/errors';
 import { Compute, type Split } from '../../contract/notebook';
 import { RunId } from '../../contract/records';
@@ -21,7 +22,15 @@ export interface ITargetOptions {
 }
 
 const SIZE_FLAGS = ['profile', 'cpu', 'memory', 'gpus'] as const;
-const COMPUTE_FLAGS = [...SIZE_FLAGS, 'image', 'scratch', 'queue', 'priority'] as const;
+const COMPUTE_FLAGS = [
+  ...SIZE_FLAGS,
+  'image',
+  'burstImage',
+  'overflow',
+  'scratch',
+  'queue',
+  'priority'
+] as const;
 const TRAINING_FLAGS = [
   'framework',
   'kind',
@@ -46,30 +55,41 @@ export interface INotebookOptions
   include?: string[];
   podDefault?: string[];
   pullSecret?: string[];
+  burst?: string[];
   step?: string;
   retries?: number;
   wait?: boolean;
 }
 
-function targetName({ target }: ITargetOptions): TargetName {
-  const name = TargetName.safeParse(target);
-  if (!name.success) {
-    throw new SlipwayError(
-      'invalid',
-      `There is no target "${target}"; use --target local or --target cluster.`
-    );
+/** The burst target that `--target` names, if it names one. */
+export function burstTarget({ target }: ITargetOptions): string | undefined {
+  return TargetName.safeParse(target).success ? undefined : target;
+}
+
+/** Where the target's runs have their records, with the place for a new one first. */
+export async function openHomes(
+  host: IHost,
+  { target, context, namespace }: ITargetOptions
+): Promise<{ name: string; homes: ITarget[] }> {
+  const name = TargetName.safeParse(target).data;
+  if (name) {
+    return { name, homes: [await targetAt(host, { name, context, namespace })] };
   }
-  return name.data;
+  const [{ homesOf }, { secretsCluster }] = await Promise.all([
+    import('../burst/homes'),
+    import('../burst/catalogue')
+  ]);
+  const local = await targetAt(host, { name: 'local' });
+  return homesOf(target, local, secretsCluster(host, { context, namespace }));
 }
 
 export async function openTarget(host: IHost, options: ITargetOptions): Promise<ITarget> {
-  const { context, namespace } = options;
-  return targetAt(host, { name: targetName(options), context, namespace });
+  return (await openHomes(host, options)).homes[0];
 }
 
 /** Undefined on the local target, which contacts no cluster. */
 export function teamOf(host: IHost, options: ITargetOptions): Team | undefined {
-  return targetName(options) === 'local'
+  return options.target === 'local' || options.target.startsWith(CONTEXT_PREFIX)
     ? undefined
     : async () =>
         new (await import('../targets/cluster/cluster')).ClusterTarget(host, options).client;
@@ -80,9 +100,10 @@ export async function draftFrom(
   notebook: string,
   scriptArguments: string[],
   options: INotebookOptions,
-  remote = targetName(options) !== 'local'
+  remote = options.target !== 'local'
 ): Promise<IDraft> {
-  const { param = [], include, podDefault, pullSecret } = options;
+  const { param = [], burst = [], context = '', namespace = '' } = options;
+  const { include, podDefault, pullSecret } = options;
   const train = trainRequest(options);
   // The other steps of a pipeline are not to hold the training's GPUs.
   const forAll = COMPUTE_FLAGS.filter(
@@ -105,7 +126,10 @@ export async function draftFrom(
       },
       arguments: scriptArguments,
       train,
-      include
+      include,
+      burst: burstTarget(options),
+      bursts: Object.fromEntries(burst.map(splitBurst)),
+      secretsIn: { context, namespace }
     });
   } finally {
     planner.dispose();
@@ -123,7 +147,7 @@ function given<Flag extends keyof INotebookOptions>(
   >;
 }
 
-function trainRequest(options: INotebookOptions): TrainRequest | undefined {
+export function trainRequest(options: INotebookOptions): TrainRequest | undefined {
   const { step, retries } = options;
   const training = given(options, TRAINING_FLAGS);
   return step !== undefined || retries !== undefined || Object.keys(training).length
@@ -142,19 +166,37 @@ function splitParameter(text: string): [string, string] {
   return [text.slice(0, equals).trim(), text.slice(equals + 1)];
 }
 
+/** A step's name may hold an equals sign, and a Secret's cannot. */
+function splitBurst(text: string): [string, string] {
+  const [, step, target] = /^(.+)=(.*)$/s.exec(text) ?? [];
+  if (!step) {
+    throw new SlipwayError(
+      'invalid',
+      `--burst "${text}" names no step; write it as STEP=TARGET, or burst all steps with --target.`
+    );
+  }
+  return [step, target.trim()];
+}
+
 export async function openRun(
   host: IHost,
   id: string,
   options: ITargetOptions
 ): Promise<StoredRun> {
-  const target = await openTarget(host, options);
-  await target.wake();
-  const run = RunId.safeParse(id).success && (await StoredRun.open(target, id));
-  if (!run) {
+  const { homes } = await openHomes(host, options);
+  let found: StoredRun | null = null;
+  for (const home of RunId.safeParse(id).success ? homes : []) {
+    await home.wake();
+    found = (await StoredRun.open(home, id)) ?? found;
+    if (found?.isOwn) {
+      break;
+    }
+  }
+  if (!found) {
     throw new SlipwayError(
       'not-found',
-      `There is no run "${id}" on ${target.description}; list them with "jupyter slipway runs", and check --target.`
+      `There is no run "${id}" on ${burstTarget(options) ?? homes[0].description}; list them with "jupyter slipway runs", and check --target.`
     );
   }
-  return run;
+  return found;
 }

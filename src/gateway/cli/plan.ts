@@ -1,4 +1,5 @@
 import type { Edge, Reason } from '../../contract/outline';
+import { targetsOf } from '../../core/burst/steps';
 import { counted, formatBytes, listed } from '../../core/format';
 import { checkSteps } from '../../core/plan/compute';
 import { describeSize, formatCost } from '../../core/profiles/describe';
@@ -25,7 +26,8 @@ export async function plan(
 ): Promise<number> {
   const draft = await draftFrom(host, notebook, scriptArguments, options);
   checkSteps(draft.steps);
-  if (options.target !== 'local' && draft.steps.some(step => step.training)) {
+  const trains = options.target !== 'local' && draft.steps.some(step => step.training);
+  if (trains || draft.steps.some(step => targetsOf(step.compute).length)) {
     draft.warnings.push(...(await objections(host, draft, options)).map(message => ({ message })));
   }
   const preview = toPreview(draft);
@@ -43,6 +45,11 @@ export async function plan(
     edges.forEach(edge => print(`  after ${edge.from}: ${describeEdge(edge)}`));
     if (compute.profile) {
       print(`  profile: ${compute.profile} (${describeSize(compute)})`);
+    }
+    if (compute.burst) {
+      print(`  bursts to: ${compute.burst}`);
+    } else if (compute.overflow?.length) {
+      print(`  when home is full: ${listed(compute.overflow)}`);
     }
     if (training) {
       print(`  training: ${describeGang(training)}`);

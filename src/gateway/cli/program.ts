@@ -28,7 +28,7 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
     program
       .command(usage)
       .description(description)
-      .option('--target <target>', 'local or cluster', target)
+      .option('--target <target>', "local, cluster, or a burst target's Secret or context", target)
       .option('--context <name>', "the kubeconfig context (default: kubectl's, or the pod's own)")
       .option('--namespace <name>', "the namespace (default: the context's)")
       .action(async (...given) => void (status = await (await load())(host, ...(given as Args))));
@@ -66,12 +66,14 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   withNotebook(
     command(
       'compile <notebook> [arguments...]',
-      'print the YAML that a run would create, and start nothing',
+      'print a Kubeflow pipeline, a component of one, or the jobs of a run, and start nothing',
       async () => (await import('./compile')).compile,
       'cluster'
     )
   ).addOption(
-    new Option('--to <format>', 'what to print').choices(['manifests']).makeOptionMandatory()
+    new Option('--to <format>', 'what to print; for a component, --step chooses the step')
+      .choices(['kfp', 'component', 'manifests'])
+      .makeOptionMandatory()
   );
   withJson(
     command(

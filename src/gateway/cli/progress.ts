@@ -9,11 +9,21 @@ const QUIET_MS = 10_000;
 /** Says on stderr what becomes of each step. */
 export class Progress {
   private readonly said = new Map<string, string>();
+  private readonly placed = new Set<string>();
 
   report({ summary, records }: IRunStatus): void {
     const next = records.steps.findIndex(step => !leadsOn(step));
     summary.steps.forEach((step, position) => {
-      const { order, start, result } = currentAttempt(records.steps[position]) ?? {};
+      const { order, launch, start, result } = currentAttempt(records.steps[position]) ?? {};
+      const { overflow } = records.steps[position].step.compute;
+      if (launch && overflow?.length && !this.placed.has(step.name)) {
+        this.placed.add(step.name);
+        say(
+          launch.burst
+            ? `Step ${step.name} bursts to "${launch.burst.target}". ${launch.burst.why}`
+            : `Step ${step.name} stays at home.`
+        );
+      }
       const isLong = start ? Date.now() - start.time > QUIET_MS : false;
       const isHeld = position === next && !order?.certain && isLong;
       const text = result?.reusedFrom
@@ -27,11 +37,15 @@ export class Progress {
   }
 }
 
-function describe({ name, state }: StepSummary, isHeld: boolean, run: string): string | null {
+function describe(
+  { name, state, burst }: StepSummary,
+  isHeld: boolean,
+  run: string
+): string | null {
   if (state === 'running') {
     return isHeld
       ? `Step ${name} began beside earlier steps, so its output follows when it ends and is checked; "jupyter slipway logs ${run} --step ${JSON.stringify(name)} --follow" shows it now.`
-      : `Step ${name} is running.`;
+      : `Step ${name} is running${burst ? ` on "${burst}"` : ''}.`;
   }
   return state === 'succeeded' || state === 'failed' ? `Step ${name} ${state}.` : null;
 }

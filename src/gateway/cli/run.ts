@@ -31,7 +31,9 @@ export function run(
   host: IHost,
   notebook: string,
   scriptArguments: string[],
-  options: INotebookOptions & IFollowOptions & { reuse?: boolean }
+  options: INotebookOptions &
+    IFollowOptions &
+    Pick<ISubmitOptions, 'reuse' | 'engine' | 'experiment'>
 ): Promise<number> {
   return startAndFollow(options, async submit => {
     const [draft, target] = await Promise.all([
@@ -39,7 +41,8 @@ export function run(
       openTarget(host, options)
     ]);
     draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
-    if (!target.remote && (options.image ?? options.namespace ?? options.context)) {
+    const mayBurst = draft.steps.some(step => step.burst);
+    if (!target.remote && !mayBurst && (options.image ?? options.namespace ?? options.context)) {
       say(
         'Warning: a local run uses no image, namespace or context; add --target cluster for those.'
       );
@@ -50,9 +53,14 @@ export function run(
     const stored = await submitDraft(target, draft, {
       ...submit,
       reuse: options.reuse,
-      waits: options.wait
+      waits: options.wait,
+      engine: options.engine,
+      experiment: options.experiment
     });
     stored.plan.warnings.slice(draft.warnings.length).forEach(note => say(`Warning: ${note}`));
+    if (options.experiment && !stored.record.onPipelines) {
+      say('Warning: only a run on Kubeflow Pipelines has an experiment; add --engine pipelines.');
+    }
     return stored;
   });
 }
@@ -91,7 +99,11 @@ async function startAndFollow(
     return EXIT.done;
   }
 
-  say(`Run ${stored.record.id} on ${stored.target.description}.`);
+  const engine = stored.record.onPipelines ? ', with Kubeflow Pipelines' : '';
+  const targets = new Set(stored.plan.steps.map(({ compute }) => compute.burst));
+  const [only] = targets.size === 1 ? targets : [];
+  const where = only ? `"${only}", with its records on ` : '';
+  say(`Run ${stored.record.id} on ${where}${stored.target.description}${engine}.`);
   try {
     const status = await follow(stored);
     reportEnd(stored, status);

@@ -189,7 +189,8 @@ class Conductor {
     }
     try {
       const launch = toLaunch(plan, record.id, step, attempt);
-      if (!(await target.whenThereIsRoom(launch, () => this.run.launch(step, attempt)))) {
+      const performer = await this.run.performer(step);
+      if (!(await performer.whenThereIsRoom(launch, () => this.run.launch(step, attempt)))) {
         this.refusedAt.set(step.id, Date.now());
         return false;
       }

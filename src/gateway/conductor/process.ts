@@ -1,12 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { hostname } from 'node:os';
-import path from 'node:path';
-import { messageOf, SlipwayError } from '../../contract/errors';
 import { LAUNCH_MS } from '../../core/runs/attempt';
 import type { IRunRecords } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
-import { hostEnvironment } from '../host/host';
+import { startDetached } from '../host/detached';
 import { isProcessOf } from '../io/processes';
 import { writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
@@ -30,20 +26,7 @@ export async function isConducted({ run, conductor, steps }: IRunRecords): Promi
 
 /** It outlives this process. Two at once do no harm, since each decision is written once. */
 export async function startConductor(target: ITarget, run: string, number: number): Promise<void> {
-  const { host, address } = target;
-  const script = path.join(host.bundled, 'gateway', 'start.cjs');
-  const child = spawn(process.execPath, [script, 'conduct', run, JSON.stringify(address)], {
-    env: hostEnvironment(host),
-    stdio: 'ignore',
-    detached: true
-  });
-  child.unref();
-  await once(child, 'spawn').catch((error: unknown) => {
-    throw new SlipwayError(
-      'invalid',
-      `The run cannot be started (${messageOf(error)}); check that Node.js is still installed.`
-    );
-  });
+  const child = await startDetached(target.host, ['conduct', run, JSON.stringify(target.address)]);
   const record = { host: hostname(), pid: child.pid };
   if (!(await writeRecord(await target.store(), keys.conductor(run, number), record))) {
     child.kill();

@@ -77,7 +77,7 @@ export class Reuse {
     if (Object.entries(handover.changes).some(([key, { dropped }]) => dropped && isWanted(key))) {
       return false;
     }
-    if (target.remote) {
+    if (target.remote || step.compute.burst) {
       return true;
     }
     if (!this.hasSameEnvironment(handover, step)) {

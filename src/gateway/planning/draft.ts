@@ -1,10 +1,14 @@
+import type { ClusterChoice } from '../../contract/connection';
 import type { Compute, Notebook, Split } from '../../contract/notebook';
 import type { Outline, Warning } from '../../contract/outline';
-import type { Parameter, Preview, Sharing, Step } from '../../contract/plan';
+import type { BlobRef, Parameter, Preview, Sharing, Step } from '../../contract/plan';
 import type { TrainRequest } from '../../contract/train-request';
 import { hourlyCost } from '../../core/training/members';
 import type { ICollected } from '../bundle/collect';
 import type { Team } from '../profiles/team';
+import type { IStore } from '../stores/store';
+import type { Analysers } from './analysers';
+import type { IStudy } from './study';
 
 const LARGEST_SHOWN = 200;
 
@@ -16,11 +20,15 @@ export interface IOutlineRequest {
   /** The live document; without it the file is read. */
   notebook?: unknown;
   split: Split;
+  /** In place of the reader that the file's format has. */
+  study?(request: IOutlineRequest, analysers: Analysers): Promise<IStudy>;
   /** Laid over the notebook's own, and under each step's. */
   compute?: Partial<Compute>;
   /** For a Python script. */
   arguments?: string[];
   train?: TrainRequest;
+  /** Burst targets by the names of steps, laid over their own. */
+  bursts?: Record<string, string>;
 }
 
 export interface IDraftRequest extends IOutlineRequest {
@@ -30,6 +38,10 @@ export interface IDraftRequest extends IOutlineRequest {
   include?: string[];
   /** Whose shared profiles count. Absent on the local target. */
   team?: Team;
+  /** The burst target of each step that names none of its own. */
+  burst?: string;
+  /** Where burst targets' Secrets are, for a local run. An empty field means kubectl's choice. */
+  secretsIn?: ClusterChoice | null;
 }
 
 /** A plan before anything of it is stored. */
@@ -45,6 +57,8 @@ export interface IDraft {
   sharing: Sharing | null;
   collected: ICollected;
   warnings: Warning[];
+  /** Stores the plan's `start`. */
+  storeStart?(store: IStore): Promise<BlobRef>;
 }
 
 export function toPreview(draft: IDraft): Preview {

@@ -26,3 +26,12 @@ export function fileWarnings(
     ...(unusedMounts ? [{ message: 'Secrets and volumes are not available to a local run.' }] : [])
   ];
 }
+
+/** For a run that bursts: another cluster may have another kind of processor. */
+export function compiledWarnings(files: ICollected['files']): Warning[] {
+  const names = files
+    .map(({ name }) => name)
+    .filter(name => /\.(so(\.\d+)*|dylib|pyd)$/.test(name));
+  const message = `Compiled for this machine, and perhaps not for a burst target: ${listed(names)}. If it has another processor, install them in its image instead.`;
+  return names.length ? [{ message }] : [];
+}

@@ -1,5 +1,7 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Outline } from '../../contract/outline';
+import type { Step } from '../../contract/plan';
+import { mayBurst, targetsOf, withNamedBursts, withRunTarget } from '../../core/burst/steps';
 import { isPipelineFile } from '../../core/elyra/file';
 import { withTrainRequest } from '../../core/training/request';
 import { collectFiles } from '../bundle/collect';
@@ -7,7 +9,7 @@ import type { IHost } from '../host/host';
 import { isInside } from '../io/files';
 import { Analysers } from './analysers';
 import type { IDraft, IDraftRequest, IOutlineRequest } from './draft';
-import { fileWarnings } from './file-warnings';
+import { compiledWarnings, fileWarnings } from './file-warnings';
 import { studyNotebook } from './notebook-study';
 import { studyPipeline } from './pipeline-study';
 import { isScript, studyScript } from './script-study';
@@ -28,7 +30,7 @@ export class Planner {
   }
 
   async draft(request: IDraftRequest): Promise<IDraft> {
-    const { file, root, remote } = request;
+    const { file, root } = request;
     const study = await this.study(request);
     const faults = study.outline.warnings.filter(warning => warning.blocks);
     if (faults.length) {
@@ -39,6 +41,7 @@ export class Planner {
       const { applyProfiles } = await import('./profiles');
       Object.assign(study.outline, await applyProfiles(this.host, study.outline, request));
     }
+    study.outline.steps = study.outline.steps.map(step => withRunTarget(step, request));
     const { warnings, ...outline } = study.outline;
     const { programs, include, steps: plain, ...planned } = study.forRun(request);
     const collected = await collectFiles({
@@ -49,22 +52,33 @@ export class Planner {
       exclude: [this.host.home]
     });
     const { steps, notes } = await planTraining({ ...planned, steps: plain }, outline, collected);
-    const mounted = steps.flatMap(({ compute }) => [...compute.volumes, ...compute.secrets]);
-    const mounts = [...new Set(mounted.flatMap(mount => mount.path || []))];
-    const outside = remote
-      ? collected.outside.filter(({ name }) => !mounts.some(mount => isInside(mount, name)))
-      : [];
+    const mountsOf = ({ compute }: Step) => [...compute.volumes, ...compute.secrets];
+    const away = steps.filter(({ compute }) => compute.burst);
+    const stays = steps.filter(({ compute }) => !compute.burst);
+    // What is mounted at home does not help a step that leaves.
+    const mounts = (away.length ? away : steps).flatMap(mountsOf).flatMap(({ path }) => path || []);
+    const outside =
+      request.remote || away.length
+        ? collected.outside.filter(({ name }) => !mounts.some(mount => isInside(mount, name)))
+        : [];
+    const marked = (step: Step): Step =>
+      targetsOf(step.compute).length ? mayBurst(step, request.secretsIn ?? null) : step;
     const keep = outside.map(entry => entry.name);
     return {
       ...planned,
       file,
       outline,
-      steps: steps.map(step => ({ ...step, keep })),
+      steps: steps.map(step => marked({ ...step, keep })),
       collected,
       warnings: [
         ...warnings,
         ...notes.map(message => ({ message })),
-        ...fileWarnings(collected.held, outside, !remote && mounted.length > 0)
+        ...(away.length ? compiledWarnings(collected.files) : []),
+        ...fileWarnings(
+          collected.held,
+          outside,
+          !request.remote && stays.flatMap(mountsOf).length > 0
+        )
       ]
     };
   }
@@ -92,7 +106,8 @@ export class Planner {
       : isScript(file)
         ? studyScript
         : studyNotebook;
-    const study = await read(request, this.analysers);
+    const study = await (request.study ?? read)(request, this.analysers);
+    study.outline.steps = withNamedBursts(study.outline.steps, request.bursts ?? {});
     if (train) {
       study.outline.steps = withTrainRequest(study.outline.steps, train);
     }

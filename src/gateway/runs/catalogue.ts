@@ -88,6 +88,10 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
         `The run ${id} is still ${summary.state}; cancel it first.`
       );
     }
+    if (records.pipeline?.id && !run.record.isPart) {
+      await target.engine?.remove(records.pipeline.id);
+      await store.remove(keys.pipelineIndexEntry(records.pipeline.id));
+    }
     await Promise.all(records.steps.map(step => removeStep(run, step)));
   }
   await store.remove(keys.journals(id));
@@ -98,9 +102,10 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
   }
 }
 
-async function removeStep({ target, store }: StoredRun, { step, attempts }: IStepRecords) {
+async function removeStep(run: StoredRun, { step, attempts }: IStepRecords) {
+  const { store } = run;
   for (const { attempt, result } of attempts) {
-    await target.remove(attempt);
+    await (await run.performer(step)).remove(attempt, step);
     if (result) {
       const made = [...result.files, ...result.outputs];
       const entries = [

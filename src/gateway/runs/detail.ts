@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { stringify } from 'yaml';
 import type { Failure } from '../../contract/records';
-import type { CellPlace, RunDetail, StepDetail } from '../../contract/runs';
+import { type CellPlace, RunDetail, type StepDetail } from '../../contract/runs';
 import { replicasOf } from '../../core/runs/replicas';
 import { runningTime } from '../../core/runs/running-time';
 import { currentAttempt, isActive } from '../../core/runs/state';
@@ -28,14 +28,19 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
   const failure = summary.steps[focus].state === 'failed' ? result?.failure : null;
   const unsent = failure ? unbundledFile(failure, summary.source) : null;
   const isOpen = current && !end && !result?.reusedFrom;
+  const { compute, training } = launch?.burst ?? run.plan.steps[focus];
+  const placement = RunDetail.shape.placement.parse(launch?.burst);
   return {
     ...summary,
     steps: describeSteps(status),
     step: run.plan.steps[focus].name,
     path: isInside(root, summary.source) ? path.relative(root, summary.source) : null,
     defaults: Object.fromEntries(run.plan.parameters.map(one => [one.name, one.default])),
-    compute: run.plan.steps[focus].compute,
-    training: run.plan.steps[focus].training,
+    declared: run.plan.parameters,
+    ...(run.plan.start && { fromKernel: true }),
+    compute,
+    training,
+    ...(placement && { placement }),
     replicas: current ? replicasOf(current, status.observed(current)) : [],
     runningTime: runningTime(records.steps[focus].attempts, status.stateOf, Date.now()),
     host: start?.host ?? null,
@@ -47,7 +52,9 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
       failure?.kind === 'exception' ? failure.traceback.join('\n') : (end?.lastOutput ?? ''),
     artifacts: artifactsOf(run.store, records),
     // A finished run must open even while its cluster is away.
-    events: isOpen ? await run.target.events(current.attempt).catch(() => []) : (end?.events ?? []),
+    events: isOpen
+      ? await (await run.performer(current.step)).events(current.attempt, launch).catch(() => [])
+      : (end?.events ?? []),
     yaml: stringify(launch?.manifest ?? { run: run.record, plan: run.plan }, {
       aliasDuplicateObjects: false,
       version: '1.1'

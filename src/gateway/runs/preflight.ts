@@ -1,13 +1,16 @@
 import pLimit from 'p-limit';
 import { SlipwayError } from '../../contract/errors';
 import type { Plan, Step } from '../../contract/plan';
+import type { EngineChoice } from '../../contract/runs';
 import type { Preflight, Room } from '../../contract/training';
 import { toYaml } from '../../core/kubernetes/yaml';
 import { checkSteps } from '../../core/plan/compute';
 import { hourlyCost } from '../../core/training/members';
 import { faultOf } from '../planning/documents';
 import type { IDraft } from '../planning/draft';
+import { performerOf } from '../targets/performer';
 import type { IClearance, ITarget } from '../targets/target';
+import { planDraft } from './planned';
 import { toLaunch } from './stored-run';
 
 const CHECKS_AT_ONCE = 8;
@@ -31,20 +34,43 @@ export async function checkLaunches(
   const unlike = new Map(plan.steps.toReversed().map(step => [likeness(step), step]));
   const answers = await pLimit(CHECKS_AT_ONCE).map(unlike, async ([key, step]) => {
     const about = (text: string) => (unlike.size > 1 ? `Step ${step.name}: ${text}` : text);
-    const { room, notes, refusal } = await target.check(toLaunch(plan, id, step, 1)).then(
-      clearance => withRoom(clearance, waits || Boolean(step.compute.queue)),
-      (error: unknown): IStepCheck => {
-        if (!(error instanceof SlipwayError)) {
-          throw error;
+    const performer = await performerOf(target, step);
+    const { room, notes, forecast, refusal } = await performer
+      .check(toLaunch(plan, id, step, 1))
+      .then(
+        clearance => ({
+          ...clearance,
+          ...withRoom(clearance, waits || Boolean(step.compute.queue))
+        }),
+        (error: unknown): IStepCheck => {
+          if (!(error instanceof SlipwayError)) {
+            throw error;
+          }
+          return { room: null, notes: [], refusal: error };
         }
-        return { room: null, notes: [], refusal: error };
-      }
-    );
+      );
     const named = refusal && new SlipwayError(refusal.code, about(refusal.message));
-    return [key, { room, notes: notes.map(about), refusal: named }] as const;
+    const told = { notes: notes.map(about), forecast: forecast && about(forecast) };
+    return [key, { room, ...told, refusal: named }] as const;
   });
   const byLikeness = new Map(answers);
   return plan.steps.map(step => byLikeness.get(likeness(step))!);
+}
+
+/** Returns what the user should know all the same. For `later`, it is no matter that it is busy now. */
+export async function requireClearance(
+  target: ITarget,
+  id: string,
+  plan: Launchable,
+  waits: boolean | 'later'
+): Promise<string[]> {
+  const checks = await checkLaunches(target, id, plan, waits === true);
+  const counts = ({ room }: IStepCheck) => waits !== 'later' || room?.verdict !== 'busy';
+  const refusal = checks.find(check => check.refusal && counts(check))?.refusal;
+  if (refusal) {
+    throw refusal;
+  }
+  return [...new Set(checks.flatMap(check => check.notes))];
 }
 
 function withRoom({ room, notes }: IClearance, mayWait: boolean): IStepCheck {
@@ -70,7 +96,7 @@ function refusalFor({ verdict, message }: Room): SlipwayError {
 
 export async function completeSteps(target: ITarget, steps: Step[]): Promise<Step[]> {
   checkSteps(steps);
-  return Promise.all(steps.map(step => target.complete(step)));
+  return Promise.all(steps.map(async step => (await performerOf(target, step)).complete(step)));
 }
 
 /** All that a submit would check and create. `id` stands for the run's. */
@@ -78,7 +104,8 @@ export async function preflight(
   target: ITarget,
   draft: IDraft,
   id: string,
-  waits: boolean
+  waits: boolean,
+  engine: EngineChoice = 'auto'
 ): Promise<Preflight> {
   const describe = (steps: Step[], checks: IStepCheck[] = []) =>
     steps.map(({ name, training, compute }, at) => ({
@@ -100,13 +127,26 @@ export async function preflight(
     checkLaunches(target, id, plan, waits),
     pLimit(CHECKS_AT_ONCE).map(trained.length ? trained : steps, step =>
       // What keeps a manifest from being made is among the refusals.
-      target.manifests(toLaunch(plan, id, step, 1)).catch((error: unknown) => (faultOf(error), []))
+      performerOf(target, step)
+        .then(performer => performer.manifests(toLaunch(plan, id, step, 1)))
+        .catch((error: unknown) => (faultOf(error), []))
     )
   ]);
+  let refusal = checks.find(check => check.refusal)?.refusal?.message ?? null;
+  if (!refusal && target.engine) {
+    const planned = await planDraft(target.host, target.address.name, draft, steps);
+    await target.engine.admit(planned, { choice: engine }).then(
+      ({ notes }) => warnings.push(...notes),
+      (error: unknown) => (refusal = faultOf(error))
+    );
+  }
+  warnings.push(
+    ...checks.flatMap(({ forecast, notes }) => (forecast ? [forecast, ...notes] : notes))
+  );
   return {
     steps: describe(steps, checks),
-    refusal: checks.find(check => check.refusal)?.refusal?.message ?? null,
-    warnings: [...new Set([...warnings, ...checks.flatMap(check => check.notes)])],
+    refusal,
+    warnings: [...new Set(warnings)],
     yaml: toYaml(manifests.flat())
   };
 }

@@ -6,6 +6,8 @@ import {
   EndRecord,
   LaunchRecord,
   OrderRecord,
+  PipelineEnd,
+  PipelineRecord,
   ResultRecord,
   RoundEnd,
   type RunRecord,
@@ -39,7 +41,8 @@ export class RecordReader {
     if (!(await (isWhole ? this.listAll() : this.listChanging(this.latest!)))) {
       throw new SlipwayError('not-found', `The run ${run.id} was deleted.`);
     }
-    const cancelled = present.has(keys.cancel(run.id));
+    const pipeline = run.onPipelines ? await this.readPipeline() : undefined;
+    const cancelled = present.has(keys.cancel(run.id)) || pipeline?.end?.cancelled === true;
     let number = 0;
     while (present.has(keys.conductor(run.id, number + 1))) {
       number += 1;
@@ -49,7 +52,16 @@ export class RecordReader {
       Promise.all(plan.steps.map(step => this.readStep(step, cancelled)))
     ]);
     this.latest = steps;
-    return { run, cancelled, conductor: conductor && { ...conductor, number }, steps };
+    return { run, cancelled, conductor: conductor && { ...conductor, number }, pipeline, steps };
+  }
+
+  private async readPipeline(): Promise<IRunRecords['pipeline']> {
+    const attempts = this.plan.steps.flatMap(step => this.attemptsAt(step)).length;
+    const [link, end] = await Promise.all([
+      this.record(keys.pipeline(this.run.id), PipelineRecord),
+      this.record(keys.pipelineEnd(this.run.id, attempts), PipelineEnd)
+    ]);
+    return { id: link?.id ?? null, end };
   }
 
   private async listAll(): Promise<boolean> {
@@ -62,7 +74,7 @@ export class RecordReader {
     const [exists, cancelled] = await Promise.all([
       store.exists(keys.run(run.id)),
       store.exists(keys.cancel(run.id)),
-      this.list(keys.conductors(run.id))
+      this.list(run.onPipelines ? keys.pipelineFolder(run.id) : keys.conductors(run.id))
     ]);
     if (cancelled) {
       present.add(keys.cancel(run.id));
@@ -88,7 +100,7 @@ export class RecordReader {
 
   private attemptsAt(step: Step): IAttempt[] {
     const nth = (attempt: number) => attemptAt(this.plan, this.run.id, step, attempt);
-    const found = needsConductor(this.plan, this.run) ? [] : [nth(1)];
+    const found = this.run.onPipelines || needsConductor(this.plan, this.run) ? [] : [nth(1)];
     while (this.present.has(keys.order(nth(found.length + 1)))) {
       found.push(nth(found.length + 1));
     }

@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { SlipwayError } from '../../contract/errors';
 import { Notebook } from '../../contract/notebook';
 import { Plan, type Step } from '../../contract/plan';
 import { type Place, RunRecord } from '../../contract/records';
 import type { RunSummary } from '../../contract/runs';
 import { attemptState, type IAttemptRecords, type IObservation } from '../../core/runs/attempt';
+import type { IEngineSighting } from '../../core/runs/engine';
 import { isClosed } from '../../core/runs/logged';
 import { replicasOf } from '../../core/runs/replicas';
 import {
@@ -17,8 +20,15 @@ import { attemptAt, keys } from '../../core/store/layout';
 import { isConducted } from '../conductor/process';
 import { readBlobJson } from '../stores/blobs';
 import { type IStore, readRecord, writeRecord } from '../stores/store';
-import type { ILaunch, ITarget } from '../targets/target';
+import { performerOf } from '../targets/performer';
+import type { ILaunch, IPerformer, ITarget } from '../targets/target';
+import { EngineWatch } from './engine-watch';
 import { RecordReader } from './record-reader';
+
+/** How long a cancel waits for runners under an engine to store their files. */
+const STORING_MS = 8000;
+/** Each takes a few requests, and a run may have hundreds of attempts. */
+const ATTEMPTS_AT_ONCE = 8;
 
 export interface IRunStatus {
   summary: RunSummary;
@@ -30,6 +40,8 @@ export interface IRunStatus {
   outOfSight: string | null;
   /** It needs a conductor, and its last has ended. */
   lacksConductor: boolean;
+  /** Set where an engine orders its steps. */
+  engine: IEngineSighting | null;
 }
 
 function isAt(run: RunRecord, place: Place): boolean {
@@ -60,6 +72,7 @@ export function toLaunch(
 /** One run, as its records in the store and its target describe it. */
 export class StoredRun {
   private readonly reader: RecordReader;
+  private readonly engine: EngineWatch | null;
   private readonly sightings = new Map<string, { time: number; observed: IObservation }>();
 
   constructor(
@@ -71,6 +84,9 @@ export class StoredRun {
     readonly isOwn: boolean
   ) {
     this.reader = new RecordReader(store, record, plan);
+    this.engine = record.onPipelines
+      ? new EngineWatch(isOwn ? target.engine : undefined, store)
+      : null;
   }
 
   static async open(target: ITarget, id: string): Promise<StoredRun | null> {
@@ -90,18 +106,24 @@ export class StoredRun {
     return this.reader.read();
   }
 
+  performer(step: Step): Promise<IPerformer> {
+    return performerOf(this.target, step);
+  }
+
   /** Changes nothing. The target is not asked again about what it saw within `freshMs`. */
   async status(freshMs = 0): Promise<IRunStatus> {
     const first = await this.records();
+    const engine = (await this.engine?.sight(first, freshMs)) ?? null;
     const open = this.isOwn ? allAttempts(first).filter(attempt => !isClosed(attempt)) : [];
     const seen = new Map(
-      await Promise.all(open.map(async a => [idOf(a), await this.observe(a, freshMs)] as const))
+      await each(open, async a => [idOf(a), await this.observe(a, freshMs)] as const)
     );
     const hasConductor = needsConductor(this.plan, this.record);
     const isGone = hasConductor && this.isOwn && !(await isConducted(first));
     // What has ended may have written its last record between the two looks.
     const hasEnded = [...seen.values()].some(({ phase }) => phase === 'ended');
-    const records = hasEnded || isGone ? await this.records() : first;
+    const records =
+      hasEnded || isGone || (engine?.end && !first.pipeline?.end) ? await this.records() : first;
     const unlaunched = new Set(open.filter(a => !a.launch && !a.start).map(idOf));
     const observed = (attempt: IAttemptRecords) => {
       const sighting = seen.get(idOf(attempt)) ?? null;
@@ -112,7 +134,12 @@ export class StoredRun {
     const stateOf: StateOf = attempt => attemptState(attempt, observed(attempt), now);
     const isPaused = isGone && records.conductor?.number === first.conductor?.number;
     return {
-      summary: summarise(records, stateOf, !hasConductor ? 'none' : isPaused ? 'gone' : 'alive'),
+      summary: summarise(
+        records,
+        stateOf,
+        engine ?? (!hasConductor ? 'none' : isPaused ? 'gone' : 'alive')
+      ),
+      engine,
       records,
       stateOf,
       observed,
@@ -124,13 +151,32 @@ export class StoredRun {
   /** Like `status`, and for each attempt that is over, store what the target will soon forget. */
   async settle(freshMs = 0): Promise<IRunStatus> {
     const status = await this.status(freshMs);
-    const over = allAttempts(status.records).filter(attempt => {
+    const unended = this.isOwn ? allAttempts(status.records).filter(({ end }) => !end) : [];
+    // A burst attempt's end is its escort's to write.
+    const away = unended.filter(({ launch }) => launch?.burst);
+    const started = await each(away, async attempt =>
+      (await this.performer(attempt.step)).tend?.(attempt)
+    );
+    const over = unended.filter(attempt => {
       const wasStarted = attempt.launch ?? attempt.start ?? (attempt.cancelled && !attempt.result);
       const isOver = !isActive(status.stateOf(attempt).state) || status.observed(attempt)?.hopeless;
-      return this.isOwn && !attempt.end && wasStarted && isOver;
+      return !attempt.launch?.burst && wasStarted && isOver;
     });
-    await Promise.all(over.map(attempt => this.close(attempt, status.observed(attempt))));
-    return over.length ? this.status(freshMs) : status;
+    await each(over, attempt => this.close(attempt, status.observed(attempt)));
+    const settled = over.length || started.includes(true) ? await this.status(freshMs) : status;
+    return (await this.settleEngine(settled)) ? this.status(freshMs) : settled;
+  }
+
+  private async settleEngine({ engine, records, stateOf }: IRunStatus): Promise<boolean> {
+    if (!engine || !this.isOwn) {
+      return false;
+    }
+    const hasJob = allAttempts(records).some(one => one.launch?.manifest && !isClosed(one));
+    // Where Slipway gave the run up, a training may still be worth finishing.
+    if (hasJob && (engine.end ? engine.end.cancelled : engine.isStopping)) {
+      await this.stopAll();
+    }
+    return this.engine!.settle(records, engine, stateOf);
   }
 
   /** Returns at once; the runners then store their files and end. */
@@ -145,7 +191,14 @@ export class StoredRun {
     }
     await writeRecord(this.store, keys.cancel(this.record.id), {});
     await this.stopAll();
-    return this.settle();
+    let settled = await this.settle();
+    const isStoring = ({ engine }: IRunStatus) =>
+      engine && !engine.end && !engine.isStopping && !this.record.isPart;
+    for (const began = Date.now(); isStoring(settled) && Date.now() - began < STORING_MS;) {
+      await sleep(250);
+      settled = await this.settle(this.target.pollMs);
+    }
+    return settled;
   }
 
   /** Returns at once; its trainings then store their checkpoints and free what they hold. */
@@ -165,7 +218,7 @@ export class StoredRun {
           : `The run ${id} ${state === 'succeeded' || state === 'failed' ? `has ${state}` : 'was cancelled'}; there is nothing left to suspend.`
       );
     }
-    await Promise.all(trainings.map(attempt => this.target.suspend(attempt)));
+    await each(trainings, async attempt => (await this.performer(attempt.step)).suspend(attempt));
     this.sightings.clear();
     return this.status();
   }
@@ -177,7 +230,8 @@ export class StoredRun {
       const { phase, suspending } = status.observed(records) ?? {};
       if (phase === 'suspended' || suspending) {
         const { run, attempt } = records.attempt;
-        await this.target.unsuspend(records, toLaunch(this.plan, run, records.step, attempt));
+        const launch = toLaunch(this.plan, run, records.step, attempt);
+        await (await this.performer(records.step)).unsuspend(records, launch);
       }
     }
     this.sightings.clear();
@@ -191,19 +245,30 @@ export class StoredRun {
 
   async stopAll(): Promise<void> {
     const open = allAttempts(await this.records()).filter(attempt => !isClosed(attempt));
-    await Promise.all(open.map(attempt => this.target.stop(attempt)));
+    await each(open, async attempt => (await this.performer(attempt.step)).stop(attempt));
   }
 
   /** Start an attempt. Doing so twice starts it once. */
   async launch(step: Step, number: number): Promise<void> {
     const launch = toLaunch(this.plan, this.record.id, step, number);
-    await this.recordLaunch(launch, await this.target.launch(launch));
+    await this.recordLaunch(launch, await (await this.performer(step)).launch(launch));
   }
 
   async recordLaunch({ attempt }: ILaunch, launched: object): Promise<void> {
     await writeRecord(this.store, keys.launch(attempt), launched);
     if (await this.store.exists(keys.cancel(this.record.id))) {
       await this.stopAll();
+    } else if ('burst' in launched) {
+      await this.settle();
+    }
+  }
+
+  /** `id` is the engine's. The run's first pod writes the same, in case this process ends first. */
+  async recordEngineRun(id: string): Promise<void> {
+    await writeRecord(this.store, keys.pipelineIndexEntry(id), { run: this.record.id });
+    await writeRecord(this.store, keys.pipeline(this.record.id), { id });
+    if (await this.store.exists(keys.cancel(this.record.id))) {
+      await this.settle();
     }
   }
 
@@ -227,17 +292,17 @@ export class StoredRun {
     if (last && last.observed.phase !== 'ended' && Date.now() - last.time < freshMs) {
       return last.observed;
     }
-    const observed = await this.target.observe(attempt);
+    const observed = await (await this.performer(attempt.step)).observe(attempt);
     this.sightings.set(idOf(attempt), { time: Date.now(), observed });
     return observed;
   }
 
   private async close(records: IAttemptRecords, seen: IObservation | null): Promise<void> {
-    const { target } = this;
-    const { attempt, step, result } = records;
+    const { attempt, step, launch, result } = records;
+    const target = await this.performer(step);
     const [events, lastOutput, observed] = await Promise.all([
-      target.events(attempt),
-      result ? '' : target.lastOutput(attempt),
+      target.events(attempt, launch),
+      result ? '' : target.lastOutput(attempt, launch),
       result?.outcome === 'stopped' || (result && step.training) ? target.observe(records) : seen
     ]);
     const reason = (result ? observed?.eviction : observed?.reason) ?? null;
@@ -250,6 +315,13 @@ export class StoredRun {
       await target.release?.(records);
     }
   }
+}
+
+function each<T>(
+  attempts: IAttemptRecords[],
+  work: (attempt: IAttemptRecords) => Promise<T>
+): Promise<T[]> {
+  return pLimit(ATTEMPTS_AT_ONCE).map(attempts, work);
 }
 
 function idOf({ attempt }: IAttemptRecords): string {

@@ -1,23 +1,21 @@
-import pLimit from 'p-limit';
-import { SlipwayError } from '../../contract/errors';
-import { type Bundle, FORMAT_VERSION, type Plan } from '../../contract/plan';
+import { isOutage, SlipwayError } from '../../contract/errors';
+import { FORMAT_VERSION } from '../../contract/plan';
 import { RunRecord } from '../../contract/records';
-import { notebookName } from '../../core/format';
-import { toLabelName } from '../../core/kubernetes/names';
+import type { EngineChoice } from '../../contract/runs';
+import { parameterValues } from '../../core/plan/parameters';
 import { needsConductor } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { isConducted, startConductor } from '../conductor/process';
-import { bundledFile } from '../host/host';
-import { sha256, sha256OfFile } from '../io/files';
+import { sha256 } from '../io/files';
 import type { IDraft } from '../planning/draft';
-import { putFile, putJson } from '../stores/blobs';
-import { type IStore, readRecord, writeRecord } from '../stores/store';
+import { putJson } from '../stores/blobs';
+import { readRecord, writeRecord } from '../stores/store';
+import type { IEngineTicket } from '../targets/engine';
 import type { ITarget } from '../targets/target';
-import { checkLaunches, completeSteps } from './preflight';
-import { withKeys } from './step-keys';
+import { type IPlanned, planDraft } from './planned';
+import { completeSteps, requireClearance } from './preflight';
 import { allAttempts, StoredRun, toLaunch } from './stored-run';
-
-const UPLOADS = 8;
+import { runStem } from './template';
 
 export interface ISubmitOptions {
   /** Repeating a request with the same one makes no second run. */
@@ -25,17 +23,17 @@ export interface ISubmitOptions {
   reuse?: boolean;
   /** Wait for room in the quota, rather than be refused. */
   waits?: boolean;
+  engine?: EngineChoice;
+  /** The name of an experiment in Pipelines. */
+  experiment?: string | null;
   /** From here on there is a run, which must be cancelled rather than abandoned. */
   onRecording?(): void;
 }
 
-interface IOrder extends ISubmitOptions, Pick<Plan, 'kernel' | 'steps' | 'sharing'> {
-  source: string;
-  parameters: Record<string, string>;
+interface IOrder extends ISubmitOptions, IPlanned {
   resumes?: string;
   staged?: boolean;
-  /** Called only once nothing has refused the run. */
-  storePlan(store: IStore, notes: string[]): Promise<Plan>;
+  inOrder?: boolean;
 }
 
 export async function submitDraft(
@@ -55,57 +53,42 @@ export async function stageDraft(
   // Without a conductor there is only one try.
   const steps = draft.steps.map(step => ({ ...step, retries: 0 }));
   const order = await toOrder(target, { ...draft, steps }, { requestId });
-  return (await recordRun(target, { ...order, staged: true }, []))!;
+  return (await recordRun(target, { ...order, staged: true }, { notes: [], start: null }))!;
 }
 
 async function toOrder(target: ITarget, draft: IDraft, options: ISubmitOptions): Promise<IOrder> {
-  const { host } = target;
-  const { kernel, parameters, sharing } = draft;
-  const completed = await completeSteps(target, draft.steps);
-  const runner = await sha256OfFile(bundledFile(host, 'runner.pyz'));
-  const steps = withKeys(draft, completed, `${runner} ${target.address.name}`);
-  return {
-    ...options,
-    source: draft.file,
-    kernel,
-    steps,
-    sharing,
-    parameters: draft.values,
-    async storePlan(store, notes) {
-      const [notebook, bundle, ipython] = await Promise.all([
-        putJson(store, draft.notebook),
-        storeBundle(store, draft),
-        target.remote ? putFile(store, bundledFile(host, 'ipython.zip')) : null
-      ]);
-      const warnings = [...draft.warnings.map(warning => warning.message), ...notes];
-      return {
-        version: FORMAT_VERSION,
-        kernel,
-        notebook,
-        bundle,
-        ipython,
-        parameters,
-        steps,
-        sharing,
-        warnings
-      };
-    }
-  };
+  const steps = await completeSteps(target, draft.steps);
+  return { ...options, ...(await planDraft(target.host, target.address.name, draft, steps)) };
 }
 
-/** The same code, files and parameters once more, whatever the notebook holds by now. */
-export function submitAgain(
-  { target, record, plan }: StoredRun,
-  options: ISubmitOptions & { resumes?: string }
+/** The same code and files once more, whatever the notebook holds by now. `typed` changes parameters. */
+export async function submitAgain(
+  run: StoredRun,
+  options: ISubmitOptions & Pick<IOrder, 'resumes' | 'inOrder'>,
+  typed: Record<string, string> = {}
 ): Promise<StoredRun> {
-  const { source, parameters, waits } = record;
+  const { target, record, plan } = run;
+  const { source, waits, experiment, onPipelines } = record;
+  if (record.isPart) {
+    throw new SlipwayError(
+      'conflict',
+      `The run ${record.id} is one step of another pipeline, which gave it its inputs; run that again from the Pipelines page.`
+    );
+  }
+  const changed = parameterValues({ parameters: plan.parameters, computed: [] }, typed);
   return start(target, {
     ...options,
     ...plan,
     source,
-    parameters,
+    values: { ...record.parameters, ...changed },
     waits,
-    storePlan: async () => plan
+    engine: !onPipelines ? 'jobs' : plan.steps.length > 1 ? 'auto' : 'pipelines',
+    experiment,
+    readNotebook: () => run.notebook(),
+    storePlan: async (_, notes) => ({
+      ...plan,
+      warnings: [...new Set([...plan.warnings, ...notes])]
+    })
   });
 }
 
@@ -118,7 +101,9 @@ export async function resume(run: StoredRun, options: ISubmitOptions): Promise<S
     throw new SlipwayError('conflict', `The run ${id} succeeded; there is nothing left to resume.`);
   }
   if (summary.state === 'failed' || summary.state === 'cancelled') {
-    return submitAgain(run, { ...options, resumes: id });
+    // On Pipelines, only a step that began too early has a verdict against it.
+    const inOrder = records.steps.some(({ verdict }) => verdict?.succeeded === false);
+    return submitAgain(run, { ...options, resumes: id, inOrder });
   }
   options.onRecording?.();
   await run.unsuspend();
@@ -128,28 +113,12 @@ export async function resume(run: StoredRun, options: ISubmitOptions): Promise<S
   return run;
 }
 
-async function storeBundle(store: IStore, { collected }: IDraft) {
-  const { folder, emptyFolders, links } = collected;
-  const files = await pLimit(UPLOADS).map(collected.files, async ({ name, path, executable }) => ({
-    name,
-    executable,
-    ...(await putFile(store, path))
-  }));
-  return putJson(store, {
-    version: FORMAT_VERSION,
-    folder,
-    files,
-    emptyFolders,
-    links
-  } satisfies Bundle);
-}
-
 /** The id follows from the request's, so a repeated request finds its run and only completes it. */
 export function runId(source: string, requestId: string): string {
   const suffix = BigInt(`0x${sha256(requestId)}`)
     .toString(36)
     .slice(-8);
-  return `${toLabelName(notebookName(source), 'notebook')}-${suffix}`;
+  return `${runStem(source)}-${suffix}`;
 }
 
 async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
@@ -157,7 +126,7 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
   const [, store] = await Promise.all([target.place(), target.store()]);
   const [earlier, check] = await Promise.allSettled([
     readRecord(store, keys.run(id), RunRecord),
-    requireClearance(target, id, order)
+    admit(target, id, order)
   ]);
   if (earlier.status === 'rejected' && (earlier.reason as SlipwayError).code !== 'asleep') {
     throw earlier.reason;
@@ -180,33 +149,40 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
     }
     const records = await run.records();
     const wasLaunched = allAttempts(records).some(attempt => attempt.launch ?? attempt.start);
-    if (wasLaunched || records.conductor || records.cancelled) {
+    if (wasLaunched || records.conductor || records.pipeline?.id || records.cancelled) {
       return run;
     }
+    const choice = run.record.onPipelines ? 'pipelines' : 'jobs';
+    const ticket = await target.engine?.admit(order, { choice, inOrder: order.inOrder });
+    await launchRecorded(run, ticket?.start ?? null, true);
+    return run;
   }
-  await launchRecorded(run);
+  await launchRecorded(run, check.status === 'fulfilled' ? check.value.start : null, false);
   return run;
 }
 
-/** Returns what the user should know all the same. */
-async function requireClearance(target: ITarget, id: string, order: IOrder): Promise<string[]> {
-  const checks = await checkLaunches(target, id, order, order.waits ?? false);
-  const refusal = checks.find(check => check.refusal)?.refusal;
-  if (refusal) {
-    throw refusal;
+async function admit(target: ITarget, id: string, order: IOrder): Promise<IEngineTicket> {
+  const { engine: choice = 'auto', inOrder, waits = false } = order;
+  if (choice === 'pipelines' && !target.engine) {
+    throw new SlipwayError(
+      'invalid',
+      `Pipelines does not run on ${target.description}; add --target cluster, or choose another engine.`
+    );
   }
-  return [...new Set(checks.flatMap(check => check.notes))];
+  const notes = await requireClearance(target, id, order, waits);
+  const ticket = await target.engine?.admit(order, { choice, inOrder });
+  return { notes: [...notes, ...(ticket?.notes ?? [])], start: ticket?.start ?? null };
 }
 
 /** Null where an equal request has just written the record. */
 async function recordRun(
   target: ITarget,
   order: IOrder,
-  notes: string[]
+  { notes, start: onEngine }: IEngineTicket
 ): Promise<StoredRun | null> {
-  const { source, requestId, parameters } = order;
+  const { source, requestId, values: parameters } = order;
   const [place, store] = await Promise.all([target.place(), target.store()]);
-  await target.wake(order.steps[0].compute.image);
+  await target.wake(order.steps.find(({ compute }) => !compute.burst)?.compute.image);
   const plan = await order.storePlan(store, notes);
   const blob = await putJson(store, plan);
   const written: RunRecord = {
@@ -220,7 +196,11 @@ async function recordRun(
     reuse: order.reuse ?? false,
     resumes: order.resumes ?? null,
     waits: order.waits ?? false,
-    staged: order.staged ?? false
+    staged: order.staged ?? false,
+    onPipelines: onEngine !== null,
+    isPart: false,
+    experiment: (onEngine && order.experiment) || null,
+    schedule: null
   };
   order.onRecording?.();
   return (await writeRecord(store, keys.run(written.id), written))
@@ -228,24 +208,34 @@ async function recordRun(
     : null;
 }
 
-async function launchRecorded(run: StoredRun): Promise<void> {
+async function launchRecorded(
+  run: StoredRun,
+  onEngine: IEngineTicket['start'],
+  isRepeat: boolean
+): Promise<void> {
   const { target, store, plan, record } = run;
   const indexKey = keys.runIndexEntry(record.id, record.time);
   const launch = toLaunch(plan, record.id, plan.steps[0], 1);
-  let launched: object;
+  const performer = await run.performer(launch.step);
+  let launched: object | string;
   try {
     await store.write(indexKey, Buffer.alloc(0));
     if (needsConductor(plan, record)) {
       return await startConductor(target, record.id, 1);
     }
-    launched = await target.launch(launch);
+    launched = await (onEngine ? onEngine(record, plan, isRepeat) : performer.launch(launch));
   } catch (error) {
+    if (onEngine && isOutage(error) && error.code === 'unreachable') {
+      throw error; // The request may have arrived all the same.
+    }
     // Where the target cannot be told to remove it, something may have started: keep the record.
-    await target.remove(launch.attempt).then(
+    await performer.remove(launch.attempt, launch.step).then(
       () => Promise.allSettled([store.remove(keys.runFolder(record.id)), store.remove(indexKey)]),
       () => undefined
     );
     throw error;
   }
-  await run.recordLaunch(launch, launched);
+  await (typeof launched === 'string'
+    ? run.recordEngineRun(launched)
+    : run.recordLaunch(launch, launched));
 }

@@ -1,5 +1,7 @@
 import type { Check } from '../../contract/connection';
 import type { Input, OperationName, Output } from '../../contract/operations';
+import { TargetName } from '../../contract/runs';
+import { cellsHandlers } from '../cells/handlers';
 import { checkNode } from '../doctor/checks';
 import { resolveUnderRoot } from '../io/files';
 import { toPreview } from '../planning/draft';
@@ -11,8 +13,13 @@ import { describeRun } from '../runs/detail';
 import { readExecutedNotebook } from '../runs/journal';
 import { readLogPage } from '../runs/log';
 import { preflight } from '../runs/preflight';
+import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
+import { burstHandlers } from './burst-handlers';
+import { exportHandlers } from './export-handlers';
 import { jobHandlers } from './job-handlers';
+import { pipelinesHandlers } from './pipelines-handlers';
+import { scheduleHandlers } from './schedule-handlers';
 import type { Session } from './session';
 
 export type Handlers = { [N in OperationName]: (input: Input<N>) => Promise<Output<N>> };
@@ -27,14 +34,9 @@ const NO_CLUSTER: Check = {
 export function createHandlers(session: Session): Handlers {
   const { cluster, root } = session;
   const team = async () => cluster.require().client;
-  const draft = async ({ path, target, ...input }: Input<'plan'>) =>
-    session.planner.draft({
-      ...input,
-      file: await resolveUnderRoot(root, path),
-      root,
-      remote: target !== 'local',
-      team: target === 'local' ? undefined : team
-    });
+  const draft = (input: Input<'plan'>) => session.draft(input);
+  const namespaceOf = async (target: string) =>
+    TargetName.safeParse(target).success ? cluster.require() : session.burstTargets().open(target);
 
   return {
     connection: async () => cluster.describe(),
@@ -57,8 +59,8 @@ export function createHandlers(session: Session): Handlers {
       }
       return cluster.describe();
     },
-    async mountables() {
-      const { client } = cluster.require();
+    async mountables({ target }) {
+      const { client } = await namespaceOf(target);
       const [secrets, claims] = await Promise.all([
         client.names('secrets'),
         client.names('persistentvolumeclaims')
@@ -77,7 +79,12 @@ export function createHandlers(session: Session): Handlers {
     },
 
     ...profileHandlers(session.host, team),
+    ...burstHandlers(session),
     ...jobHandlers(cluster),
+    ...pipelinesHandlers(session),
+    ...exportHandlers(session),
+    ...scheduleHandlers(session),
+    ...cellsHandlers(session),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>
@@ -85,23 +92,28 @@ export function createHandlers(session: Session): Handlers {
     async preflight(input) {
       const drafted = await draft(input);
       return preflight(
-        session.target(input.target),
+        await session.resolve(input.target),
         drafted,
         runId(drafted.file, 'preflight'),
-        input.wait
+        input.wait,
+        input.engine
       );
     },
-    trainingChoices: () => cluster.require().training.choices(),
+    trainingChoices: async ({ target }) => (await namespaceOf(target)).training.choices(),
     submit: input =>
       session.submitOnce(input.requestId, async () =>
-        submitDraft(session.target(input.target), await draft(input), {
+        submitDraft(await session.resolve(input.target), await draft(input), {
           requestId: input.requestId,
           reuse: input.reuse,
-          waits: input.wait
+          waits: input.wait,
+          engine: input.engine,
+          experiment: input.experiment
         })
       ),
-    runAgain: ({ id, requestId }) =>
-      session.submitOnce(requestId, async () => submitAgain(await session.run(id), { requestId })),
+    runAgain: ({ id, requestId, parameters }) =>
+      session.submitOnce(requestId, async () =>
+        submitAgain(await session.run(id), { requestId }, parameters)
+      ),
     resume: ({ id, requestId }) =>
       session.submitOnce(requestId, async () => resume(await session.run(id), { requestId })),
 
@@ -121,6 +133,7 @@ export function createHandlers(session: Session): Handlers {
     },
     run: async ({ id, step }) => describeRun(await session.run(id), root, step),
     log: async ({ id, ...wanted }) => readLogPage(await session.run(id), wanted),
+    stepIo: async ({ id, step }) => ({ steps: await describeIo(await session.run(id), step) }),
     curves: async ({ id, step, rank }) => readCurves(await session.run(id), step, rank),
     executedNotebook: async ({ id }) => readExecutedNotebook(await session.run(id)),
     saveNotebook: async ({ id }) => ({

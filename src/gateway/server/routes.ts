@@ -1,5 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import path from 'node:path';
+import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream/promises';
 import type * as z from 'zod';
 import { parseOrRefuse, type Problem, SlipwayError, toProblem } from '../../contract/errors';
@@ -94,7 +95,9 @@ async function dispatch(routes: IRoute[], request: IncomingMessage, response: Se
     throw new SlipwayError('not-found', `There is no operation ${request.method} ${url.pathname}.`);
   }
   const fields = request.method === 'POST' ? parseBody(body) : Object.fromEntries(url.searchParams);
-  await found.answer({ ...fields, ...found.pattern.exec(url.pathname)?.groups }, response);
+  const inPath = Object.entries(found.pattern.exec(url.pathname)?.groups ?? {});
+  const named = Object.fromEntries(inPath.map(([name, text]) => [name, unescape(text)]));
+  await found.answer({ ...fields, ...named }, response);
 }
 
 function parseBody(text: string): object {

@@ -1,7 +1,11 @@
 import { SlipwayError } from '../../contract/errors';
-import type { LiveEvent } from '../../contract/operations';
-import type { RunSummary, TargetName } from '../../contract/runs';
+import type { Input, LiveEvent } from '../../contract/operations';
+import { type RunSummary, TargetName } from '../../contract/runs';
+import { Catalogue } from '../burst/catalogue';
+import { homesOf } from '../burst/homes';
 import type { IHost } from '../host/host';
+import { resolveUnderRoot } from '../io/files';
+import type { IDraft, IDraftRequest } from '../planning/draft';
 import { Planner } from '../planning/planner';
 import { isDamage } from '../runs/catalogue';
 import { StoredRun } from '../runs/stored-run';
@@ -44,8 +48,36 @@ export class Session {
       : [['local', this.local]];
   }
 
-  target(name: TargetName): ITarget {
-    return name === 'local' ? this.local.target : this.cluster.require();
+  burstTargets(): Catalogue {
+    return new Catalogue(this.host, this.cluster.current?.target ?? null);
+  }
+
+  /** Where a new run on this target has its records. */
+  async resolve(target: string): Promise<ITarget> {
+    const local = this.local.target;
+    if (target === 'local' || target === 'cluster') {
+      return target === 'local' ? local : this.cluster.require();
+    }
+    return (await homesOf(target, local, this.cluster.current?.target ?? null)).homes[0];
+  }
+
+  async draft({
+    path,
+    target,
+    ...input
+  }: Input<'plan'> & Pick<IDraftRequest, 'study'>): Promise<IDraft> {
+    const { current } = this.cluster;
+    const isBurst = !TargetName.safeParse(target).success;
+    const hasTeam = target === 'cluster' || (isBurst && current);
+    return this.planner.draft({
+      ...input,
+      file: await resolveUnderRoot(this.root, path),
+      root: this.root,
+      remote: target !== 'local',
+      team: hasTeam ? async () => this.cluster.require().client : undefined,
+      burst: isBurst ? target : undefined,
+      secretsIn: current?.choice
+    });
   }
 
   follow(): void {

@@ -7,6 +7,7 @@ import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import type { IAttempt } from '../../core/store/layout';
 import type { IHost } from '../host/host';
 import type { IStore } from '../stores/store';
+import type { IEngine } from './engine';
 
 /** Enough for another process to open the same target. */
 export interface ITargetAddress {
@@ -27,6 +28,8 @@ export interface ILaunch {
 export interface IClearance {
   room: Room | null;
   notes: string[];
+  /** What would happen now. A run does not keep it, since that says what did. */
+  forecast?: string;
 }
 
 export interface ITargetListener {
@@ -37,24 +40,8 @@ export interface ITargetListener {
   trouble(error: unknown): void;
 }
 
-/** A place where steps run. Nothing outside `targets/` knows which kind it is dealing with. */
-export interface ITarget {
-  readonly host: IHost;
-  readonly address: ITargetAddress;
-  /** For people: "this machine", or a namespace. */
-  readonly description: string;
-  /** Whether steps run away from this machine's files and packages. */
-  readonly remote: boolean;
-  /** How often to look at an active run, beside what `watch` reports. */
-  readonly pollMs: number;
-  /** How many steps of one run may be under way together. */
-  readonly stepsAtOnce: number;
-
-  place(): Promise<Place>;
-  store(): Promise<IStore>;
-  /** Make the store readable, where that takes starting something. `image` may serve for it. */
-  wake(image?: string): Promise<void>;
-
+/** Starts, follows and removes attempts. */
+export interface IPerformer {
   /** Fill in what the user left to the target. */
   complete(step: Step): Promise<Step>;
   /** Refuse what could not start. It creates nothing. */
@@ -66,9 +53,9 @@ export interface ITarget {
   /** Start an attempt. Doing so twice starts it once. */
   launch(launch: ILaunch): Promise<Omit<LaunchRecord, 'version' | 'time'>>;
   observe(records: IAttemptRecords): Promise<IObservation>;
-  events(attempt: IAttempt): Promise<RunEvent[]>;
+  events(attempt: IAttempt, launch?: LaunchRecord | null): Promise<RunEvent[]>;
   /** The end of what the runner itself printed, for one that died without a result. */
-  lastOutput(attempt: IAttempt): Promise<string>;
+  lastOutput(attempt: IAttempt, launch?: LaunchRecord | null): Promise<string>;
   /** Ask the runner to store what it has and end. */
   stop(records: IAttemptRecords): Promise<void>;
   /** Stop a training without ending it, so that it stores its checkpoints and frees its nodes. */
@@ -77,7 +64,31 @@ export interface ITarget {
   /** Free what a training that has ended still holds. */
   release?(records: IAttemptRecords): Promise<void>;
   /** Remove all that the target holds of an attempt. */
-  remove(attempt: IAttempt): Promise<void>;
+  remove(attempt: IAttempt, step: Step): Promise<void>;
+  /** See that something at home follows an attempt that was sent to a burst target. True if nothing did. */
+  tend?(records: IAttemptRecords): Promise<boolean>;
+}
+
+/** Where a run has its records, and its steps run unless they burst. Only `targets/` knows which kind. */
+export interface ITarget extends IPerformer {
+  readonly host: IHost;
+  readonly address: ITargetAddress;
+  /** For people: "this machine", or a namespace. */
+  readonly description: string;
+  /** Whether steps run away from this machine's files and packages. */
+  readonly remote: boolean;
+  /** How often to look at an active run, beside what `watch` reports. */
+  readonly pollMs: number;
+  /** How many steps of one run may be under way together. */
+  readonly stepsAtOnce: number;
+  readonly engine?: IEngine;
+  /** This process is all that a pod has, so it can start no other that outlives it. */
+  readonly isRelay?: boolean;
+
+  place(): Promise<Place>;
+  store(): Promise<IStore>;
+  /** Make the store readable, where that takes starting something. `image` may serve for it. */
+  wake(image?: string): Promise<void>;
 
   watch(listener: ITargetListener, signal: AbortSignal): void;
   checks(): Promise<Check[]>;

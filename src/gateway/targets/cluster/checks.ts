@@ -5,8 +5,10 @@ import { type KubernetesClient, tolerating } from '../../kubernetes/client';
 import type { IStore } from '../../stores/store';
 import type { Namespace } from './namespace';
 
+export type Rights = [group: string, resource: string, verbs: string[]][];
+
 /** docs/admin.md has the same list as a Role. */
-const RIGHTS: [group: string, resource: string, verbs: string[]][] = [
+const RIGHTS: Rights = [
   ['batch', 'jobs', ['create', 'get', 'list', 'watch', 'patch', 'delete']],
   ['', 'pods', ['create', 'get', 'list', 'watch', 'delete']],
   ['', 'pods/log', ['get']],
@@ -34,9 +36,23 @@ export async function clusterChecks(
   openStore: () => Promise<IStore>
 ): Promise<Check[]> {
   const { client } = namespace;
-  const credentials = await checked('Credentials', async () => {
+  const credentials = await checkCredentials(client);
+  if (credentials.status !== 'ok') {
+    return [credentials];
+  }
+  const others = [
+    checkRights(client, RIGHTS),
+    checkImage(namespace),
+    checkStore('Cluster store', openStore),
+    checkApis(client)
+  ];
+  return [credentials, ...(await Promise.all(others))];
+}
+
+export function checkCredentials(client: KubernetesClient): Promise<Check> {
+  return checked('Credentials', async () => {
     const { gitVersion } = await client.json<{ gitVersion: string }>('GET', '/version');
-    await namespace.apiGroups();
+    await client.json('GET', '/apis');
     const review = await tolerating(
       [403, 404],
       client.json<{ status: { userInfo: { username: string } } }>(
@@ -48,22 +64,16 @@ export async function clusterChecks(
     const user = review?.status.userInfo.username ?? `context "${client.context.name}"`;
     return `${user} at ${client.server.origin}, Kubernetes ${gitVersion}`;
   });
-  if (credentials.status !== 'ok') {
-    return [credentials];
-  }
-  const others = [
-    checkRights(client),
-    checkImage(namespace),
-    checkStore('Cluster store', openStore),
-    checkApis(client)
-  ];
-  return [credentials, ...(await Promise.all(others))];
 }
 
-function checkRights(client: KubernetesClient): Promise<Check> {
+export function checkRights(
+  client: KubernetesClient,
+  rights: Rights,
+  fix = 'choose your own namespace, or ask an admin to bind the role kubeflow-edit or edit there'
+): Promise<Check> {
   const { namespace } = client;
   return checked('Rights', async () => {
-    const answers = RIGHTS.map(async ([group, name, verbs]) => {
+    const answers = rights.map(async ([group, name, verbs]) => {
       const [resource, subresource] = name.split('/');
       const allowed = await Promise.all(
         verbs.map(verb => client.allows({ verb, group, resource, subresource }))
@@ -75,7 +85,7 @@ function checkRights(client: KubernetesClient): Promise<Check> {
     if (missing.length) {
       throw new SlipwayError(
         'forbidden',
-        `In namespace "${namespace}" this account lacks rights on ${missing.join(', ')}; choose your own namespace, or ask an admin to bind the role kubeflow-edit or edit there.`
+        `In namespace "${namespace}" this account lacks rights on ${missing.join(', ')}; ${fix}.`
       );
     }
     return `all that a run needs in namespace "${namespace}"`;

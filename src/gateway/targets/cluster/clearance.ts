@@ -18,7 +18,7 @@ const DRY = { dryRun: true };
 
 /** Ask the cluster about everything that could keep an attempt from starting. It creates nothing. */
 export async function clear(
-  namespace: Namespace,
+  namespace: Pick<Namespace, 'client' | 'provideRunner'>,
   offer: TrainingOffer,
   { attempt, step: { compute } }: ILaunch,
   prepared: IPrepared
@@ -89,7 +89,9 @@ async function roomFor(
       )
     )
   ]);
-  const other = refusals.find(refusal => refusal && !isOverQuota(refusal));
+  // An account may be allowed jobs but not pods, which their controller creates.
+  const isUntried = ({ detail }: KubernetesError) => /cannot create resource "pods"/.test(detail);
+  const other = refusals.find(refusal => refusal && !isOverQuota(refusal) && !isUntried(refusal));
   if (other) {
     // No wait would mend it. Where the cause is a size, the room's words are the plainer.
     const isExplained =
@@ -97,7 +99,7 @@ async function roomFor(
       /must specify|usage per|ratio per|must be less than or equal to/.test(other.detail);
     throw isExplained ? new SlipwayError('invalid', room.message!) : other;
   }
-  const overQuota = refusals.find(Boolean);
+  const overQuota = refusals.find(isOverQuota);
   return overQuota && room.verdict === 'fits'
     ? { ...room, verdict: 'busy', message: explainRefusal(overQuota.detail) }
     : room;

@@ -1,15 +1,14 @@
-import type { KubernetesObject } from '@kubernetes/client-node';
+import type { KubernetesObject, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { Check, ClaimRequest } from '../../../contract/connection';
 import { SlipwayError } from '../../../contract/errors';
 import type { Step } from '../../../contract/plan';
-import type { Place, RunEvent } from '../../../contract/records';
+import type { LaunchRecord, Place, RunEvent } from '../../../contract/records';
 import { storeClaim } from '../../../core/kubernetes/claim-store';
 import { isDnsLabel, LABELS, ourLabels, toSelector } from '../../../core/kubernetes/names';
+import type { IStoreAccess } from '../../../core/kubernetes/step-pod';
 import { sizeProblem } from '../../../core/plan/compute';
-import type { IScalable } from '../../../core/room/demand';
 import type { IAttemptRecords, IObservation } from '../../../core/runs/attempt';
 import type { IAttempt } from '../../../core/store/layout';
-import { membersOf } from '../../../core/training/members';
 import { chooseKind } from '../../../core/workloads/choose-kind';
 import { STAND_IN_STORE } from '../../../core/workloads/sketch';
 import type { IHost } from '../../host/host';
@@ -17,17 +16,21 @@ import { readSettings } from '../../host/settings';
 import { KubernetesClient, tolerating } from '../../kubernetes/client';
 import { findContext } from '../../kubernetes/contexts';
 import { watch } from '../../kubernetes/watch';
+import { PipelinesLink } from '../../pipelines/link';
+import { PipelinesEngine } from '../../pipelines/engine';
 import type { IStore } from '../../stores/store';
 import type { IClearance, ILaunch, ITarget, ITargetAddress, ITargetListener } from '../target';
 import { clusterChecks } from './checks';
 import { clear } from './clearance';
+import { EnginePods } from './engine-pods';
 import { findStore, type IClusterStore } from './find-store';
+import { lastingAccess } from './lasting-access';
 import { Namespace } from './namespace';
 import { type IPrepared, prepare } from './preparation';
 import { findRoom } from './room';
 import { StepJobs } from './step-jobs';
 import { TrainingOffer } from './training-offer';
-import { Turns } from './turn';
+import { needsRoomForAll, Turns } from './turn';
 
 /** Runs each step as a job in one namespace. Creating one contacts nothing. */
 export class ClusterTarget implements ITarget {
@@ -36,16 +39,22 @@ export class ClusterTarget implements ITarget {
   readonly stepsAtOnce = 16;
   readonly address: ITargetAddress;
   readonly description: string;
+  readonly isRelay: boolean;
   readonly namespace: Namespace;
   readonly client: KubernetesClient;
   readonly training: TrainingOffer;
+  readonly pipelines: PipelinesLink;
+  readonly engine = new PipelinesEngine(this);
   private readonly jobs: StepJobs;
+  private readonly enginePods: EnginePods;
   private readonly turns: Turns;
   private found: { settings: string; store: Promise<IClusterStore> } | null = null;
 
   constructor(
     readonly host: IHost,
-    choice: { context?: string; namespace?: string }
+    choice: { context?: string; namespace?: string },
+    /** In a pod that was told the store, and need not look for it. */
+    private readonly givenStore?: IClusterStore
   ) {
     const context = findContext(host.env, choice.context);
     const name = choice.namespace?.trim() || context.namespace;
@@ -58,8 +67,11 @@ export class ClusterTarget implements ITarget {
     this.client = new KubernetesClient(host.env, context, name);
     this.namespace = new Namespace(host, this.client);
     this.training = new TrainingOffer(this.client);
+    this.pipelines = new PipelinesLink(host, this.namespace);
     this.jobs = new StepJobs(this.client);
+    this.enginePods = new EnginePods(this.client);
     this.turns = new Turns(this.client);
+    this.isRelay = givenStore !== undefined;
     this.address = { name: 'cluster', context: context.name, namespace: name };
     this.description = `namespace ${name} of ${context.name}`;
   }
@@ -121,6 +133,23 @@ export class ClusterTarget implements ITarget {
     return Object.keys((await this.clusterStore()).secretSettings);
   }
 
+  /** How pods reach the store when they start at some later time, with no gateway at hand. */
+  async lastingAccess({ create = true } = {}): Promise<IStoreAccess> {
+    return lastingAccess(this.client, await this.clusterStore(), create);
+  }
+
+  /** The pod of a step that does not train. */
+  async podOf(launch: ILaunch, access: IStoreAccess): Promise<V1PodTemplateSpec> {
+    const store = { access, secretSettings: {} };
+    return (await prepare(this.namespace, this.training, store, launch)).demand.pods[0].template;
+  }
+
+  async giveToWorkflow(attempt: IAttempt, pipelineRun: string): Promise<void> {
+    const workflow = await this.engine.workflow(pipelineRun);
+    const type = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Workflow' };
+    await (workflow && tolerating([403, 404], this.jobs.giveTo(attempt, workflow, type)));
+  }
+
   async launch(launch: ILaunch) {
     const [prepared] = await Promise.all([this.prepare(launch), this.namespace.provideRunner()]);
     await this.jobs.create(launch.attempt, prepared);
@@ -128,27 +157,14 @@ export class ClusterTarget implements ITarget {
   }
 
   async whenThereIsRoom(launch: ILaunch, start: () => Promise<void>): Promise<boolean> {
-    const { attempt, step } = launch;
-    if (!needsRoomForAll(step) || (await this.jobs.sight(attempt)).job) {
-      return start().then(() => true);
-    }
-    const { scalable } = await this.prepare(launch);
-    const fits = async () => (await findRoom(this.client, scalable)).verdict === 'fits';
-    return (
-      (await fits()) &&
-      this.turns.take(async () => {
-        if (!(await fits())) {
-          return false;
-        }
-        await start();
-        await this.jobs.awaitPods(attempt, membersOf(step.training!).length);
-        return true;
-      })
-    );
+    return this.turns.startWhole(this.jobs, launch, () => this.prepare(launch), start);
   }
 
   async observe(records: IAttemptRecords): Promise<IObservation> {
     const { attempt, step, run, order, launch, start, cancelled } = records;
+    if (launch?.pod) {
+      return this.enginePods.observe(launch.pod);
+    }
     const [sighting, uid] = await Promise.all([this.jobs.sight(attempt), this.namespace.uid()]);
     if (
       !sighting.job &&
@@ -169,12 +185,12 @@ export class ClusterTarget implements ITarget {
     return this.jobs.observe(records, sighting);
   }
 
-  events(attempt: IAttempt): Promise<RunEvent[]> {
-    return this.jobs.events(attempt);
+  events(attempt: IAttempt, launch?: LaunchRecord | null): Promise<RunEvent[]> {
+    return launch?.pod ? this.enginePods.events(launch.pod) : this.jobs.events(attempt);
   }
 
-  lastOutput(attempt: IAttempt): Promise<string> {
-    return this.jobs.lastOutput(attempt);
+  lastOutput(attempt: IAttempt, launch?: LaunchRecord | null): Promise<string> {
+    return launch?.pod ? this.enginePods.lastOutput(launch.pod) : this.jobs.lastOutput(attempt);
   }
 
   stop({ attempt }: IAttemptRecords): Promise<void> {
@@ -186,26 +202,7 @@ export class ClusterTarget implements ITarget {
   }
 
   async unsuspend(records: IAttemptRecords, launch: ILaunch): Promise<void> {
-    if ((await this.observe(records)).suspending) {
-      throw new SlipwayError(
-        'conflict',
-        'Its pods are still storing their checkpoints; resume it when they have stopped.'
-      );
-    }
-    const { scalable } = await this.prepare(launch);
-    // The job and most of what it owns exist already.
-    const podsOnly: IScalable = {
-      ...scalable,
-      at: size => ({ ...scalable.at(size), objects: {} })
-    };
-    const { verdict, message } = await findRoom(this.client, podsOnly);
-    if (verdict !== 'fits') {
-      throw new SlipwayError(
-        'conflict',
-        `It stays suspended, or only some of its pods would start. ${message}`
-      );
-    }
-    await this.jobs.suspend(records.attempt, false);
+    await this.jobs.unsuspend(records, await this.prepare(launch));
   }
 
   async release({ attempt, result }: IAttemptRecords): Promise<void> {
@@ -219,10 +216,12 @@ export class ClusterTarget implements ITarget {
   }
 
   watch(listener: ITargetListener, signal: AbortSignal): void {
+    this.enginePods.watch(() => this.store(), listener, signal);
     const troubles = new Map<string, unknown>();
     for (const resource of ['jobs', 'pods'] as const) {
       const changed = ({ metadata }: KubernetesObject) => {
-        const run = metadata?.labels?.[LABELS.run];
+        // A CronJob's pod has no such label, and its job is named as its run.
+        const run = metadata?.labels?.[LABELS.run] ?? metadata?.labels?.['job-name'];
         if (run) {
           listener.changed(run);
         }
@@ -242,13 +241,17 @@ export class ClusterTarget implements ITarget {
     }
   }
 
-  checks(): Promise<Check[]> {
+  async checks(): Promise<Check[]> {
     this.found = null;
-    return clusterChecks(this.namespace, () => this.wake().then(() => this.store()));
+    const checks = await clusterChecks(this.namespace, () => this.wake().then(() => this.store()));
+    return checks[0].status === 'ok' ? [...checks, ...(await this.pipelines.checks())] : checks;
   }
 
   /** Looked for again after a failure, and when the settings change. */
   private async clusterStore(): Promise<IClusterStore> {
+    if (this.givenStore) {
+      return this.givenStore;
+    }
     const settings = await readSettings(this.host);
     const key = JSON.stringify(settings);
     if (this.found?.settings !== key) {
@@ -266,9 +269,4 @@ export class ClusterTarget implements ITarget {
   private placed(object: KubernetesObject): Record<string, unknown> {
     return { ...object, metadata: { ...object.metadata, namespace: this.client.namespace } };
   }
-}
-
-/** One pod starts whole or not at all, and Kueue admits a job only whole. */
-function needsRoomForAll({ training, compute }: Step): boolean {
-  return training !== null && !compute.queue;
 }

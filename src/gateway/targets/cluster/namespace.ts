@@ -1,38 +1,20 @@
-import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import type {
   KubernetesObject,
-  V1ConfigMap,
   V1Container,
   V1PersistentVolumeClaim,
   V1Pod
 } from '@kubernetes/client-node';
-import { ourLabels } from '../../../core/kubernetes/names';
-import { type IPodSetting, RUNNER_FILE } from '../../../core/kubernetes/pod';
-import { bundledFile, type IHost } from '../../host/host';
+import type { IPodSetting } from '../../../core/kubernetes/pod';
+import type { IHost } from '../../host/host';
 import { readSettings } from '../../host/settings';
-import { sha256 } from '../../io/files';
 import { memoize } from '../../io/memo';
 import { type KubernetesClient, tolerating } from '../../kubernetes/client';
 import { nodeHolding } from './claims';
+import { runnerConfigMap } from './runner-config-map';
 
 /** The group that Kubeflow's notebook servers give their volumes. */
 const USERS_GROUP = 100;
-
-/** It is shared by all runs of one version of the runner. */
-export async function runnerConfigMap(host: IHost): Promise<V1ConfigMap> {
-  const zipapp = await readFile(bundledFile(host, RUNNER_FILE));
-  return {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: {
-      name: `slipway-runner-${sha256(zipapp).slice(0, 12)}`,
-      labels: ourLabels('runner')
-    },
-    immutable: true,
-    binaryData: { [RUNNER_FILE]: zipapp.toString('base64') }
-  };
-}
 
 /** What pods of ours need to know of the namespace, and of the server's own pod if it is there. */
 export class Namespace {
@@ -53,8 +35,10 @@ export class Namespace {
   });
 
   readonly serverPod = memoize(async (): Promise<{ pod: V1Pod; container: V1Container } | null> => {
+    // A relay is told its pod's name, which may be too long for a host's.
+    const name = this.host.env.SLIPWAY_RUNNER_POD ?? hostname();
     const pod = this.host.env.KUBERNETES_SERVICE_HOST
-      ? await tolerating([403], this.client.get<V1Pod>('pods', hostname()))
+      ? await tolerating([403], this.client.get<V1Pod>('pods', name))
       : null;
     const containers = pod?.spec?.containers.filter(({ name }) => name !== 'istio-proxy') ?? [];
     const notebook = pod?.metadata?.labels?.['notebook-name'];

@@ -2,7 +2,7 @@ import type { V1Secret } from '@kubernetes/client-node';
 import { SlipwayError } from '../../../contract/errors';
 import { listed } from '../../../core/format';
 import { jobName } from '../../../core/kubernetes/names';
-import { stepLabels } from '../../../core/kubernetes/step-pod';
+import { type IStoreAccess, stepLabels } from '../../../core/kubernetes/step-pod';
 import type { IScalable } from '../../../core/room/demand';
 import type { IAttempt } from '../../../core/store/layout';
 import { membersOf } from '../../../core/training/members';
@@ -26,6 +26,8 @@ const LOOPBACK = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|\/|$)
 export interface IPrepared extends IBuilt {
   /** The store's keys, where no Secret holds them yet. */
   secret: V1Secret | null;
+  /** One that was made for this attempt alone, and is to go with its job. */
+  claim?: string | null;
   scalable: IScalable;
   notes: string[];
 }
@@ -36,20 +38,14 @@ export function secretName(attempt: IAttempt): string {
 
 /** Read what the manifests depend on, and make them. */
 export async function prepare(
-  namespace: Namespace,
+  namespace: Pick<Namespace, 'client' | 'podSetting'>,
   offer: TrainingOffer,
   { access, secretSettings }: Pick<IClusterStore, 'access' | 'secretSettings'>,
   { attempt, step, variables }: ILaunch
 ): Promise<IPrepared> {
   const compute = withVariables(step.compute, variables);
   const gang = step.training;
-  const endpoint = access.settings.ENDPOINT;
-  if (typeof endpoint === 'string' && LOOPBACK.test(endpoint)) {
-    throw new SlipwayError(
-      'invalid',
-      `Pods cannot reach the store at ${endpoint}, which is this machine's own address; set "S3 endpoint for pods" in Slipway's settings.`
-    );
-  }
+  requireReachableEndpoint(access);
   const mounted = [
     ...compute.volumes,
     ...(access.claim ? [{ claim: access.claim, readOnly: false }] : [])
@@ -81,9 +77,19 @@ export async function prepare(
   return {
     ...buildStep(ingredients),
     secret: references.length ? secret : null,
-    scalable: toScalable(ingredients, references.length ? { secrets: 1 } : {}),
+    scalable: toScalable(ingredients, references.length || setting.burst ? { secrets: 1 } : {}),
     notes
   };
+}
+
+export function requireReachableEndpoint(access: IStoreAccess): void {
+  const endpoint = access.settings.ENDPOINT;
+  if (typeof endpoint === 'string' && LOOPBACK.test(endpoint)) {
+    throw new SlipwayError(
+      'invalid',
+      `Pods cannot reach the store at ${endpoint}, which is this machine's own address; set "S3 endpoint for pods" in Slipway's settings.`
+    );
+  }
 }
 
 async function findPodDefaults(offer: TrainingOffer, names: string[]): Promise<IPodDefault[]> {

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubernetesObject } from '@kubernetes/client-node';
 import { SlipwayError } from '../../../contract/errors';
 import type { RunEvent } from '../../../contract/records';
 import { jobName } from '../../../core/kubernetes/names';
+import type { IScalable } from '../../../core/room/demand';
 import type { IAttemptRecords, IObservation } from '../../../core/runs/attempt';
 import type { IAttempt } from '../../../core/store/layout';
 import { KINDS } from '../../../core/workloads/kinds';
@@ -11,6 +13,7 @@ import type { IWorkload } from '../../../core/workloads/workload';
 import { type KubernetesClient, tolerating } from '../../kubernetes/client';
 import { setSuspended } from './other-jobs';
 import { type IPrepared, secretName } from './preparation';
+import { findRoom } from './room';
 import { type IJobAddress, resourceOf, Workloads } from './workloads';
 
 /** A wait shorter than this is ordinary, and not worth reading events for. */
@@ -30,7 +33,7 @@ export class StepJobs {
   }
 
   /** Doing so twice creates it once. What it creates beside the job goes when the job does. */
-  async create(attempt: IAttempt, { job, service, secret }: IPrepared): Promise<void> {
+  async create(attempt: IAttempt, { job, service, secret, claim }: IPrepared): Promise<void> {
     const { client } = this;
     const address = addressOf(attempt);
     const resource = resourceOf(address);
@@ -46,6 +49,7 @@ export class StepJobs {
       ];
       await Promise.all([
         secret && client.patch('secrets', secretName(attempt), { metadata: { ownerReferences } }),
+        claim && client.patch('persistentvolumeclaims', claim, { metadata: { ownerReferences } }),
         service &&
           tolerating(
             [409],
@@ -56,6 +60,13 @@ export class StepJobs {
           )
       ]);
     }
+  }
+
+  /** The job then goes when its owner does. */
+  async giveTo(attempt: IAttempt, { metadata }: KubernetesObject, type: object): Promise<void> {
+    const address = addressOf(attempt);
+    const ownerReferences = [{ ...type, name: metadata!.name, uid: metadata!.uid }];
+    await this.client.patch(resourceOf(address), address.name, { metadata: { ownerReferences } });
   }
 
   /** Until its pods exist, the quota does not count them. */
@@ -125,6 +136,28 @@ export class StepJobs {
       throw new SlipwayError('not-found', `The job ${address.name} was deleted; run it again.`);
     }
     await setSuspended(this.client, address, job, suspend);
+  }
+
+  async unsuspend(records: IAttemptRecords, { scalable }: IPrepared): Promise<void> {
+    if ((await this.observe(records, await this.sight(records.attempt))).suspending) {
+      throw new SlipwayError(
+        'conflict',
+        'Its pods are still storing their checkpoints; resume it when they have stopped.'
+      );
+    }
+    // The job and most of what it owns exist already.
+    const podsOnly: IScalable = {
+      ...scalable,
+      at: size => ({ ...scalable.at(size), objects: {} })
+    };
+    const { verdict, message } = await findRoom(this.client, podsOnly);
+    if (verdict !== 'fits') {
+      throw new SlipwayError(
+        'conflict',
+        `It stays suspended, or only some of its pods would start. ${message}`
+      );
+    }
+    await this.suspend(records.attempt, false);
   }
 
   /** An operator restarts the containers of a training that failed for good, with their GPUs, until its limit. */

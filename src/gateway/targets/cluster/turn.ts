@@ -1,10 +1,21 @@
 import type { V1ConfigMap } from '@kubernetes/client-node';
+import type { Step } from '../../../contract/plan';
 import { ourLabels } from '../../../core/kubernetes/names';
+import { membersOf } from '../../../core/training/members';
 import { type KubernetesClient, KubernetesError, tolerating } from '../../kubernetes/client';
+import type { ILaunch } from '../target';
+import type { IPrepared } from './preparation';
+import { findRoom } from './room';
+import type { StepJobs } from './step-jobs';
 
 const NAME = 'slipway-turn';
 /** A turn that lasts longer was left by a process that died. */
 const LONGEST_TURN_MS = 60_000;
+
+/** One pod starts whole or not at all, and Kueue admits a job only whole. */
+export function needsRoomForAll({ training, compute }: Step): boolean {
+  return training !== null && !compute.queue;
+}
 
 /**
  * Lets one waiting job at a time look for room and start. Two that saw the same room would each
@@ -16,8 +27,33 @@ export class Turns {
 
   constructor(private readonly client: KubernetesClient) {}
 
+  /** Call `start` if all of the attempt's pods have room now, and say whether it was called. */
+  async startWhole(
+    jobs: StepJobs,
+    { attempt, step }: ILaunch,
+    prepare: () => Promise<IPrepared>,
+    start: () => Promise<void>
+  ): Promise<boolean> {
+    if (!needsRoomForAll(step) || (await jobs.sight(attempt)).job) {
+      return start().then(() => true);
+    }
+    const { scalable } = await prepare();
+    const fits = async () => (await findRoom(this.client, scalable)).verdict === 'fits';
+    return (
+      (await fits()) &&
+      this.take(async () => {
+        if (!(await fits())) {
+          return false;
+        }
+        await start();
+        await jobs.awaitPods(attempt, membersOf(step.training!).length);
+        return true;
+      })
+    );
+  }
+
   /** False, without doing the work, while it is another's turn. */
-  async take(work: () => Promise<boolean>): Promise<boolean> {
+  private async take(work: () => Promise<boolean>): Promise<boolean> {
     const lock: V1ConfigMap = { metadata: { name: NAME, labels: ourLabels('turn') } };
     let mine: V1ConfigMap;
     try {
