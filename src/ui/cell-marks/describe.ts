@@ -3,12 +3,14 @@ import type { Warning } from '../../contract/outline';
 import type { RunSummary, StepState } from '../../contract/runs';
 import { namedCells } from '../../core/notebook/step-starts';
 import { readTags } from '../../core/notebook/tags';
+import { burstOf } from '../burst/names';
 import { computeLabel } from '../graph/labels';
 import type { IOpenNotebook } from '../outline/outlines';
 
 export interface IStepChip {
   name: string;
   compute: string;
+  burst?: string;
   state?: StepState;
   reason?: string;
 }
@@ -41,7 +43,8 @@ export function describeChips(
       const name = step?.name ?? tagged;
       const { state, reason } = states.get(name) ?? {};
       const compute = step ? computeLabel(trans, step.compute) : '';
-      return { name, compute, state, reason: reason ?? undefined };
+      const burst = burstOf(step, states.get(name));
+      return { name, compute, burst, state, reason: reason ?? undefined };
     });
     if (own.length || tags.skip || tags.isParameters) {
       chips.set(id, { steps: own, isSkipped: tags.skip, isParameters: tags.isParameters });

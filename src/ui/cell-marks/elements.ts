@@ -1,8 +1,9 @@
 /** Plain elements: a notebook may hold hundreds, and a React root for each would cost far more. */
 import type { TranslationBundle } from '@jupyterlab/translation';
+import { caretRightIcon } from '@jupyterlab/ui-components';
 import type { Warning } from '../../contract/outline';
 import { markElement } from '../common/mark';
-import { stateLabel } from '../runs/labels';
+import { burstLabel, stateLabel } from '../runs/labels';
 import type { ICellChips, IStepChip } from './describe';
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
@@ -12,10 +13,16 @@ function element(tag: string, className: string, ...children: (Node | string)[])
   return node;
 }
 
+export interface IChipActions {
+  show(step: string): void;
+  /** Unfold or fold the step's card. */
+  toggle(step: string): void;
+}
+
 export function chipElements(
   trans: TranslationBundle,
   { steps, isSkipped, isParameters }: ICellChips,
-  show: (step: string) => void
+  { show, toggle }: IChipActions
 ): HTMLElement[] {
   const plain = (kind: string, label: string, title: string) => {
     const chip = element('span', 'jp-slipway-Chip', label);
@@ -24,7 +31,10 @@ export function chipElements(
     return chip;
   };
   return [
-    ...steps.map(step => stepChip(trans, step, show)),
+    ...steps.flatMap(step => [
+      stepChip(trans, step, show),
+      ...(step.state ? [cardToggle(trans, step.name, toggle)] : [])
+    ]),
     ...(isParameters
       ? [plain('parameters', trans.__('Parameters'), trans.__('A run can set these values'))]
       : []),
@@ -34,10 +44,13 @@ export function chipElements(
 
 function stepChip(
   trans: TranslationBundle,
-  { name, compute, state, reason }: IStepChip,
+  { name, compute, burst, state, reason }: IStepChip,
   show: (step: string) => void
 ): HTMLElement {
   const chip = element('button', 'jp-slipway-Chip', element('strong', '', name));
+  if (burst) {
+    chip.append(' ', element('span', 'jp-slipway-BurstTag', burstLabel(trans, burst)));
+  }
   if (compute) {
     chip.append(' ', element('span', 'jp-slipway-Chip-compute', compute));
   }
@@ -55,6 +68,20 @@ function stepChip(
   chip.title = reason ?? trans.__('Show this step in the Pipeline panel');
   chip.onclick = () => show(name);
   return chip;
+}
+
+function cardToggle(
+  trans: TranslationBundle,
+  name: string,
+  toggle: (step: string) => void
+): HTMLElement {
+  const caret = caretRightIcon.element({ tag: 'span' });
+  const button = element('button', 'jp-slipway-CardToggle', caret, trans.__('Details'));
+  button.dataset.step = name;
+  button.dataset.lmSuppressShortcuts = 'true';
+  button.title = trans.__('Inputs, outputs and log of %1 in the latest run', name);
+  button.onclick = () => toggle(name);
+  return button;
 }
 
 export function warningElements(warnings: Warning[]): HTMLElement[] {

@@ -14,6 +14,9 @@ const PAUSE_MS = 700;
 interface IShown {
   chips?: string;
   chipBar?: HTMLElement;
+  /** The step whose card the user has unfolded. */
+  unfolded?: string;
+  card?: { of: string; widget?: Widget };
   warnings: string[];
   warningList?: Widget;
 }
@@ -74,11 +77,8 @@ class CellMarks {
 
   private draw(): void {
     const { lab, latestRuns } = this.workbench;
-    const chips = describeChips(
-      lab.trans,
-      this.notebook,
-      latestRuns.of(this.panel.context.localPath)
-    );
+    const run = latestRuns.of(this.panel.context.localPath);
+    const chips = describeChips(lab.trans, this.notebook, run);
     this.watchIf([...chips.values()].some(({ steps }) => steps.length));
     const warnings = describeWarnings(this.notebook);
     const { cells } = this.notebook.source.state;
@@ -94,6 +94,7 @@ class CellMarks {
       const shown = this.shown.get(cell) ?? { warnings: [] };
       this.shown.set(cell, shown);
       this.drawChips(cell, shown, chips.get(id));
+      this.drawCard(cell, shown, chips.get(id), run?.id);
       this.drawWarnings(cell, shown, warnings.get(id) ?? []);
     }
   }
@@ -123,15 +124,46 @@ class CellMarks {
     shown.chips = described;
     const { app, trans } = this.workbench.lab;
     const header = partsOf(cell).widgets.find(part => part.hasClass('jp-CellHeader'));
+    // A step's state may change under the keyboard's focus.
+    const focused = [...(shown.chipBar?.children ?? [])].indexOf(document.activeElement!);
     shown.chipBar?.remove();
     header?.toggleClass('jp-slipway-mod-chips', Boolean(chips));
     cell.toggleClass('jp-slipway-mod-skipped', Boolean(chips?.isSkipped));
     if (chips) {
       const show = (step: string) => void app.commands.execute(CommandIDs.showPipeline, { step });
+      const toggle = (step: string) => {
+        shown.unfolded = shown.unfolded === step ? undefined : step;
+        this.schedule();
+      };
       shown.chipBar = document.createElement('div');
       shown.chipBar.className = 'jp-slipway-Chips';
-      shown.chipBar.append(...chipElements(trans, chips, show));
+      shown.chipBar.append(...chipElements(trans, chips, { show, toggle }));
       header?.node.append(shown.chipBar);
+      (shown.chipBar.children[focused] as HTMLElement | undefined)?.focus({ preventScroll: true });
+    }
+  }
+
+  /** An unfolded card stays so, and goes on to each new run. */
+  private drawCard(cell: CellWidget, shown: IShown, chips?: ICellChips, run?: string): void {
+    const step = chips?.steps.find(({ name, state }) => state && name === shown.unfolded)?.name;
+    shown.chipBar
+      ?.querySelectorAll<HTMLElement>('.jp-slipway-CardToggle')
+      .forEach(button => button.setAttribute('aria-expanded', `${button.dataset.step === step}`));
+    const of = run && step !== undefined ? `${run} ${step}` : undefined;
+    if (of === shown.card?.of) {
+      return;
+    }
+    shown.card?.widget?.dispose();
+    const card: IShown['card'] = (shown.card = of ? { of } : undefined);
+    if (card) {
+      void import('./step-card').then(({ createStepCard }) => {
+        if (card === shown.card && !cell.isDisposed) {
+          const parts = partsOf(cell);
+          const header = parts.widgets.findIndex(part => part.hasClass('jp-CellHeader'));
+          card.widget = createStepCard(this.workbench, run!, step!);
+          parts.insertWidget(header + 1, card.widget);
+        }
+      });
     }
   }
 

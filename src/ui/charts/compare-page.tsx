@@ -10,7 +10,7 @@ import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
 import { sizesLabel } from '../graph/labels';
-import { durationLabel, placeLabel, stateLabel } from '../runs/labels';
+import { burstStepsLabel, durationLabel, hasPods, placeLabel, stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { Cards, Swatch } from './card';
@@ -89,8 +89,9 @@ function Differences({ runs }: { runs: ICompared[] }) {
   const sizeOf = ({ run }: ICompared) =>
     [
       run.training && `${run.training.nodes} × ${run.training.processes}`,
-      run.place.kind === 'cluster' && sizesLabel(trans, run.compute),
-      placeLabel(trans, run)
+      hasPods(run) && sizesLabel(trans, run.compute),
+      placeLabel(trans, run),
+      burstStepsLabel(trans, run)
     ]
       .filter(Boolean)
       .join(' · ');

@@ -1,30 +1,34 @@
 import { PageConfig } from '@jupyterlab/coreutils';
 import type { Connection } from '../../contract/connection';
 import type { Problem } from '../../contract/errors';
-import type { TargetName } from '../../contract/runs';
 import { Model } from '../common/model';
 
 export interface IConnectionState {
   connection: Connection | null;
   /** Why this tab hears nothing from the gateway. */
   lost: Problem | null;
-  preferred: TargetName;
+  /** `local`, `cluster` or a burst target's name. */
+  preferred: string;
 }
 
 const STORAGE_KEY = `slipway:target:${PageConfig.getBaseUrl()}`;
 
 export class ConnectionModel extends Model<IConnectionState> {
   constructor() {
-    const preferred = localStorage.getItem(STORAGE_KEY) === 'cluster' ? 'cluster' : 'local';
+    const preferred = localStorage.getItem(STORAGE_KEY) || 'local';
     super({ connection: null, lost: null, preferred });
   }
 
-  /** Until the gateway has answered, the preference stands: a run must not go elsewhere unasked. */
-  get target(): TargetName {
-    return this.state.connection?.state === 'none' ? 'local' : this.state.preferred;
+  /**
+   * A run must not go elsewhere unasked, so the preference stands until the gateway has answered,
+   * and a burst target even when it is gone.
+   */
+  get target(): string {
+    const { connection, preferred } = this.state;
+    return preferred === 'cluster' && connection?.state === 'none' ? 'local' : preferred;
   }
 
-  choose(preferred: TargetName): void {
+  choose(preferred: string): void {
     localStorage.setItem(STORAGE_KEY, preferred);
     this.update({ preferred });
   }

@@ -1,6 +1,8 @@
 import React from 'react';
 import { type Connection, IN_CLUSTER } from '../../contract/connection';
-import type { TargetName } from '../../contract/runs';
+import { TargetOptions, TargetStatus } from '../burst/choice';
+import { useBurstTargets } from '../burst/hooks';
+import { isBurst } from '../burst/names';
 import { Button, Field, LinkButton, Notice } from '../common/controls';
 import { useModel } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
@@ -11,6 +13,8 @@ export function TargetPicker({ full }: { full?: boolean }) {
   const { connection: model, lab } = useWorkbench();
   const { connection, lost } = useModel(model);
   const { trans, app } = lab;
+  const burst = isBurst(model.target) ? model.target : undefined;
+  useBurstTargets(burst ? [burst] : []);
   return (
     <div className="jp-slipway-Target">
       <Field label={trans.__('Target')}>
@@ -19,7 +23,7 @@ export function TargetPicker({ full }: { full?: boolean }) {
             {...props}
             className="jp-slipway-Input"
             value={model.target}
-            onChange={({ target }) => model.choose(target.value as TargetName)}
+            onChange={({ target }) => model.choose(target.value)}
           >
             <option value="local">{trans.__('This machine')}</option>
             {connection?.state !== 'none' && (
@@ -27,6 +31,7 @@ export function TargetPicker({ full }: { full?: boolean }) {
                 {trans.__('Cluster: %1', connection?.chosen?.namespace ?? '…')}
               </option>
             )}
+            <TargetOptions chosen={burst} />
           </select>
         )}
       </Field>
@@ -36,6 +41,7 @@ export function TargetPicker({ full }: { full?: boolean }) {
           {lost.message}
         </Notice>
       )}
+      {burst && !lost && <TargetStatus name={burst} />}
       {connection?.state === 'none' && full && (
         <div className="jp-slipway-Prompt">
           <p>{trans.__('Run on Kubernetes, with more memory or GPUs.')}</p>

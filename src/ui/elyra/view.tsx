@@ -16,6 +16,7 @@ import { Checks } from '../pipeline/checks';
 import { ParametersSection } from '../pipeline/parameters';
 import { PlanModel } from '../pipeline/plan-model';
 import { RunButtons } from '../pipeline/run-buttons';
+import { EnginePicker } from '../pipelines/engine';
 import { stateLabel } from '../runs/labels';
 import { useLatestRun } from '../runs/latest';
 import { CommandIDs } from '../shell/ids';
@@ -80,6 +81,7 @@ function PipelineFile({ plan }: { plan: PlanModel }) {
           <RunButtons plan={plan} />
         </header>
         <TargetPicker />
+        <EnginePicker outline={plan.outline} />
         {preview && preview.parameters.length > 0 && (
           <ParametersSection
             parameters={preview.parameters}
@@ -102,6 +104,7 @@ function Node({ step, onSelect }: { step: OutlineStep; onSelect(name: string): v
       <Facts
         rows={[
           [trans.__('Waits for'), <EdgeList edges={edges} onSelect={onSelect} />],
+          [trans.__('Runs on'), compute.burst],
           [trans.__('Image'), compute.image],
           [trans.__('CPU'), compute.cpu],
           [trans.__('Memory'), compute.memory],

@@ -2,7 +2,7 @@ import React, { memo, useEffect, useId, useRef } from 'react';
 import type { StepState } from '../../contract/runs';
 import { Mark } from '../common/mark';
 import { useTrans } from '../common/view';
-import { stateLabel } from '../runs/labels';
+import { burstLabel, stateLabel } from '../runs/labels';
 import { drawLanes, type IStrokes, ROW_PIXELS } from './strokes';
 
 const LANES_PIXELS = 84;
@@ -15,6 +15,8 @@ export interface IGraphStep {
   caption: string;
   tooltip?: string;
   state?: StepState;
+  /** The burst target that it runs on. */
+  burst?: string;
   trouble?: 'warning' | 'error';
 }
 
@@ -88,12 +90,12 @@ export function Graph({ steps, selected, onSelect, onOpen }: IGraphProps) {
       onKeyDown={onKeyDown}
       onClick={onClick}
     >
-      {steps.map(({ name, caption, tooltip, state, trouble }, row) => (
+      {steps.map(({ name, caption, tooltip, state, burst, trouble }, row) => (
         <Row
           key={name}
           id={`${id}-${row}`}
           isSelected={row === current}
-          {...{ name, caption, tooltip, state, trouble, width }}
+          {...{ name, caption, tooltip, state, burst, trouble, width }}
           {...rows[row]}
         />
       ))}
@@ -106,8 +108,10 @@ type RowProps = Omit<IGraphStep, 'after'> &
 
 /** Its props are all plain values, so an edit draws only the rows that it changed. */
 const Row = memo(function Row(props: RowProps) {
-  const { id, name, caption, tooltip, state, trouble, isSelected, width, x, plain, lit } = props;
+  const { id, name, caption, tooltip, state, burst, trouble, isSelected } = props;
+  const { width, x, plain, lit } = props;
   const trans = useTrans();
+  const where = burst && burstLabel(trans, burst);
   return (
     <div
       id={id}
@@ -116,7 +120,7 @@ const Row = memo(function Row(props: RowProps) {
       aria-selected={isSelected}
       data-step={name}
       data-state={state}
-      title={[name, tooltip ?? caption].join('\n')}
+      title={[where ? `${name} ${where}` : name, tooltip ?? caption].join('\n')}
       style={{ height: ROW_PIXELS }}
     >
       <svg className="jp-slipway-Graph-lanes" width={width} height={ROW_PIXELS} aria-hidden>
@@ -130,6 +134,7 @@ const Row = memo(function Row(props: RowProps) {
         <span>{name}</span>
         <span className="jp-slipway-Muted">{caption}</span>
       </span>
+      {where && <span className="jp-slipway-BurstTag">{where}</span>}
       {trouble && (
         <Mark
           kind={trouble}

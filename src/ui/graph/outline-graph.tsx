@@ -1,5 +1,6 @@
 import React from 'react';
 import type { Outline, OutlineStep, Warning } from '../../contract/outline';
+import { burstOf } from '../burst/names';
 import { useTrans, useWorkbench } from '../common/view';
 import { useLatestRun } from '../runs/latest';
 import { Graph } from './graph';
@@ -18,7 +19,7 @@ interface IOutlineGraphProps {
 export function OutlineGraph({ outline, path, ...props }: IOutlineGraphProps) {
   const trans = useTrans();
   const run = useLatestRun(useWorkbench().latestRuns, path);
-  const states = new Map(run?.steps.map(({ name, state }) => [name, state]));
+  const states = new Map(run?.steps.map(step => [step.name, step]));
   const steps = outline.steps.map(step => {
     const warnings = warningsOf(step, outline.warnings);
     const edges = step.edges.map(edge =>
@@ -30,7 +31,8 @@ export function OutlineGraph({ outline, path, ...props }: IOutlineGraphProps) {
       after: step.after,
       caption: inputsLabel(trans, step),
       tooltip: [...edges, ...warnings.map(({ message }) => message)].join('\n') || undefined,
-      state: states.get(step.name),
+      state: states.get(step.name)?.state,
+      burst: burstOf(step, states.get(step.name)),
       trouble: isBlocked ? ('error' as const) : warnings.length ? ('warning' as const) : undefined
     };
   });

@@ -2,8 +2,12 @@ import React, { useEffect, useState } from 'react';
 import { Compute } from '../../contract/notebook';
 import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { computeProblems } from '../../core/plan/compute';
+import { RunsOn } from '../burst/choice';
+import { useDefaultImage, useTargetRevision } from '../burst/hooks';
+import { isBurst, runsOn } from '../burst/names';
+import { OverflowFields } from '../burst/overflow';
 import { Section, TextField, TextInput } from '../common/controls';
-import { useModel, usePart } from '../common/model';
+import { useModel } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
 import { sizesLabel } from '../graph/labels';
 import { useProfiles } from '../profiles/model';
@@ -21,6 +25,7 @@ const FIELDLESS = [
   'affinity'
 ] as const;
 const FOLDED = [...SCHEDULING, 'nodeSelector'] as const;
+const NO_NAMES = { secrets: [] as string[], claims: [] as string[] };
 
 interface IComputeProps {
   compute: Compute;
@@ -35,13 +40,15 @@ export function ComputeSection({ lacksImage, ...props }: IComputeProps & { lacks
   const [open, setOpen] = useState(false);
   const wrong = Object.keys(computeProblems(props.compute));
   const hasProblem = wrong.length > 0;
+  const target = runsOn(model.target, props.compute);
+  const defaultImage = useDefaultImage(target);
   // A local run uses none of the cluster's fields, but one that is wrong must stay in reach.
-  const forCluster = model.target === 'cluster' || wrong.some(name => name !== 'env');
+  const forCluster = target !== 'local' || wrong.some(name => name !== 'env');
   const needsImage =
-    model.target === 'cluster' &&
-    connection?.state === 'live' &&
     lacksImage &&
-    !connection.defaultImage;
+    (isBurst(target)
+      ? defaultImage === null && !props.compute.burstImage
+      : target === 'cluster' && connection?.state === 'live' && !defaultImage);
   useEffect(() => setOpen(before => before || needsImage || hasProblem), [needsImage, hasProblem]);
   return (
     <Section
@@ -50,7 +57,14 @@ export function ComputeSection({ lacksImage, ...props }: IComputeProps & { lacks
       open={open}
       onToggle={setOpen}
     >
-      {open && <ComputeFields {...props} forCluster={forCluster} needsImage={needsImage} />}
+      {open && props.compute.burst && (
+        <RunsOn
+          value={props.compute.burst}
+          problem={computeProblems(props.compute).burst}
+          onChange={props.onChange}
+        />
+      )}
+      {open && <ComputeFields {...props} {...{ target, forCluster, needsImage }} />}
     </Section>
   );
 }
@@ -59,7 +73,14 @@ export function withProfileName({ profile }: Compute, summary: string): string {
   return [profile, summary].filter(Boolean).join(', ');
 }
 
-interface IComputeFieldsProps extends IComputeProps {
+interface ITargetProps extends IComputeProps {
+  /** Where it runs, and so whose names are offered. */
+  target: string;
+}
+
+interface IComputeFieldsProps extends ITargetProps {
+  /** The notebook's own, for a step. */
+  notebook?: Compute;
   /** What an empty field comes to. */
   inherited?: Compute;
   forCluster: boolean;
@@ -67,7 +88,7 @@ interface IComputeFieldsProps extends IComputeProps {
 }
 
 export function ComputeFields(props: IComputeFieldsProps) {
-  const { compute, forCluster, needsImage, onChange } = props;
+  const { compute, target, forCluster, needsImage, onChange } = props;
   const { connection, profiles: model, lab } = useWorkbench();
   const { trans } = lab;
   const profiles = useProfiles(model, connection.target);
@@ -75,7 +96,8 @@ export function ComputeFields(props: IComputeFieldsProps) {
     profiles,
     props.inherited ?? Compute.parse({ profile: compute.profile })
   );
-  const defaultImage = usePart(connection, state => state.connection?.defaultImage);
+  const defaultImage = useDefaultImage(target);
+  const burstImage = isBurst(target) && (compute.burstImage || inherited.burstImage);
   const problems = computeProblems(compute);
   const field = (name: 'image' | 'cpu' | 'memory' | 'gpus' | 'gpuResource', otherwise: string) => ({
     value: compute[name],
@@ -89,6 +111,7 @@ export function ComputeFields(props: IComputeFieldsProps) {
         <>
           <ProfilePicker
             profiles={profiles}
+            isLocal={target === 'local'}
             value={compute.profile ?? ''}
             inherited={compute.profile ? undefined : props.inherited?.profile}
             onChange={onChange}
@@ -101,6 +124,7 @@ export function ComputeFields(props: IComputeFieldsProps) {
                 : undefined
             }
             {...field('image', defaultImage ?? '')}
+            {...(burstImage && { placeholder: burstImage })}
           />
           <TextField label={trans.__('CPU')} {...field('cpu', trans.__('Cores, such as 2'))} />
           <TextField label={trans.__('Memory')} {...field('memory', trans.__('Such as 4Gi'))} />
@@ -111,6 +135,13 @@ export function ComputeFields(props: IComputeFieldsProps) {
               {...field('gpuResource', DEFAULT_GPU_RESOURCE)}
             />
           )}
+          <OverflowFields
+            target={target}
+            compute={compute}
+            inherited={props.notebook}
+            problems={problems}
+            onChange={onChange}
+          />
         </>
       )}
       <Rows
@@ -129,8 +160,8 @@ export function ComputeFields(props: IComputeFieldsProps) {
           </>
         )}
       </Rows>
-      {forCluster && <Mounts compute={compute} onChange={onChange} />}
-      {forCluster && <Advanced compute={compute} inherited={inherited} onChange={onChange} />}
+      {forCluster && <Mounts {...{ target, compute, onChange }} />}
+      {forCluster && <Advanced {...{ target, compute, inherited, onChange }} />}
       {FIELDLESS.map(
         name =>
           problems[name] && (
@@ -143,7 +174,7 @@ export function ComputeFields(props: IComputeFieldsProps) {
   );
 }
 
-function Advanced(props: IComputeProps & { inherited: Compute }) {
+function Advanced(props: ITargetProps & { inherited: Compute }) {
   const trans = useTrans();
   const [isOpen, setOpen] = useState(false);
   const problems = computeProblems(props.compute);
@@ -165,10 +196,10 @@ function Advanced(props: IComputeProps & { inherited: Compute }) {
   );
 }
 
-function AdvancedFields(props: IComputeProps & { inherited: Compute }) {
+function AdvancedFields(props: ITargetProps & { inherited: Compute }) {
   const { compute, onChange } = props;
   const trans = useTrans();
-  const { choices } = useOffered();
+  const { choices } = useOffered(props.target);
   const problems = computeProblems(compute);
   return (
     <>
@@ -196,17 +227,26 @@ function Cell({ label, ...props }: { label: string } & Parameters<typeof TextInp
   return <TextInput aria-label={label} placeholder={label} {...props} />;
 }
 
-function Mounts({ compute, onChange }: IComputeProps) {
-  const { client, connection } = useWorkbench();
+function Mounts({ target, compute, onChange }: ITargetProps) {
+  const { client } = useWorkbench();
   const trans = useTrans();
   const problems = computeProblems(compute);
-  const [names, setNames] = useState({ secrets: [] as string[], claims: [] as string[] });
-  const namespace = useModel(connection).connection?.chosen?.namespace;
+  const [names, setNames] = useState(NO_NAMES);
+  // A step that is tried on this machine is still set up for the cluster.
+  const owner = target === 'local' ? 'cluster' : target;
+  const revision = useTargetRevision(owner);
   // Only suggestions: without the right to list them, names can still be typed.
-  useEffect(
-    () => void (namespace && client.call('mountables', {}).then(setNames, () => undefined)),
-    [client, namespace]
-  );
+  useEffect(() => {
+    let isCurrent = true;
+    setNames(NO_NAMES);
+    if (revision) {
+      client.call('mountables', { target: owner }).then(
+        found => isCurrent && setNames(found),
+        () => undefined
+      );
+    }
+    return () => void (isCurrent = false);
+  }, [client, owner, revision]);
   return (
     <>
       <Rows
@@ -255,7 +295,7 @@ function Mounts({ compute, onChange }: IComputeProps) {
               <input
                 type="checkbox"
                 checked={row.readOnly}
-                onChange={({ target }) => edit({ readOnly: target.checked })}
+                onChange={event => edit({ readOnly: event.target.checked })}
               />
               {trans.__('Read only')}
             </label>

@@ -6,6 +6,7 @@ import { Button, Empty, LinkButton } from '../common/controls';
 import { useModel, usePart } from '../common/model';
 import { useWorkbench, View } from '../common/view';
 import { TargetPicker } from '../connection/target-picker';
+import { EnginePicker } from '../pipelines/engine';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { suggestSteps } from '../steps/actions';
@@ -47,10 +48,19 @@ function PipelinePanel({ model }: { model: PipelineModel }) {
               >
                 {trans.__('Train…')}
               </Button>
+              <Button
+                title={trans.__('Run it on the cluster at set times')}
+                onClick={() =>
+                  app.commands.execute(CommandIDs.schedule, { path: notebook.panel.context.path })
+                }
+              >
+                {trans.__('Schedule…')}
+              </Button>
             </RunButtons>
           </header>
           <div className="jp-slipway-Pipeline-body">
             <TargetPicker />
+            <EnginePicker outline={notebook.outline} />
             <Steps model={model} notebook={notebook} />
             <Options notebook={notebook} />
           </div>
@@ -96,7 +106,7 @@ function Options({ notebook: { panel, source, plan } }: { notebook: IShownNotebo
   const options = useNotebookOptions(source);
   const lacksImage = usePart(
     plan.outline,
-    ({ outline }) => outline?.steps.some(({ compute }) => !compute.image) ?? false
+    ({ outline }) => outline?.steps.some(({ compute }) => !compute.image && !compute.burst) ?? false
   );
   const { model } = panel.context;
   return (

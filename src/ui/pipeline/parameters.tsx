@@ -29,46 +29,15 @@ export function ParametersSection({ parameters, typed, onChange }: IParametersPr
         </Empty>
       )}
       {parameters.map(parameter => {
-        const { name, type, help } = parameter;
         const initial = typedForm(parameter.default);
-        const text = changed.includes(parameter) ? typed[name] : initial;
-        const change = (value: string) =>
-          onChange(parameter, value === initial ? undefined : value);
-        const problem = changed.includes(parameter) ? parameterProblem(parameter, text) : undefined;
         return (
-          <Field
-            key={name}
-            label={name}
-            hint={changed.includes(parameter) ? trans.__('%1, changed', type) : type}
-            help={help}
-            problem={problem}
-          >
-            {props =>
-              type === 'bool' ? (
-                <input
-                  {...props}
-                  type="checkbox"
-                  checked={text === 'true'}
-                  onChange={({ target }) => change(String(target.checked))}
-                />
-              ) : initial.includes('\n') ? (
-                <textarea
-                  {...props}
-                  className="jp-slipway-Input"
-                  rows={3}
-                  value={text}
-                  onChange={({ target }) => change(target.value)}
-                />
-              ) : (
-                <TextInput
-                  {...props}
-                  inputMode={type === 'int' || type === 'float' ? 'decimal' : 'text'}
-                  value={text}
-                  onChange={change}
-                />
-              )
-            }
-          </Field>
+          <ParameterField
+            key={parameter.name}
+            parameter={parameter}
+            initial={initial}
+            text={changed.includes(parameter) ? typed[parameter.name] : initial}
+            onChange={text => onChange(parameter, text === initial ? undefined : text)}
+          />
         );
       })}
       {changed.length > 0 && (
@@ -77,5 +46,53 @@ export function ParametersSection({ parameters, typed, onChange }: IParametersPr
         </LinkButton>
       )}
     </Section>
+  );
+}
+
+interface IParameterFieldProps {
+  parameter: Parameter;
+  /** The text that counts as unchanged. */
+  initial: string;
+  text: string;
+  onChange(text: string): void;
+}
+
+export function ParameterField({ parameter, initial, text, onChange }: IParameterFieldProps) {
+  const trans = useTrans();
+  const { name, type, help } = parameter;
+  const isChanged = text !== initial;
+  return (
+    <Field
+      label={name}
+      hint={isChanged ? trans.__('%1, changed', type) : type}
+      help={help}
+      problem={isChanged ? parameterProblem(parameter, text) : undefined}
+    >
+      {props =>
+        type === 'bool' ? (
+          <input
+            {...props}
+            type="checkbox"
+            checked={text === 'true'}
+            onChange={({ target }) => onChange(String(target.checked))}
+          />
+        ) : initial.includes('\n') ? (
+          <textarea
+            {...props}
+            className="jp-slipway-Input"
+            rows={3}
+            value={text}
+            onChange={({ target }) => onChange(target.value)}
+          />
+        ) : (
+          <TextInput
+            {...props}
+            inputMode={type === 'int' || type === 'float' ? 'decimal' : 'text'}
+            value={text}
+            onChange={onChange}
+          />
+        )
+      }
+    </Field>
   );
 }

@@ -29,13 +29,20 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
     readonly outline: OutlineModel
   ) {
     super({ typed: {}, preview: null, problem: null });
-    const { lab, connection } = workbench;
+    const { lab, connection, burst } = workbench;
+    let { revision } = burst.state;
     lab.app.serviceManager.contents.fileChanged.connect(this.askAgain, this);
     this.subscriptions = [
       outline.subscribe(() => this.schedule()),
       connection.subscribe(() =>
         this.state.problem || outline.state.problem ? this.askAgain() : this.schedule()
-      )
+      ),
+      burst.subscribe(() => {
+        if (revision !== burst.state.revision) {
+          ({ revision } = burst.state);
+          this.askAgain();
+        }
+      })
     ];
     if (outline.source) {
       this.subscriptions.push(outline.source.subscribe(() => clearTimeout(this.timer)));

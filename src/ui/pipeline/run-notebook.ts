@@ -1,7 +1,6 @@
 import { Dialog, showDialog } from '@jupyterlab/apputils';
 import type { Request } from '../../contract/operations';
 import type { Preview } from '../../contract/plan';
-import type { TargetName } from '../../contract/runs';
 import { formatBytes, listed } from '../../core/format';
 import { startOnce } from '../common/once';
 import { withProgress } from '../common/progress';
@@ -16,7 +15,7 @@ const ASK_ABOVE_BYTES = 100e6;
 export function runNotebook(
   workbench: Workbench,
   path: string,
-  { target = workbench.connection.target, reuse }: { target?: TargetName; reuse: boolean }
+  { target = workbench.connection.target, reuse }: { target?: string; reuse: boolean }
 ): Promise<string | undefined> {
   const { connection, lab } = workbench;
   return startOnce(`${target}:${path}`, async requestId => {
@@ -32,12 +31,12 @@ export function runNotebook(
   });
 }
 
-/** Submit with the parameter values typed for the file, after asking about a large bundle. */
+/** Submit with the parameter values and the engine chosen for the file, after asking about a large bundle. */
 export async function startRun(
   workbench: Workbench,
   { requestId, reuse, ...draft }: Omit<Request<'submit'>, 'parameters'>
 ): Promise<string | undefined> {
-  const { client, lab } = workbench;
+  const { client, engines, lab } = workbench;
   const { trans } = lab;
   const planning = planDocument(workbench, draft);
   const { preview, request } = await withProgress(trans.__('Reading the code…'), planning);
@@ -55,7 +54,10 @@ export async function startRun(
     : trans.__('Starting the run…');
   return showStarted(
     workbench,
-    await withProgress(message, client.call('submit', { ...request, requestId, reuse }))
+    await withProgress(
+      message,
+      client.call('submit', { ...request, ...engines.request(draft), requestId, reuse })
+    )
   );
 }
 

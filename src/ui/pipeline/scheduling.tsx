@@ -3,8 +3,8 @@ import { messageOf } from '../../contract/errors';
 import type { Compute } from '../../contract/notebook';
 import type { TrainingChoices } from '../../contract/training';
 import type { ComputeProblems } from '../../core/plan/compute';
+import { useTargetRevision } from '../burst/hooks';
 import { TextField, TextInput } from '../common/controls';
-import { usePart } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
 import { Rows } from './rows';
 
@@ -19,26 +19,22 @@ export interface IOffered {
 
 const UNASKED: IOffered = { choices: null, problem: null };
 
-/** What the connected namespace offers, while it is the target. */
-export function useOffered(): IOffered {
-  const { client, connection } = useWorkbench();
+/** What a target's namespace offers. */
+export function useOffered(target: string): IOffered {
+  const { client } = useWorkbench();
   const [offered, setOffered] = useState(UNASKED);
-  const cluster = usePart(connection, ({ connection: known }) =>
-    known?.chosen && connection.target === 'cluster'
-      ? JSON.stringify([known.chosen, known.state])
-      : ''
-  );
+  const revision = useTargetRevision(target);
   useEffect(() => {
     let isCurrent = true;
     setOffered(UNASKED);
-    if (cluster) {
-      client.call('trainingChoices', {}).then(
+    if (revision) {
+      client.call('trainingChoices', { target }).then(
         choices => isCurrent && setOffered({ choices, problem: null }),
         (error: unknown) => isCurrent && setOffered({ choices: null, problem: messageOf(error) })
       );
     }
     return () => void (isCurrent = false);
-  }, [client, cluster]);
+  }, [client, target, revision]);
   return offered;
 }
 

@@ -1,9 +1,11 @@
 import React, { useState } from 'react';
-import { MOST_RETRIES, type StepOptions } from '../../contract/notebook';
+import { type Compute, MOST_RETRIES, type StepOptions } from '../../contract/notebook';
 import type { OutlineStep } from '../../contract/outline';
 import type { OptionChanges } from '../../core/notebook/saved-options';
 import { computeProblems } from '../../core/plan/compute';
 import { parseDuration, typedDuration } from '../../core/plan/duration';
+import { RunsOn } from '../burst/choice';
+import { runsOn } from '../burst/names';
 import { Section, TextField } from '../common/controls';
 import { useModel } from '../common/model';
 import { useWorkbench } from '../common/view';
@@ -15,23 +17,44 @@ interface IStepSettingsProps {
   step: OutlineStep;
   /** The step's own. */
   options: StepOptions;
+  /** The notebook's own. */
+  notebook?: Compute;
   isSole: boolean;
   onChange(changes: OptionChanges): void;
 }
 
-export function StepSettings({ stepId, step, options, isSole, onChange }: IStepSettingsProps) {
+export function StepSettings(props: IStepSettingsProps) {
+  const { stepId, step, options, notebook, isSole, onChange } = props;
   const { lab, connection } = useWorkbench();
   const { trans } = lab;
   useModel(connection);
   const [isOpen, setOpen] = useState(false);
   const { compute, retries, timeout } = options;
-  const hasProblem = Object.keys(computeProblems(compute)).length > 0;
+  const target = runsOn(connection.target, notebook, compute);
+  const problems = computeProblems(compute);
+  const hasProblem = Object.keys(problems).length > 0;
   const hasOwn = Object.values(compute).some(value => Object.keys(value ?? {}).length);
   if (hasProblem && !isOpen) {
     setOpen(true);
   }
+  const help = compute.burst
+    ? trans.__(
+        'Sizes and the environment come from the notebook; its image, Secrets and volumes are not those of %1.',
+        compute.burst
+      )
+    : target === 'local'
+      ? trans.__(
+          "An empty field takes the notebook's value. This machine uses only the environment."
+        )
+      : trans.__("An empty field takes the notebook's value.");
   return (
     <>
+      <RunsOn
+        value={compute.burst ?? ''}
+        inherited={notebook?.burst}
+        problem={problems.burst}
+        onChange={changes => onChange({ compute: changes })}
+      />
       <div key={stepId} className="jp-slipway-Pair">
         <NumberField
           label={trans.__('Retries')}
@@ -59,16 +82,12 @@ export function StepSettings({ stepId, step, options, isSole, onChange }: IStepS
         >
           {isOpen && (
             <>
-              <div className="jp-slipway-Muted">
-                {connection.target === 'cluster'
-                  ? trans.__("An empty field takes the notebook's value.")
-                  : trans.__(
-                      "An empty field takes the notebook's value. This machine uses only the environment."
-                    )}
-              </div>
+              <div className="jp-slipway-Muted">{help}</div>
               <ComputeFields
                 key={stepId}
+                target={target}
                 compute={compute}
+                notebook={notebook}
                 inherited={step.compute}
                 forCluster
                 onChange={changes => onChange({ compute: changes })}

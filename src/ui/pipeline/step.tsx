@@ -10,6 +10,7 @@ import { usePart } from '../common/model';
 import { useTrans } from '../common/view';
 import { applyEdit } from '../steps/cells';
 import type { IShownNotebook } from './model';
+import { useNotebookOptions } from './notebook-options';
 import { StepEdges } from './step-edges';
 import { Outputs } from './step-outputs';
 import { StepSettings } from './step-settings';
@@ -34,6 +35,7 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
   const head = usePart(source, ({ cells }) => cells.find(({ id }) => id === headId));
   const isOwn = head && (isSole || namedCells([head]).length > 0);
   const options = isOwn ? StepOptions.safeParse(head.metadata.slipway ?? {}).data : undefined;
+  const shared = useNotebookOptions(source)?.compute;
 
   const edit = (make: (cells: IEditedCell[], head: number) => Edit, typing = false) => {
     const now = source.state.cells;
@@ -45,7 +47,7 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
   const change = (changes: OptionChanges) =>
     edit(
       (now, index) => setStepOptions(now, index, changes),
-      !changes.outputs && !('training' in changes)
+      !changes.outputs && !('training' in changes) && !isChoice(changes.compute)
     );
   const name = taggedName(step.name);
   const { cells } = source.state;
@@ -56,7 +58,8 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
   const headAt = cells.findIndex(({ id }) => id === headId);
   const above = starts.filter(({ cell }) => cell < headAt).map(start => start.name);
 
-  const open = isOpen ?? (!isSole || asked.length > 0 || Boolean(options?.training));
+  const open =
+    isOpen ?? (!isSole || asked.length > 0 || Boolean(options?.training ?? options?.compute.burst));
   return (
     <Section
       title={trans.__('Step')}
@@ -94,6 +97,7 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
                 stepId={headId}
                 step={step}
                 options={options}
+                notebook={shared}
                 isSole={isSole}
                 onChange={change}
               />
@@ -110,4 +114,9 @@ export function StepSections({ notebook, steps, step, onSelect }: IStepProps) {
       )}
     </Section>
   );
+}
+
+/** A target is chosen, not typed, and so is a step of its own in the undo history. */
+function isChoice(compute: OptionChanges['compute'] = {}): boolean {
+  return 'burst' in compute || 'overflow' in compute;
 }

@@ -19,13 +19,15 @@ interface IProfilePickerProps {
   inherited?: string;
   /** There is room for the size in the list itself. */
   isWide?: boolean;
+  /** It is for a step that runs on this machine. */
+  isLocal: boolean;
   onChange(changes: Choice): void;
 }
 
 /** Choosing a profile empties the sizes beside it, which would otherwise hide its own. */
 export function ProfilePicker(props: IProfilePickerProps) {
-  const { profiles, value, inherited, isWide, onChange } = props;
-  const { lab, connection } = useWorkbench();
+  const { profiles, value, inherited, isWide, isLocal, onChange } = props;
+  const { lab } = useWorkbench();
   const trans = useTrans();
   const { list, problem } = profiles;
   const all = list?.profiles ?? [];
@@ -33,7 +35,6 @@ export function ProfilePicker(props: IProfilePickerProps) {
   const chosen = name ? findProfile(all, name) : undefined;
   const isUnknown = Boolean(name && list && !chosen);
   const trouble = problem ?? list?.teamProblem?.message;
-  const isLocal = connection.target === 'local';
   const help = () => {
     if (!list) {
       return trans.__('Reading the profiles…');

@@ -5,7 +5,7 @@ import { isActive } from '../../core/runs/state';
 import { Button, useNow } from '../common/controls';
 import { Mark } from '../common/mark';
 import { useTrans, useWorkbench } from '../common/view';
-import { durationLabel, placeLabel, stateLabel } from '../runs/labels';
+import { burstStepsLabel, durationLabel, placeLabel, stateLabel } from '../runs/labels';
 import { isResumable } from '../runs/resumable';
 import { CommandIDs } from '../shell/ids';
 
@@ -48,6 +48,7 @@ export function RunHeader({ run }: { run: RunDetail }) {
   const active = isActive(run.state);
   const facts = [
     placeLabel(trans, run),
+    burstStepsLabel(trans, run),
     new Date(run.created).toLocaleString(),
     durationLabel(run, useNow(active))
   ];
@@ -68,12 +69,17 @@ export function RunHeader({ run }: { run: RunDetail }) {
           title={
             run.state === 'paused'
               ? trans.__('Go on from where it paused')
-              : trans.__('Keep the steps that succeeded, and run the others with the same code')
+              : trans.__(
+                  'Retry: keep the steps that succeeded, and run the others with the same code'
+                )
           }
           onClick={execute(CommandIDs.resumeRun)}
         >
           {trans.__('Resume')}
         </Button>
+      )}
+      {run.fromKernel && run.state === 'succeeded' && (
+        <Button onClick={execute(CommandIDs.bringVariables)}>{trans.__('Bring variables')}</Button>
       )}
       <Button onClick={execute(CommandIDs.openExecutedNotebook)}>
         {trans.__('Open executed notebook')}
@@ -87,6 +93,15 @@ export function RunHeader({ run }: { run: RunDetail }) {
       >
         {trans.__('Run again')}
       </Button>
+      {run.declared.length > 0 && (
+        <Button
+          aria-label={trans.__('Run again with other parameters…')}
+          title={trans.__('Run the same code and files again with other parameters')}
+          onClick={execute(CommandIDs.runAgainWith)}
+        >
+          {trans.__('With other parameters…')}
+        </Button>
+      )}
       <Button onClick={execute(active ? CommandIDs.cancelRun : CommandIDs.deleteRun)}>
         {active ? trans.__('Cancel') : trans.__('Delete')}
       </Button>

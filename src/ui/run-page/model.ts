@@ -18,6 +18,7 @@ interface IRunPageState {
   /** The step whose log and details are shown. Null for the whole run. */
   step: string | null;
   rank: RankChoice;
+  tab: string;
   screen: MergedScreen;
   /** The screen is changed in place, so views follow this. At 0, nothing has been read. */
   revision: number;
@@ -42,6 +43,7 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
       failure: null,
       step: null,
       rank: 0,
+      tab: 'log',
       screen: new MergedScreen(),
       revision: 0,
       problem: null

@@ -5,6 +5,8 @@ import { isPipelineFile } from '../../core/elyra/file';
 import { Button, Notice } from '../common/controls';
 import { useWorkbench } from '../common/view';
 import { goToCell } from '../pipeline/document';
+import { isResumable } from '../runs/resumable';
+import { CommandIDs } from '../shell/ids';
 import { Ansi } from './ansi';
 import { noticeKind } from './header';
 
@@ -14,11 +16,8 @@ interface IOutcomeProps {
   traceback?: string;
 }
 
-export function Outcome({
-  run: { state, reason, path, warnings },
-  failedAt,
-  traceback
-}: IOutcomeProps) {
+export function Outcome({ run, failedAt, traceback }: IOutcomeProps) {
+  const { id, state, reason, path, warnings } = run;
   const workbench = useWorkbench();
   const { trans, documents, app } = workbench.lab;
   const jump = async (notebook: string, place: CellPlace) => {
@@ -50,6 +49,14 @@ export function Outcome({
         <Notice kind={noticeKind(state)}>
           <div className="jp-slipway-Failure">
             <span>{reason}</span>
+            {state === 'failed' && !isResumable(run) && (
+              <Button
+                title={trans.__('Run what did not succeed once more, with the same code')}
+                onClick={() => app.commands.execute(CommandIDs.retryRun, { id })}
+              >
+                {trans.__('Retry')}
+              </Button>
+            )}
             {failedAt && path !== null && !isPipelineFile(path) && (
               <Button onClick={() => workbench.reporting(() => jump(path, failedAt))}>
                 {trans.__('Go to cell')}

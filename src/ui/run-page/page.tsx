@@ -1,16 +1,18 @@
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
 import { isActive } from '../../core/runs/state';
-import { Button, Empty } from '../common/controls';
+import { Button, Empty, LinkButton } from '../common/controls';
 import { useModel } from '../common/model';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
+import { OwnWhereabouts } from '../pipelines/whereabouts';
 import { isResumable } from '../runs/resumable';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { RunHeader } from './header';
 import { RunPageModel } from './model';
 import { Outcome } from './outcome';
+import { PlacementFacts } from './placement';
 import { RunTabs } from './run-tabs';
 import { RunSteps, StepHeader } from './steps';
 import { TrainingFacts } from './training';
@@ -24,19 +26,45 @@ export function createRunPage(workbench: Workbench, id: string, host: Widget): W
       host.title.caption = run.id;
       host.node.dataset.active = String(isActive(run.state));
       host.node.dataset.resumable = String(isResumable(run));
+      host.node.dataset.state = run.state;
       host.node.dataset.suspendable = String(Boolean(run.suspendable));
     }
   });
-  return new View(workbench, <RunPage model={model} id={id} />, model);
+  const view = new View(workbench, <RunPage model={model} id={id} host={host} />, model);
+  const { wanted } = workbench;
+  const showWanted = () => {
+    const { place } = wanted.state;
+    if (place?.id === id) {
+      wanted.update({ place: null });
+      model.choose(place.step);
+      model.update({ tab: place.tab });
+    }
+  };
+  view.disposed.connect(wanted.subscribe(showWanted), view);
+  showWanted();
+  return view;
 }
 
-function RunPage({ model, id }: { model: RunPageModel; id: string }) {
+function RunPage({ model, id, host }: { model: RunPageModel; id: string; host: Widget }) {
   const { app, trans } = useWorkbench().lab;
   const { run, failure, step, problem } = useModel(model);
   const chosen = run?.steps.find(({ name }) => name === step);
   return (
     <div className="jp-slipway-RunPage" data-state={run?.state}>
       {run && <RunHeader run={run} />}
+      {(run?.pipelineRun ?? run?.schedule) && (
+        <div className="jp-slipway-Links">
+          {run?.pipelineRun && <OwnWhereabouts id={run.pipelineRun} host={host} />}
+          {run?.schedule && (
+            <LinkButton
+              onClick={() => app.commands.execute(CommandIDs.openSchedule, { id: run.schedule })}
+            >
+              {trans.__('Started by the schedule %1', run.schedule)}
+            </LinkButton>
+          )}
+        </div>
+      )}
+      {run && <PlacementFacts run={run} />}
       {run && <TrainingFacts run={run} />}
       <Trouble message={problem} stale={run !== null} />
       {!run && problem && (

@@ -1,4 +1,4 @@
-import React, { useState } from 'react';
+import React from 'react';
 import type { RankChoice } from '../../contract/journal';
 import type { RunDetail } from '../../contract/runs';
 import { isActive } from '../../core/runs/state';
@@ -11,14 +11,15 @@ import { RunCharts } from './charts';
 import { Log } from './log';
 import type { RunPageModel } from './model';
 import { Replicas } from './replicas';
+import { StepIoTab } from './step-io';
 import { type ITab, TabBar } from './tab-bar';
 import { Details, Metrics, RunEvents, Yaml } from './tabs';
 import { RankPicker } from './training';
 
 export function RunTabs({ run, model }: { run: RunDetail; model: RunPageModel }) {
   const trans = useTrans();
-  const { step, rank, screen, revision } = useModel(model);
-  const [tab, setTab] = useState('log');
+  const { step, rank, tab, screen, revision } = useModel(model);
+  const setTab = (next: string) => model.update({ tab: next });
   const steps = run.steps.filter(({ name }) => step === null || name === step);
   const artifacts = run.artifacts.filter(artifact => step === null || artifact.step === step);
   const files = artifacts.filter(({ type }) => type === null);
@@ -51,6 +52,11 @@ export function RunTabs({ run, model }: { run: RunDetail; model: RunPageModel })
           prefixOf={one => trans.__('[rank %1]', one)}
         />
       )
+    },
+    {
+      key: 'io',
+      label: trans.__('Inputs and outputs'),
+      content: <StepIoTab run={run} step={step} onChoose={name => model.choose(name)} />
     },
     {
       key: 'charts',

@@ -31,6 +31,7 @@ export function RunSteps({ run, chosen, onChoose }: IStepsProps) {
     name: step.name,
     after: step.after,
     state: step.state,
+    burst: step.burst,
     caption: step.reusedFrom
       ? trans.__('Reused from %1', whence(step.reusedFrom))
       : progressLabel(trans, step, now),

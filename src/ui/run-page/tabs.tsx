@@ -7,6 +7,7 @@ import { bySecond } from '../../core/kubernetes/events';
 import { Button, Empty } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useTrans } from '../common/view';
+import { hasPods, homeLabel } from '../runs/labels';
 
 export function Metrics({ run, steps }: { run: RunDetail; steps: StepDetail[] }) {
   const trans = useTrans();
@@ -91,10 +92,15 @@ export function Events({ events }: { events: RunEvent[] }) {
 export function Details({ run, steps }: { run: RunDetail; steps: StepDetail[] }) {
   const trans = useTrans();
   const { image, cpu, memory, gpus } = run.compute;
-  const onCluster = run.place.kind === 'cluster';
+  const { placement } = run;
+  const onCluster = hasPods(run);
   const ofStep: [string, string | null | false][] = [
     [trans.__('Waits for'), steps[0].after.join(', ')],
     [trans.__('Attempts'), steps[0].attempts > 1 && String(steps[0].attempts)],
+    [trans.__('Burst target'), placement?.target ?? steps[0].burst ?? null],
+    [trans.__('Chosen because'), placement?.why ?? null],
+    [trans.__('Server'), placement?.server ?? null],
+    [trans.__('Namespace'), placement?.namespace ?? null],
     [trans.__('Image'), onCluster && image],
     [trans.__('CPU'), onCluster && cpu],
     [trans.__('Memory'), onCluster && memory],
@@ -112,6 +118,7 @@ export function Details({ run, steps }: { run: RunDetail; steps: StepDetail[] })
           typedForm(json) || '""'
         ]),
         ...(steps.length === 1 ? ofStep : []),
+        [trans.__('Home'), run.steps.some(({ burst }) => burst) && homeLabel(trans, run)],
         [trans.__('Store'), run.store]
       ]}
     />

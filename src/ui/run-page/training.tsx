@@ -5,6 +5,7 @@ import type { Gang, WorkloadKind } from '../../contract/training';
 import { FRAMEWORK_NAMES } from '../../core/training/gang';
 import { hourlyCost, membersOf } from '../../core/training/members';
 import { useTrans } from '../common/view';
+import { hasPods } from '../runs/labels';
 
 const KIND_NAMES: Record<WorkloadKind, string> = {
   pytorchjob: 'PyTorchJob',
@@ -18,7 +19,7 @@ const HOUR_MS = 3_600_000;
 export function TrainingFacts({ run }: { run: RunDetail }) {
   const trans = useTrans();
   const { training, compute, runningTime } = run;
-  const hourly = run.place.kind === 'cluster' ? hourlyCost(compute, training) : null;
+  const hourly = hasPods(run) ? hourlyCost(compute, training) : null;
   const facts = training
     ? [
         training.kind && KIND_NAMES[training.kind],

@@ -6,9 +6,16 @@ import { startOnce } from '../common/once';
 import { withProgress } from '../common/progress';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
+import { isResumable } from './resumable';
 
-export async function showStarted({ runs, lab }: Workbench, run: RunSummary): Promise<string> {
+export async function showStarted(
+  { runs, pipelines, lab }: Workbench,
+  run: RunSummary
+): Promise<string> {
   runs.add(run);
+  if (run.pipelineRun) {
+    pipelines.changed();
+  }
   await lab.app.commands.execute(CommandIDs.openRun, { id: run.id });
   return run.id;
 }
@@ -28,6 +35,12 @@ export function resumeRun(workbench: Workbench, id: string): Promise<string | un
     const resumed = client.call('resume', { id, requestId });
     return showStarted(workbench, await withProgress(lab.trans.__('Resuming the run…'), resumed));
   });
+}
+
+/** What other tools call a retry: the steps that succeeded are kept, where there are any. */
+export async function retryRun(workbench: Workbench, id: string): Promise<string | undefined> {
+  const run = await workbench.client.call('run', { id });
+  return (isResumable(run) ? resumeRun : runAgain)(workbench, id);
 }
 
 export async function suspendRun({ client, lab: { trans } }: Workbench, id: string): Promise<void> {

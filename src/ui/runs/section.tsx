@@ -16,7 +16,14 @@ import { Mark } from '../common/mark';
 import { useModel } from '../common/model';
 import { useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
-import { durationLabel, placeLabel, stateLabel, stepsLabel, timeLabel } from './labels';
+import {
+  burstStepsLabel,
+  durationLabel,
+  placeLabel,
+  stateLabel,
+  stepsLabel,
+  timeLabel
+} from './labels';
 import { isResumable } from './resumable';
 
 export function RunsSection() {
@@ -96,9 +103,21 @@ export function RunRow({ run, stale = false }: { run: RunSummary; stale?: boolea
         <span className="jp-slipway-RunRow-name">{run.name}</span>
         <time className="jp-slipway-Muted">{timeLabel(run.created, now)}</time>
         <span className="jp-slipway-RunRow-facts jp-slipway-Muted">
-          {[state, durationLabel(run, now), placeLabel(trans, run)].filter(Boolean).join(' · ')}
+          {[
+            state,
+            durationLabel(run, now),
+            run.schedule && trans.__('Scheduled'),
+            placeLabel(trans, run)
+          ]
+            .filter(Boolean)
+            .join(' · ')}
         </span>
-        {[stepsLabel(trans, run), describeValues(run.parameters), active && run.reason].map(
+        {[
+          stepsLabel(trans, run),
+          burstStepsLabel(trans, run),
+          describeValues(run.parameters),
+          active && run.reason
+        ].map(
           (text, index) =>
             text && (
               <span key={index} className="jp-slipway-RunRow-facts jp-slipway-Muted">

@@ -2,7 +2,16 @@
 export { connectCluster } from '../connection/connect-dialog';
 export { createStore } from '../connection/store-dialog';
 export { runNotebook } from '../pipeline/run-notebook';
-export { bringFiles, cancelRun, deleteRun, resumeRun, runAgain, suspendRun } from '../runs/actions';
+export {
+  bringFiles,
+  cancelRun,
+  deleteRun,
+  resumeRun,
+  retryRun,
+  runAgain,
+  suspendRun
+} from '../runs/actions';
+export { runAgainWith } from '../runs/again-dialog';
 export {
   mergeStep,
   renameStep,

@@ -1,6 +1,11 @@
 import { WidgetTracker } from '@jupyterlab/apputils';
+import { addBurstCommands } from '../burst/commands';
+import { addCellsCommands } from '../cells/commands';
 import { addCompareCommand } from '../charts/commands';
+import { addExportCommands } from '../export/commands';
 import { addJobCommands } from '../jobs/commands';
+import { addPipelinesCommands } from '../pipelines/commands';
+import { addScheduleCommands } from '../schedules/commands';
 import { addCommands } from './commands';
 import { logoIcon, pipelineIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
@@ -44,9 +49,14 @@ export function activate(lab: ILab): void {
   const registry = new Registry(lab, workbench);
   addCommands(registry, pages, addPipelineFiles(lab, workbench));
   addStepCommands(registry);
+  addCellsCommands(registry);
   addCompareCommand(registry);
+  addPipelinesCommands(registry);
+  addExportCommands(registry);
   addJobCommands(registry);
+  addBurstCommands(registry);
   addTrainCommands(registry);
+  addScheduleCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

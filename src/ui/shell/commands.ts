@@ -11,9 +11,17 @@ import type { Registry } from './registry';
 const RUN_ARGUMENTS = {
   id: { type: 'string', description: "The run's id. Default: the run that is shown." }
 };
+const OPEN_ARGUMENTS = {
+  ...RUN_ARGUMENTS,
+  step: { type: 'string', description: 'The step to show.' },
+  tab: { enum: ['log', 'io'], description: 'With a step: its log, or its inputs and outputs.' }
+};
 const NOTEBOOK_ARGUMENTS = {
   path: { type: 'string', description: 'Default: the current or the selected notebook.' },
-  target: { enum: ['local', 'cluster'], description: 'Default: the target chosen in the panel.' }
+  target: {
+    type: 'string',
+    description: "local, cluster or a burst target's name. Default: the target chosen in the panel."
+  }
 };
 
 export function addCommands(
@@ -33,21 +41,26 @@ export function addCommands(
     typeof path === 'string'
       ? act((actions, bench) =>
           actions.runNotebook(bench, path, {
-            target: target === 'local' || target === 'cluster' ? target : undefined,
+            target: typeof target === 'string' ? target : undefined,
             reuse
           })
         )
       : undefined;
-  const runLabels: Record<string, string> = {
-    local: trans.__('Run Notebook on This Machine'),
-    cluster: trans.__('Run Notebook on the Cluster'),
-    toolbar: ''
-  };
+  const runLabel = (target: string) =>
+    target === 'local'
+      ? trans.__('Run Notebook on This Machine')
+      : target === 'cluster'
+        ? trans.__('Run Notebook on the Cluster')
+        : trans.__('Run Notebook on %1', target);
   add(
     CommandIDs.runNotebook,
     {
       label: ({ target, from }) =>
-        runLabels[String(target ?? from)] ?? trans.__('Run Notebook with Slipway'),
+        typeof target === 'string'
+          ? runLabel(target)
+          : from === 'toolbar'
+            ? ''
+            : trans.__('Run Notebook with Slipway'),
       caption: trans.__('Run this notebook with Slipway'),
       icon: ({ from }) =>
         from
@@ -99,7 +112,7 @@ export function addCommands(
   const addForRun = (
     command: string,
     label: string,
-    execute: (id: string) => unknown,
+    execute: (id: string, args: Args) => unknown,
     suits: (run: DOMStringMap) => boolean = () => true
   ) =>
     add(
@@ -109,16 +122,19 @@ export function addCommands(
         isEnabled: args => Boolean(idOf(args)) && ('id' in args || suits(nodeOf(args)!.dataset)),
         execute: args => {
           const id = idOf(args);
-          return id && execute(id);
+          return id && execute(id, args);
         }
       },
-      RUN_ARGUMENTS,
+      command === CommandIDs.openRun ? OPEN_ARGUMENTS : RUN_ARGUMENTS,
       command !== CommandIDs.openRun
     );
   const openPage = (widgetId: string, id: string, load: (host: Widget) => Promise<Widget>) =>
     showPage(lab, { id: widgetId, label: id, data: { run: id } }, load);
 
-  addForRun(CommandIDs.openRun, trans.__('Open Run'), async id => {
+  addForRun(CommandIDs.openRun, trans.__('Open Run'), async (id, { step, tab }) => {
+    if (typeof step === 'string') {
+      (await workbench()).wanted.update({ place: { id, step, tab: tab === 'io' ? tab : 'log' } });
+    }
     const page = openPage(WidgetIDs.run(id), id, async host =>
       (await import('../run-page/page')).createRunPage(await workbench(), id, host)
     );
@@ -143,6 +159,15 @@ export function addCommands(
   );
   addForRun(CommandIDs.runAgain, trans.__('Run Again'), id =>
     act((a, bench) => a.runAgain(bench, id))
+  );
+  addForRun(CommandIDs.runAgainWith, trans.__('Run Again with Other Parameters…'), id =>
+    act((a, bench) => a.runAgainWith(bench, id))
+  );
+  addForRun(
+    CommandIDs.retryRun,
+    trans.__('Retry Run'),
+    id => act((a, bench) => a.retryRun(bench, id)),
+    ({ state }) => state === 'failed' || state === 'cancelled'
   );
   addForRun(
     CommandIDs.suspendRun,

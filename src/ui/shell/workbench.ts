@@ -1,42 +1,62 @@
 import { showErrorMessage } from '@jupyterlab/apputils';
 import { messageOf } from '../../contract/errors';
 import { PLUGIN_ID } from '../../contract/settings';
+import { BurstModel } from '../burst/model';
 import { markCells } from '../cell-marks/marks';
 import { Client } from '../client/client';
 import { followEvents } from '../client/events';
+import { Model } from '../common/model';
 import { ConnectionModel } from '../connection/model';
 import { DoctorModel } from '../doctor/model';
 import { Outlines } from '../outline/outlines';
 import { TypedParameters } from '../pipeline/typed-parameters';
+import { EngineChoices } from '../pipelines/choices';
+import { PipelinesModel } from '../pipelines/model';
 import { ProfilesModel } from '../profiles/model';
 import { LatestRuns } from '../runs/latest';
 import { RunsModel } from '../runs/model';
 import { announceEnd, showRunsInStatusBar } from '../runs/status';
+import { SchedulesModel } from '../schedules/model';
 import type { ILab } from './lab';
 
 /** The models that all panels and commands share, kept current by one stream of events. */
 export class Workbench {
   readonly client: Client;
   readonly connection: ConnectionModel;
+  readonly burst: BurstModel;
   readonly runs: RunsModel;
   readonly latestRuns: LatestRuns;
   readonly outlines: Outlines;
   readonly doctor: DoctorModel;
   readonly profiles: ProfilesModel;
+  readonly pipelines: PipelinesModel;
+  readonly engines = new EngineChoices();
+  readonly schedules: SchedulesModel;
   readonly typedParameters = new TypedParameters();
+  /** Where a run's page is to go. It waits here for a page that is still loading. */
+  readonly wanted = new Model<{ place: { id: string; step: string; tab: string } | null }>({
+    place: null
+  });
 
   constructor(readonly lab: ILab) {
     this.client = new Client(lab.app.serviceManager.serverSettings, lab.trans);
     this.connection = new ConnectionModel();
-    this.runs = new RunsModel(this.client, run => announceEnd(lab, run));
+    this.burst = new BurstModel(this.client, this.connection);
+    this.schedules = new SchedulesModel(lab, this.client, this.connection);
+    this.runs = new RunsModel(this.client, run =>
+      run.schedule ? this.schedules.changed() : announceEnd(lab, run)
+    );
     this.latestRuns = new LatestRuns(this.client, this.runs);
     this.outlines = new Outlines(this.client);
     this.doctor = new DoctorModel(this.client);
     this.profiles = new ProfilesModel(this.client, this.connection);
-    lab.settings?.pluginChanged.connect(
-      (_, id) => id === PLUGIN_ID && this.profiles.refresh(),
-      this
-    );
+    this.pipelines = new PipelinesModel(this.client, this.connection);
+    lab.settings?.pluginChanged.connect((_, id) => {
+      if (id === PLUGIN_ID) {
+        this.profiles.refresh();
+        this.pipelines.update({ isOutdated: true });
+      }
+    }, this);
     showRunsInStatusBar(lab, this.runs);
     markCells(this);
     followEvents(this.client, {

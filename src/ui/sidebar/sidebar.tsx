@@ -1,10 +1,13 @@
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
+import { BurstSection } from '../burst/section';
 import { View } from '../common/view';
 import { TargetPicker } from '../connection/target-picker';
 import { DoctorSection } from '../doctor/section';
 import { JobsSection } from '../jobs/section';
+import { PipelinesSection } from '../pipelines/section';
 import { RunsSection } from '../runs/section';
+import { SchedulesSection } from '../schedules/section';
 import type { Workbench } from '../shell/workbench';
 
 export function createSidebar(workbench: Workbench): Widget {
@@ -14,6 +17,9 @@ export function createSidebar(workbench: Workbench): Widget {
       <h2>{workbench.lab.trans.__('Slipway')}</h2>
       <TargetPicker full />
       <RunsSection />
+      <BurstSection />
+      <SchedulesSection />
+      <PipelinesSection />
       <JobsSection />
       <DoctorSection />
     </div>

@@ -7,7 +7,14 @@ const trans = { __: (text: string) => text } as TranslationBundle;
 
 test("a step's options pass through the form unchanged", () => {
   const training = { framework: 'tensorflow', nodes: 3, chief: true, restarts: 0, deadline: 5400 };
-  const compute = { profile: 'gpu', gpus: '2', pullSecrets: ['registry'] };
+  const compute = {
+    profile: 'gpu',
+    gpus: '2',
+    pullSecrets: ['registry'],
+    burst: 'rented',
+    overflow: ['b', 'a'],
+    burstImage: 'fit:1'
+  };
   const read = readChoices(
     choicesFrom(StepOptions.parse({ training, compute, retries: 1 })),
     trans

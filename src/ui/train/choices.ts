@@ -27,7 +27,10 @@ const ComputeChoices = z.object({
   priority: Text,
   scratch: Text,
   podDefaults: Names,
-  pullSecrets: Names
+  pullSecrets: Names,
+  burst: Text,
+  overflow: Names,
+  burstImage: Text
 });
 
 /** The form's fields as they are typed. An empty one is left to Slipway or to the notebook. */

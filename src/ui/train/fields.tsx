@@ -2,6 +2,10 @@ import React, { useState } from 'react';
 import { Compute } from '../../contract/notebook';
 import { Framework, type TrainingChoices } from '../../contract/training';
 import { FRAMEWORK_NAMES } from '../../core/training/gang';
+import { RunsOn } from '../burst/choice';
+import { useDefaultImage } from '../burst/hooks';
+import { isBurst } from '../burst/names';
+import { OverflowFields } from '../burst/overflow';
 import { Section, TextField } from '../common/controls';
 import { useModel, usePart } from '../common/model';
 import { SelectField } from '../common/select-field';
@@ -38,8 +42,10 @@ export function Fields({ model }: { model: TrainModel }) {
   const target = usePart(connection, () => connection.target);
   const { scopes, scope, choices, guessed } = useModel(model);
   const profiles = useProfiles(profilesModel, target);
-  const offered = useOffered();
-  const own = Compute.parse({ profile: choices.profile });
+  const offered = useOffered(model.runsOn);
+  const isLocal = model.runsOn === 'local';
+  const { problems } = model.chosen;
+  const own = Compute.parse({ profile: choices.profile, burst: choices.burst });
   const inherited = effectiveCompute(profiles, scope?.inherited ?? own, own);
   return (
     <>
@@ -67,6 +73,14 @@ export function Fields({ model }: { model: TrainModel }) {
       )}
       <TargetPicker />
       <fieldset className="jp-slipway-Train-fields" disabled={!scope}>
+        {(scope?.save || choices.burst || inherited.burst || (scopes?.length ?? 0) > 1) && (
+          <RunsOn
+            value={choices.burst}
+            inherited={scope?.inherited.burst}
+            problem={problems.burst}
+            onChange={change => model.change(change)}
+          />
+        )}
         <div className="jp-slipway-Pair">
           <SelectField
             label={trans.__('Framework')}
@@ -84,10 +98,11 @@ export function Fields({ model }: { model: TrainModel }) {
               </option>
             ))}
           </SelectField>
-          <Kind model={model} offered={target === 'cluster' ? offered : null} />
+          <Kind model={model} offered={isLocal ? null : offered} />
         </div>
         <ProfilePicker
           isWide
+          isLocal={isLocal}
           profiles={profiles}
           value={choices.profile}
           inherited={scope?.inherited.profile}
@@ -105,6 +120,13 @@ export function Fields({ model }: { model: TrainModel }) {
             {...textField(model, 'gpus', inherited.gpus || 0)}
           />
         </div>
+        <OverflowFields
+          target={model.runsOn}
+          compute={choices}
+          inherited={scope?.inherited}
+          problems={problems}
+          onChange={change => model.change(change)}
+        />
         <Advanced model={model} inherited={inherited} offered={offered.choices} />
       </fieldset>
     </>
@@ -154,13 +176,13 @@ interface IAdvancedProps {
 
 /** A field that does not apply is hidden, unless it holds something. */
 function Advanced({ model, inherited, offered }: IAdvancedProps) {
-  const { connection, lab } = useWorkbench();
-  const { trans } = lab;
-  const known = usePart(connection, state => state.connection);
+  const trans = useTrans();
+  const defaultImage = useDefaultImage(model.runsOn);
   const { choices, guessed, automatic, preflight } = model.state;
   const { problems } = model.chosen;
-  const onCluster = connection.target === 'cluster';
-  const image = inherited.image || known?.defaultImage;
+  const onCluster = model.runsOn !== 'local';
+  const burstImage = isBurst(model.runsOn) && (choices.burstImage || inherited.burstImage);
+  const image = burstImage || inherited.image || defaultImage;
   const needsImage = onCluster && Boolean(preflight?.refusal) && !image && !choices.image;
   const [isOpen, setOpen] = useState(false);
   const [wasUrgent, setWasUrgent] = useState(false);

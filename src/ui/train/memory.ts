@@ -19,6 +19,15 @@ export function recall(path: string): Remembered[] {
   return recallAll().filter(entry => entry.path === path);
 }
 
+/** Whether an entry's `insteadOf` is these choices, even if it was kept before a field was added. */
+export function isSame(insteadOf: string, choices: Choices): boolean {
+  try {
+    return JSON.stringify(Choices.parse(JSON.parse(insteadOf))) === JSON.stringify(choices);
+  } catch {
+    return false;
+  }
+}
+
 export function remember(entry: Remembered): void {
   const others = recallAll().filter(
     ({ path, scope }) => path !== entry.path || scope !== entry.scope

@@ -1,13 +1,14 @@
 import { messageOf } from '../../contract/errors';
 import type { Framework, Preflight, WorkloadKind } from '../../contract/training';
 import { findProfile } from '../../core/profiles/profile';
+import { runsOn } from '../burst/names';
 import { Model } from '../common/model';
 import { startOnce } from '../common/once';
 import type { IViewModel } from '../common/view';
 import { startRun } from '../pipeline/run-notebook';
 import type { Workbench } from '../shell/workbench';
 import { Choices, choicesFrom, readChoices, withChange } from './choices';
-import { recall, remember } from './memory';
+import { isSame, recall, remember } from './memory';
 import type { IScope, ISubject } from './subject';
 
 const PAUSE_MS = 400;
@@ -63,21 +64,24 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
       isSubmitting: false,
       refusal: null
     });
-    const { connection, profiles } = workbench;
+    const { connection, profiles, burst } = workbench;
     const describeTarget = () => {
       const { chosen, state, store, defaultImage } = connection.state.connection ?? {};
       return JSON.stringify([connection.target, chosen, state, store, defaultImage]);
     };
     let target = describeTarget();
-    let known = JSON.stringify(profiles.state);
+    const describeOffers = () => JSON.stringify([profiles.state, burst.state.revision]);
+    let known = describeOffers();
+    const checkOffers = () => {
+      if (known !== describeOffers()) {
+        known = describeOffers();
+        this.check();
+      }
+    };
     this.subscriptions = [
       subject.watch(() => this.readScopes()),
-      profiles.subscribe(() => {
-        if (known !== JSON.stringify(profiles.state)) {
-          known = JSON.stringify(profiles.state);
-          this.check();
-        }
-      }),
+      profiles.subscribe(checkOffers),
+      burst.subscribe(checkOffers),
       connection.subscribe(() => {
         if (target !== describeTarget()) {
           target = describeTarget();
@@ -101,6 +105,12 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
 
   get chosen(): ReturnType<typeof readChoices> {
     return readChoices(this.state.choices, this.workbench.lab.trans);
+  }
+
+  /** Where the training itself runs, if there is room. */
+  get runsOn(): string {
+    const { scope, choices } = this.state;
+    return runsOn(this.workbench.connection.target, scope?.inherited, choices);
   }
 
   get isComplete(): boolean {
@@ -178,7 +188,7 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
       const own = choicesFrom(scope.own);
       // An edit of the step's own options is the later word.
       const earlier = recall(this.subject.path).find(
-        entry => entry.scope === scope.key && entry.insteadOf === JSON.stringify(own)
+        entry => entry.scope === scope.key && isSame(entry.insteadOf, own)
       );
       const choices = earlier?.choices ?? own;
       this.update({ choices, preflight: null, step: null, guessed: null, refusal: null });
@@ -198,20 +208,22 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
     const { connection, profiles } = this.workbench;
     const { target } = connection;
     const { training, compute, retries, arguments: given } = this.chosen;
-    if (target === 'local') {
+    if (this.runsOn === 'local') {
       // These wait in the form for the cluster.
       Object.assign(training, { kind: null, runtime: '' });
-      if (!findProfile(profiles.state.local.list?.profiles ?? [], compute.profile)) {
+      if (!findProfile(profiles.of(target).list?.profiles ?? [], compute.profile)) {
         compute.profile = '';
       }
     }
     const { train, ...document } = await this.state.scope!.draft({ training, compute, retries });
+    // An empty list would turn off the notebook's.
+    const overflow = compute.overflow.length ? compute.overflow : undefined;
     return {
       ...document,
       path: this.subject.path,
       target,
       arguments: given,
-      train: { ...train, training, compute, retries }
+      train: { ...train, training, compute: { ...compute, overflow }, retries }
     };
   }
 
@@ -245,10 +257,11 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
   }
 
   private async preflight(): Promise<Pick<ITrainState, 'preflight' | 'step' | 'problem'>> {
-    const { client, lab } = this.workbench;
+    const { client, engines, lab } = this.workbench;
     const draft = await this.draft();
     const path = lab.app.serviceManager.contents.localPath(draft.path);
-    const preflight = await client.call('preflight', { ...draft, path });
+    const { engine } = engines.request(draft);
+    const preflight = await client.call('preflight', { ...draft, path, engine });
     const { steps } = preflight;
     const step = steps.find(({ name }) => name === draft.train.step) ?? steps.at(-1) ?? null;
     return { preflight, step, problem: null };

@@ -152,8 +152,8 @@ export class NotebookSubject implements ISubject {
       slipway: changeOptions(held.slipway, { compute: changes })
     });
     // The other steps need an image too, and values pass best between steps of one image.
-    const { image, pullSecrets } = compute;
-    const lendsImage = image && !this.heldBy(undefined).inherited.image;
+    const { image, pullSecrets, burst } = compute;
+    const lendsImage = image && !burst && !this.heldBy(undefined).inherited.image;
     return {
       ...rest,
       metadata: lendsImage

@@ -85,7 +85,7 @@ function Size({ model, gang, hourly }: { model: TrainModel; gang: Gang; hourly: 
       const { inherited } = model.state.scope!;
       const ownSize = Compute.parse({ profile: compute.profile || inherited.profile });
       return (
-        effectiveCompute(profiles.state.cluster, ownSize).price !== undefined &&
+        effectiveCompute(profiles.of(connection.target), ownSize).price !== undefined &&
         trans.__("The cost is unknown: the profile's price is for its own size.")
       );
     }
@@ -101,7 +101,7 @@ function Size({ model, gang, hourly }: { model: TrainModel; gang: Gang; hourly: 
     <div className="jp-slipway-Verdict-size">
       <strong>{ranksLabel(trans, gang)}</strong>
       <span className="jp-slipway-Muted">{facts.filter(Boolean).join(' · ')}</span>
-      {connection.target === 'cluster' && <span>{cost()}</span>}
+      {model.runsOn !== 'local' && <span>{cost()}</span>}
     </div>
   );
 }
