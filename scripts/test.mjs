@@ -34,6 +34,7 @@ const TIERS = {
   },
   kubeflow(options) {
     run('vitest', ['run', '--project=kubeflow', '--maxWorkers=1'], options);
+    run('playwright', playwright('kubeflow', USUAL), withBrowser(options));
   },
   long(options) {
     const inBrowser = withBrowser(options);

@@ -2,20 +2,29 @@ import path from 'node:path';
 import { builtWheel } from './environment.mjs';
 import { ROOT, run } from './tools.mjs';
 
-const CLUSTER = '0';
+const HOME = '0';
+/** Plain Kubernetes, to burst to. */
+const REMOTE = '7';
 const UPSTREAM = process.env.SLIPWAY_UPSTREAM ?? path.join(ROOT, '..', 'shared', 'upstream');
 
-/** Start a fresh cluster, give `work` a way to run commands on its network, and stop it again. */
+function cluster(action, number, args = [], options = {}) {
+  return run('testbed/cluster.sh', [action, number, ...args], options);
+}
+
+/** Start fresh clusters, give `work` a way to run commands on home's network, and stop them again. */
 export function withTestbed(work) {
-  const cluster = (action, args = [], options = {}) =>
-    run('testbed/cluster.sh', [action, CLUSTER, ...args], options);
+  const both = action => [HOME, REMOTE].forEach(number => cluster(action, number));
   run('testbed/install.sh', []);
-  cluster('down');
+  both('down');
   try {
-    cluster('up');
-    run('testbed/kubeflow.sh', [CLUSTER, UPSTREAM, builtWheel()]);
-    return work((command, args, options) => cluster('exec', [command, ...args], options));
+    both('up');
+    run('testbed/kubeflow.sh', [HOME, UPSTREAM, builtWheel()]);
+    run('testbed/rented.sh', [REMOTE]);
+    const withRemote = ['testbed/rented.sh', REMOTE];
+    return work((command, args, options) =>
+      cluster('exec', HOME, [...withRemote, command, ...args], options)
+    );
   } finally {
-    cluster('down');
+    both('down');
   }
 }

@@ -112,7 +112,7 @@ export class Lab {
     }).toPass();
   }
 
-  async contextMenu(on: Locator, label: string): Promise<void> {
+  async contextMenu(on: Locator, label: string | RegExp): Promise<void> {
     await on.click({ button: 'right' });
     await this.page.getByRole('menuitem', { name: label }).click();
   }

@@ -173,7 +173,7 @@ test('Runs follows, searches, cancels, repeats and deletes', async ({ start, pag
 
   await lab.sidebar.getByLabel('Search runs').fill('n=42');
   await expect(lab.runRows).toHaveCount(1);
-  await lab.contextMenu(lab.runRows.first(), 'Run Again');
+  await lab.contextMenu(lab.runRows.first(), /^Run Again$/);
   await expect(lab.runRows).toContainText(['Succeeded', 'Succeeded']);
   await lab.palette('Delete Run…');
   await lab.press(lab.dialog, 'Delete');
@@ -209,13 +209,14 @@ test(
     await lab.pipeline.getByLabel('Name').pressSequentially('MODE');
     await lab.pipeline.getByLabel('Value').pressSequentially('very fast');
     await lab.palette('Save Notebook');
-    await expect
-      .poll(() => JSON.parse(project.read('n.ipynb')).metadata.slipway)
-      .toEqual({
+    // Not `poll`, which gives up if it reads the file half written.
+    await expect(() =>
+      expect(JSON.parse(project.read('n.ipynb')).metadata.slipway).toEqual({
         version: 1,
         compute: { env: [{ name: 'MODE', value: 'very fast' }] },
         include: ['.env']
-      });
+      })
+    ).toPass({ timeout: 45_000 });
     await lab.runFromPanel();
     await expect(lab.log).toContainText('A=1 very fast');
 

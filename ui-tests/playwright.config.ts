@@ -15,7 +15,9 @@ export default defineConfig({
     launchOptions: LAUNCH_OPTIONS
   },
   projects: [
-    { name: 'local', testIgnore: 'cluster.spec.ts' },
-    { name: 'cluster', testMatch: 'cluster.spec.ts' }
+    { name: 'local', testIgnore: ['*cluster.spec.ts', '*kubeflow.spec.ts'] },
+    { name: 'cluster', testMatch: '*cluster.spec.ts' },
+    // Each step of a real pipeline costs two pods.
+    { name: 'kubeflow', testMatch: '*kubeflow.spec.ts', timeout: 1_200_000 }
   ]
 });

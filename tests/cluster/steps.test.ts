@@ -63,33 +63,39 @@ test('functions and classes are compiled again for a step with another Python', 
     'n.ipynb': notebook([
       step(
         'define',
-        `import enum, sys
+        `import dataclasses, enum, sys, typing
+class Row(typing.NamedTuple):
+    a: int
+    b: int = 2
+@dataclasses.dataclass(frozen=True, order=True)
+class Point:
+    x: int
 class Unit(enum.Enum):
     METRE = 1
 class Length:
     def __init__(self, n): self.n, self.unit = n, Unit.METRE
     def __repr__(self): return f"{[self.n * k for k in (1, scale)]} {self.unit.name}"
 def adder(k): return lambda n: n + k
-scale, add, length = 2, adder(1), Length(3)`
+scale, add, length, point = 2, adder(1), Length(3), Point(1)`
       ),
       step(
         'old',
-        'length.n = add(length.n)\nother = Length(1)\nprint(sys.version_info[1], length)',
+        'length.n = add(length.n)\nother, row = Length(1), Row(1)\nprint(sys.version_info[1], length, point < Point(2))',
         OLDEST
       ),
-      step('new', 'print(sys.version_info[1], length, type(other) is Length)')
+      step('new', 'print(sys.version_info[1], length, type(other) is Length, row)')
     ])
   });
   expect(await project.slipway(...RUN)).toMatchObject({
     status: 0,
-    stdout: '9 [4, 8] METRE\n12 [4, 8] METRE True\n',
+    stdout: '9 [4, 8] METRE True\n12 [4, 8] METRE True Row(a=1, b=2)\n',
     stderr: expect.stringContaining('Python is 3.9 here and was 3.12 in the step define')
   });
 });
 
 test.each([
   [
-    'import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: int\nvalue = Point(1)',
+    'made = {}\nexec("def twice(n): return 2 * n", made)\nvalue = made["twice"]',
     /variable value from cell 1 .* Python is 3.9 here and was 3.12/
   ],
   [

@@ -74,7 +74,7 @@ const CASES: Record<string, ICase> = {
   },
   'an unknown target': {
     args: ['run', 'n.ipynb', '--target', 'moon'],
-    says: /no target "moon"; use/
+    says: /no target "moon" .*; choose among local, cluster, or add a burst target/
   },
   'no cluster': {
     args: ['run', 'n.ipynb', '--target', 'cluster'],

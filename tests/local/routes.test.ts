@@ -67,9 +67,14 @@ describe('access', () => {
       .toEqual([expect.stringContaining('result.json')]);
     const before = own.stored();
     for (const { route } of ROUTES.filter(({ method }) => method === 'GET')) {
-      const response = await server.fetch('GET', `${route.replace('runs/x', `runs/${id}`)}?name=a`);
-      const needsCluster = /^(mountables|training|jobs)/.test(route);
-      expect([route, response.status]).toEqual([route, needsCluster ? 409 : 200]);
+      const needsCluster = /^(mountables|training|jobs|pipelines|schedules)/.test(route);
+      const query = needsCluster ? 'step=a' : 'name=a';
+      const response = await server.fetch(
+        'GET',
+        `${route.replace('runs/x', `runs/${id}`)}?${query}`
+      );
+      const needsKernel = route === 'runs/x/cells';
+      expect([route, response.status]).toEqual([route, needsCluster || needsKernel ? 409 : 200]);
       await response.body?.cancel();
     }
     expect(own.stored()).toEqual(before);

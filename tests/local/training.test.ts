@@ -79,7 +79,9 @@ barrier()`,
     expect(resumed.stdout).toMatch(/^0 \['0-of-0', '0-of-1', '1-of-0', '1-of-1'\]\n/);
   });
 
-  test('outlives a suspension and the loss of its first node, and counts only the loss', async () => {
+  test('outlives a suspension and the loss of its first node, and counts only the loss', async ({
+    expect
+  }) => {
     const project = new Trainee(gate => [
       `${RANK}
 os.makedirs("checkpoints", exist_ok=True)
@@ -108,7 +110,7 @@ if rank == 0: open(${JSON.stringify(`${gate}.node`)}, "w").write(str(os.getppid(
     expect((await project.slipway('suspend', id)).stderr).toContain('nothing left to suspend');
   });
 
-  test("keeps rank 0's files when it is cancelled", async () => {
+  test("keeps rank 0's files when it is cancelled", async ({ expect }) => {
     const project = new Trainee(gate => [
       `${RANK}\nopen(f"by-{rank}", "w").close()\nprint("ready")`,
       waitFor(gate)

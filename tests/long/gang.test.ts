@@ -28,7 +28,7 @@ describe.concurrent('a training that goes wrong', () => {
     );
   });
 
-  test('takes a node that does not answer for lost, and takes it back', async () => {
+  test('takes a node that does not answer for lost, and takes it back', async ({ expect }) => {
     const project = new Trainee(gate => [
       `${RESTARTS}\n${BARRIER}
 if rank == 1 and not restarts:
@@ -59,7 +59,7 @@ print(restarts)`
     ]);
   });
 
-  test('names a rank that outlasts the others', async () => {
+  test('names a rank that outlasts the others', async ({ expect }) => {
     const project = new Trainee(gate => [RANK, `if rank: exec('''${waitFor(gate)}''')`]);
     const { seen, done } = project.startSlipway(...RUN);
     await expect.poll(() => seen.stderr, SLOWLY).toContain('Rank 1 is still running, though');
@@ -85,7 +85,7 @@ print(restarts)`
 });
 
 describe.concurrent('the checkpoint folder', () => {
-  test('comes back as it was before a save that was cut short', async () => {
+  test('comes back as it was before a save that was cut short', async ({ expect }) => {
     const project = new Trainee(gate => [
       `${RESTARTS}\nif restarts: print(open("checkpoints/model").read()); exit()`,
       'os.mkdir("checkpoints")\nwith open("checkpoints/model", "w") as file: file.write("whole")',

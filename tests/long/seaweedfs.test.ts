@@ -1,11 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { keys } from '../../src/core/store/layout';
+import { Exchange } from '../../src/gateway/burst/exchange';
+import { send, textOf } from '../../src/gateway/io/http';
+import { putBytes } from '../../src/gateway/stores/blobs';
+import { FolderStore } from '../../src/gateway/stores/folder';
+import { keysFromEnvironment, s3Location } from '../../src/gateway/stores/location';
+import { S3Store } from '../../src/gateway/stores/s3';
+import { Upload } from '../../src/gateway/stores/s3-upload';
+import { type IProgress, transfer } from '../../src/gateway/stores/transfer';
 import { fromCondaForge } from '../support/conda';
 import { freePort, Jupyter } from '../support/jupyter';
-import { notebook, waitFor } from '../support/notebooks';
+import { notebook, temporaryFolder, waitFor } from '../support/notebooks';
 import { Project } from '../support/project';
+import { Relay } from '../support/relay';
 
 /** Kubeflow's own object store, here behind a private CA. Returns the variables that name it. */
 async function startSeaweed(): Promise<NodeJS.ProcessEnv> {
@@ -111,4 +122,68 @@ test('a run lives its whole life on SeaweedFS over TLS', async () => {
     status: 2,
     stderr: expect.stringMatching(/certificate.*AWS_CA_BUNDLE/)
   });
+});
+
+test('SeaweedFS serves as an exchange, with its own keys for want of STS', async () => {
+  const env = await startSeaweed();
+  const location = s3Location(env.SLIPWAY_STORE!, keysFromEnvironment(env), env);
+  const relay = await Relay.before(location.endpoint);
+  onTestFinished(() => relay.close());
+  const options = { remoteEndpoint: location.endpoint, keepInputsMs: 86_400_000 };
+  const exchange = new Exchange({ ...location, endpoint: relay.url }, options);
+  const attempt = { run: 'a', step: 'train', attempt: 1 };
+  await exchange.probe();
+  expect(await exchange.offersTemporaryKeys()).toBe(false);
+  expect(await exchange.keysFor(attempt)).toEqual({
+    accessKey: 'user',
+    secretKey: 'secret',
+    ca: location.ca
+  });
+
+  const home = new FolderStore(temporaryFolder());
+  const contents = [Buffer.from('small'), Buffer.alloc(0), randomBytes(60 << 20)];
+  const blobs = await Promise.all(contents.map(bytes => putBytes(home, bytes)));
+  const progress = ({ done }: IProgress) => done >= 16 << 20 && relay.cut();
+  await expect(exchange.send(attempt, home, blobs, { progress })).rejects.toMatchObject({
+    code: 'unreachable'
+  });
+  // By another address, so that only the server knows of the parts.
+  const second = await Relay.before(location.endpoint);
+  onTestFinished(() => second.close());
+  await new Exchange({ ...location, endpoint: second.url }, options).send(attempt, home, blobs);
+  expect(second.bytes).toBeLessThan(46 << 20);
+  relay.mend();
+
+  const store = new S3Store(location);
+  const folder = exchange.folder(attempt);
+  await exchange.grant(attempt, blobs);
+  const { inputs } = (await json((await folder.read('v1/grants.json'))!)) as {
+    inputs: Record<string, string>;
+  };
+  const granted = await send(new URL(location.endpoint), {
+    path: inputs[blobs[0].sha256],
+    ca: location.ca,
+    silenceMs: 10_000,
+    explain: fault => new Error(fault)
+  });
+  expect(await textOf(granted.body)).toBe('small');
+
+  const made = await Promise.all(
+    [Buffer.alloc(0), randomBytes(20 << 20)].map(bytes => putBytes(folder, bytes))
+  );
+  const items = made.map(blob => ({ blob, from: keys.blob(blob.sha256), to: blob.sha256 }));
+  await transfer(folder, home, items);
+  await exchange.keepAsInputs(attempt, made);
+  await Upload.begin(store.client, 'attempts/a.train.1/v1/blobs/cut');
+  expect(await Upload.under(store.client, 'attempts/')).toHaveLength(1);
+  await exchange.clear(attempt);
+  expect(await store.list('inputs/')).toHaveLength(4);
+  await exchange.forget(attempt);
+  expect([await store.list(''), await Upload.under(store.client, '')]).toEqual([[], []]);
+
+  const untrusted = { ...location, ca: undefined, explainCertificate: () => 'add its CA' };
+  await expect(new Exchange(untrusted, options).keysFor(attempt)).rejects.toThrow(
+    /certificate.*; add its CA\.$/
+  );
+  await new Exchange({ ...untrusted, insecure: true }, options).probe();
 });

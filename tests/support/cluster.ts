@@ -60,7 +60,9 @@ export class Profile {
   kubectl(...args: string[]): string {
     return execFileSync('kubectl', ['--namespace', this.name, ...args], {
       encoding: 'utf8',
-      stdio: 'pipe'
+      stdio: 'pipe',
+      // The runner's ConfigMap alone fills the default.
+      maxBuffer: 1 << 26
     });
   }
 

@@ -4,6 +4,8 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 /** A TCP relay in front of a real server, with which a test breaks the link to it. */
 export class Relay {
   connections = 0;
+  /** Carried in both directions together. */
+  bytes = 0;
   private refusing = false;
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer(client => {
@@ -22,20 +24,24 @@ export class Relay {
         .on('error', () => to.destroy())
         .on('close', () => this.sockets.delete(from))
         .pipe(to);
+      from.on('data', chunk => (this.bytes += chunk.length));
     }
   });
 
-  private constructor(private readonly behind: URL) {}
+  private constructor(
+    private readonly behind: URL,
+    private readonly host: string
+  ) {}
 
-  /** It listens on the server's own address, so that the server's certificate fits. */
-  static async before(url: string): Promise<Relay> {
-    const relay = new Relay(new URL(url));
-    await once(relay.server.listen(0, relay.behind.hostname), 'listening');
+  /** It listens on the server's own address, or on another `host` that its certificate names. */
+  static async before(url: string, host = new URL(url).hostname): Promise<Relay> {
+    const relay = new Relay(new URL(url), host);
+    await once(relay.server.listen(0, host), 'listening');
     return relay;
   }
 
   get url(): string {
-    return `${this.behind.protocol}//${this.behind.hostname}:${(this.server.address() as AddressInfo).port}`;
+    return `${this.behind.protocol}//${this.host}:${(this.server.address() as AddressInfo).port}`;
   }
 
   cut(): void {
@@ -49,7 +55,7 @@ export class Relay {
 
   /** Open connections stay open and carry nothing more, as when a firewall forgets them. */
   silence(): void {
-    this.sockets.forEach(socket => socket.unpipe());
+    this.sockets.forEach(socket => socket.unpipe().pause());
   }
 
   close(): void {
