@@ -10,7 +10,10 @@ import { ENV, main, ROOT, run } from '../scripts/tools.mjs';
 const BENCHMARKS = {
   'local-run': (script, env) => run('node', [script], { env }),
   handover: (script, env) => run('node', [script], { env }),
+  transfer: (script, env) => run('node', [script], { env }),
   planning: (script, env) => run('node', [script], { env }),
+  compile: (script, env) => run('node', [script], { env }),
+  'kfp-step': (script, env) => run('node', [script], { env }),
   'lab-load': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
   'graph-edit': (script, env) =>
@@ -18,12 +21,15 @@ const BENCHMARKS = {
   'first-line': (script, env) => withTestbed(inside => inside('node', [script], { env }))
 };
 
+/** That one needs a cluster with Kubeflow Pipelines. */
+const USUAL = Object.keys(BENCHMARKS).filter(name => name !== 'kfp-step');
+
 await main(async () => {
   await setUp({ development: true });
   const { build } = await import('esbuild');
   const TMPDIR = mkdtempSync(path.join(tmpdir(), 'slipway-'));
   try {
-    for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)) {
+    for (const name of process.argv.length > 2 ? process.argv.slice(2) : USUAL) {
       const outfile = path.join(ROOT, '.cache', 'bench', `${name}.cjs`);
       await build({
         entryPoints: [path.join(ROOT, 'bench', `${name}.ts`)],

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { readHost } from '../src/gateway/host/host';
+import { readHost } from '../src/gateway/host/read';
 import { Planner } from '../src/gateway/planning/planner';
 import { type CellSpec, notebook } from '../tests/support/notebooks';
 import { Project, VENV } from '../tests/support/project';
