@@ -29,6 +29,10 @@ export const Settings = z.object({
   relayImage: Field,
   pipelinesEndpoint: Field,
   pipelinesCa: Field,
+  prometheusUrl: Field,
+  prometheusCa: Field,
+  prometheusTokenFile: Field,
+  samplePods: z.enum(['all', 'gpu', 'none']).default('all'),
   /** In any form that core/profiles reads. A fault in one must not spoil the other settings. */
   profiles: z.unknown().default(SHIPPED_PROFILES)
 });
