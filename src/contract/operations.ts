@@ -4,6 +4,7 @@ import { cellsOperations } from './cells';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
 import { Curves } from './curves';
 import { exportOperations } from './exports';
+import { historyOperations } from './history';
 import { JobDetail, JobKind, JobList, JobLog } from './jobs';
 import { LogPage, RankChoice } from './journal';
 import { Notebook } from './notebook';
@@ -12,7 +13,10 @@ import { Outline } from './outline';
 import { pipelinesOperations } from './pipelines';
 import { Preview } from './plan';
 import { ProfileList, ReadProfiles } from './profiles';
+import { readingsOperations } from './readings';
 import { RunId } from './records';
+import { resourcesOperations } from './resources';
+import { runUsageOperations } from './run-usage';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetChoice } from './runs';
 import { scheduleOperations } from './schedules';
 import { stepIoOperations } from './step-io';
@@ -150,7 +154,11 @@ export const operations = {
   ...stepIoOperations,
   ...pipelinesOperations,
   ...exportOperations,
-  ...scheduleOperations
+  ...scheduleOperations,
+  ...resourcesOperations,
+  ...readingsOperations,
+  ...runUsageOperations,
+  ...historyOperations
 };
 
 /** The routes that answer with a stream. */

@@ -17,8 +17,12 @@ import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
 import { burstHandlers } from './burst-handlers';
 import { exportHandlers } from './export-handlers';
+import { historyHandlers } from './history-handlers';
 import { jobHandlers } from './job-handlers';
 import { pipelinesHandlers } from './pipelines-handlers';
+import { readingsHandlers } from './readings-handlers';
+import { resourcesHandlers } from './resources-handlers';
+import { runUsageHandlers } from './run-usage-handlers';
 import { scheduleHandlers } from './schedule-handlers';
 import type { Session } from './session';
 
@@ -85,6 +89,10 @@ export function createHandlers(session: Session): Handlers {
     ...exportHandlers(session),
     ...scheduleHandlers(session),
     ...cellsHandlers(session),
+    ...resourcesHandlers(session),
+    ...readingsHandlers(session),
+    ...runUsageHandlers(session),
+    ...historyHandlers(session),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>
