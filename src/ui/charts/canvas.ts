@@ -1,8 +1,8 @@
-import UPlot from 'uplot';
-import 'uplot/dist/uPlot.min.css';
+import type UPlot from 'uplot';
 import type { Trace } from '../../contract/curves';
 import { type IScale, linearScale, LOG_SCALE } from '../../core/curves/scale';
 import { numberLabel } from './labels';
+import { Surface } from './surface';
 
 export interface IStroke {
   trace: Trace;
@@ -16,98 +16,40 @@ const MOST_DOTS = 40;
 /** Less than this is more than the axis's labels can tell apart. */
 const FLAT = 1e-5;
 
-/** A chart's drawing. It alone uses uPlot, which is loaded with the first chart. */
-export class Canvas {
-  private plot: UPlot | null = null;
-  private look = '';
-  private strokes: IStroke[] = [];
-  private isLog = false;
+export interface ICurves {
+  strokes: IStroke[];
+  isLog: boolean;
+}
+
+/** Draws a training's curves. */
+export class Canvas extends Surface<ICurves> {
   private scale = LOG_SCALE;
-  private readonly resizing = new ResizeObserver(() => this.plot?.setSize(this.size()));
-  private readonly theming = new MutationObserver(() => this.draw(this.strokes, this.isLog));
 
-  constructor(
-    private readonly host: HTMLElement,
-    private readonly onHover: (x: number | null) => void
-  ) {
-    this.resizing.observe(host);
-    this.theming.observe(document.body, { attributeFilter: ['data-jp-theme-name'] });
-  }
-
-  dispose(): void {
-    this.resizing.disconnect();
-    this.theming.disconnect();
-    this.plot?.destroy();
-  }
-
-  draw(strokes: IStroke[], isLog: boolean): void {
-    this.strokes = strokes;
-    this.isLog = isLog;
+  override draw(curves: ICurves): void {
+    const { strokes, isLog } = curves;
     this.scale = isLog ? LOG_SCALE : linearScale(strokes.flatMap(({ trace }) => trace.y));
-    const series = strokes.map(stroke => this.seriesOf(stroke));
-    const look = JSON.stringify([series, document.body.dataset.jpThemeName]);
-    const data = aligned(strokes, this.scale);
-    if (this.plot && look === this.look) {
-      this.plot.setData(data);
-    } else {
-      this.look = look;
-      this.plot?.destroy();
-      this.plot = new UPlot(this.options(series), data, this.host);
-    }
+    super.draw(curves);
   }
 
-  /** Move the cursor by so many points, as the keyboard does. From nowhere it goes to the last. */
-  move(by: number | null): void {
-    const { plot } = this;
-    if (plot) {
-      const [xs] = plot.data;
-      const index = Math.max(
-        0,
-        Math.min((plot.cursor.idx ?? xs.length) + (by ?? 0), xs.length - 1)
-      );
-      plot.setCursor({
-        left: by === null ? -10 : Math.max(plot.valToPos(xs[index], 'x'), 0),
-        top: 0
-      });
-    }
+  protected data(): UPlot.AlignedData {
+    return aligned(this.drawing.strokes, this.scale);
   }
 
-  private size() {
-    return { width: this.host.clientWidth, height: this.host.clientHeight };
+  protected series(): UPlot.Series[] {
+    return this.drawing.strokes.map(({ trace, colour, isDashed, isFaded }) => {
+      const stroke = this.style(colour);
+      return {
+        stroke,
+        width: isFaded ? 1 : 1.5,
+        alpha: isFaded ? 0.35 : 1,
+        dash: isDashed ? [5 * devicePixelRatio, 3 * devicePixelRatio] : [],
+        points: { show: trace.x.length <= MOST_DOTS, size: 4, fill: stroke }
+      };
+    });
   }
 
-  private style(variable: string): string {
-    return getComputedStyle(this.host).getPropertyValue(variable).trim();
-  }
-
-  private seriesOf({ trace, colour, isDashed, isFaded }: IStroke): UPlot.Series {
-    const stroke = this.style(colour);
+  protected frame(axis: UPlot.Axis): Pick<UPlot.Options, 'scales' | 'axes'> {
     return {
-      stroke,
-      width: isFaded ? 1 : 1.5,
-      alpha: isFaded ? 0.35 : 1,
-      dash: isDashed ? [5 * devicePixelRatio, 3 * devicePixelRatio] : [],
-      points: { show: trace.x.length <= MOST_DOTS, size: 4, fill: stroke }
-    };
-  }
-
-  private options(series: UPlot.Series[]): UPlot.Options {
-    const axis: UPlot.Axis = {
-      stroke: this.style('--jp-ui-font-color2'),
-      font: `11px ${this.style('--jp-ui-font-family')}`,
-      grid: { stroke: this.style('--jp-border-color2'), width: 1 },
-      ticks: { show: false },
-      gap: 4
-    };
-    return {
-      ...this.size(),
-      padding: [8, 16, 0, 0],
-      legend: { show: false },
-      cursor: {
-        y: false,
-        drag: { x: false, y: false },
-        points: { size: (_, at) => (this.strokes[at - 1]?.isFaded ? 0 : 7) }
-      },
       scales: { x: { time: false }, y: { range: (_, low, high) => padded(low ?? 0, high ?? 0) } },
       axes: [
         {
@@ -126,19 +68,14 @@ export class Canvas {
           splits: (_, __, low, high) => this.scale.ticks(low, high),
           values: (_, ticks) => ticks.map(at => numberLabel(this.scale.valueAt(at), 6))
         }
-      ],
-      series: [{}, ...series],
-      hooks: {
-        setCursor: [({ cursor: { idx }, data }) => this.onHover(data[0][idx ?? -1] ?? null)],
-        draw: [plot => this.markGaps(plot)]
-      }
+      ]
     };
   }
 
   /** A value that was nan or infinite leaves a gap in its line, and a red stripe. */
-  private markGaps(plot: UPlot): void {
+  protected decorate(plot: UPlot): void {
     const { ctx, bbox } = plot;
-    const columns = this.strokes
+    const columns = this.drawing.strokes
       .filter(({ isFaded }) => !isFaded)
       .flatMap(({ trace }) => trace.x.filter((_, at) => trace.y[at] === null))
       .map(x => Math.round(plot.valToPos(x, 'x', true)));

@@ -18,6 +18,8 @@ export interface ICard extends Pick<Chart, 'axis' | 'goal'> {
   lines: IDrawnCurve[];
 }
 
+const loadCanvas = async () => (await import('./canvas')).Canvas;
+
 export function Cards({ cards }: { cards: ICard[] }) {
   return (
     <div className="jp-slipway-Cards">
@@ -49,6 +51,8 @@ function Card({ title, axis, goal, lines }: ICard) {
     [lines]
   );
   const canBeLog = lines.some(({ curve }) => curve.y.some(y => y !== null && y > 0));
+  const isLog = wantsLog && canBeLog;
+  const drawing = useMemo(() => ({ strokes, isLog }), [strokes, isLog]);
   const at = (x: number) => positionLabel(trans, axis, x);
   return (
     <figure className="jp-slipway-Card" aria-label={title}>
@@ -58,7 +62,7 @@ function Card({ title, axis, goal, lines }: ICard) {
         <label className="jp-slipway-Check jp-slipway-Muted">
           <input
             type="checkbox"
-            checked={wantsLog && canBeLog}
+            checked={isLog}
             disabled={!canBeLog}
             onChange={({ target }) => setWantsLog(target.checked)}
           />
@@ -67,8 +71,8 @@ function Card({ title, axis, goal, lines }: ICard) {
       </figcaption>
       <Plot
         label={trans.__('Chart of %1. The arrow keys read its values.', title)}
-        strokes={strokes}
-        isLog={wantsLog && canBeLog}
+        drawing={drawing}
+        load={loadCanvas}
         onHover={setHovered}
       />
       <div

@@ -1,7 +1,7 @@
 import React, { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../contract/errors';
 import { Notice } from '../common/controls';
-import type { Canvas, IStroke } from './canvas';
+import type { Surface } from './surface';
 
 const MOVES: Record<string, number> = {
   ArrowLeft: -1,
@@ -12,25 +12,27 @@ const MOVES: Record<string, number> = {
   End: Number.MAX_SAFE_INTEGER
 };
 
-interface IPlotProps {
+type OnHover = (x: number | null) => void;
+
+interface IPlotProps<Drawing> {
   label: string;
-  strokes: IStroke[];
-  isLog: boolean;
-  /** It must stay the same function. */
-  onHover(x: number | null): void;
+  drawing: Drawing;
+  /** Imports the kind of surface. This and `onHover` must stay the same functions. */
+  load(): Promise<new (host: HTMLElement, onHover: OnHover) => Surface<Drawing>>;
+  onHover: OnHover;
 }
 
-export function Plot({ label, strokes, isLog, onHover }: IPlotProps) {
+export function Plot<Drawing>({ label, drawing, load, onHover }: IPlotProps<Drawing>) {
   const host = useRef<HTMLDivElement>(null);
-  const [canvas, setCanvas] = useState<Canvas | null>(null);
+  const [canvas, setCanvas] = useState<Surface<Drawing> | null>(null);
   const [problem, setProblem] = useState('');
   useEffect(() => {
     const node = host.current!;
-    const made = import('./canvas').then(({ Canvas }) => new Canvas(node, onHover));
+    const made = load().then(Kind => new Kind(node, onHover));
     made.then(setCanvas, (error: unknown) => setProblem(messageOf(error)));
     return () => void made.then(one => one.dispose(), messageOf);
-  }, [onHover]);
-  useEffect(() => canvas?.draw(strokes, isLog), [canvas, strokes, isLog]);
+  }, [load, onHover]);
+  useEffect(() => canvas?.draw(drawing), [canvas, drawing]);
   return problem ? (
     <Notice kind="error">{problem}</Notice>
   ) : (
