@@ -30,6 +30,7 @@ conda_env() {
 }
 
 conda_env "$TOOLS" kubernetes-server kubernetes-node kubernetes-client coredns minio-server
+conda_env "$PROMETHEUS" prometheus
 # It has no IPython on purpose: the runner must bring its own.
 conda_env "$POD_ENV" python=3.12 pip scikit-learn pandas matplotlib-base
 conda_env "$TESTBED/python3.9/opt" python=3.9

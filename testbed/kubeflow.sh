@@ -1,6 +1,6 @@
 #!/bin/bash
 # Makes cluster N look like Kubeflow to a user: its CRDs and roles, an S3 store at the address that
-# Pipelines uses, and images to run in. There are no Kubeflow controllers.
+# Pipelines uses, a Prometheus, and images to run in. There are no Kubeflow controllers.
 #
 #   kubeflow.sh N UPSTREAM WHEEL     UPSTREAM holds crds/ and rbac/; see README.md
 set -euo pipefail
@@ -36,6 +36,8 @@ ports: [{name: "", port: 9000}]
 YAML
 cluster exec kubectl patch node node --subresource status --type merge \
   --patch '{"status": {"capacity": {"nvidia.com/gpu": "2"}}}' >/dev/null
+
+"$here/prometheus.sh" "$n"
 
 notebook=$TESTBED/notebook
 "$notebook/opt/bin/pip" install --quiet --no-deps --force-reinstall "$wheel"
