@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Placement } from './burst';
 import { BlobRef, FormatVersion, StoredFile } from './plan';
 import { Replica } from './training';
+import { Figure, GpuReading } from './usage';
 
 export const RunId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,62}$/, 'not the id of a run');
 
@@ -213,3 +214,36 @@ export const ArrivalRecord = Written.extend({
   end: EndRecord.omit({ version: true, time: true })
 });
 export type ArrivalRecord = z.infer<typeof ArrivalRecord>;
+
+const Figures = z.array(Figure);
+
+/** One GPU in a `UsageRecord`. Its lists have a value for each span. */
+export const SampledGpu = GpuReading.extend({
+  utilisation: Figures,
+  memory: Figures,
+  utilisationPeak: Figure,
+  memoryPeak: Figure
+});
+export type SampledGpu = z.infer<typeof SampledGpu>;
+
+/** All that one runner has sampled so far. Its next record supersedes it. */
+export const UsageRecord = Written.extend({
+  /** When the first span begins. */
+  since: z.int(),
+  /** The runner has stopped sampling. */
+  isLast: z.boolean(),
+  /** The length of each span in milliseconds. One follows the other, and the last ends at `time`. */
+  spans: z.array(z.int().positive()),
+  cpu: Figures,
+  memory: Figures,
+  cpuSeconds: Figure,
+  cpuPeak: Figure,
+  memoryPeak: Figure,
+  /** Those of its cgroup. */
+  cpuLimit: Figure,
+  memoryLimit: Figure,
+  gpus: z.array(SampledGpu),
+  /** Why the last look at its GPUs told nothing: `absent`, `silent`, `failed` or `ambiguous`. */
+  gpuFault: z.string().nullable()
+});
+export type UsageRecord = z.infer<typeof UsageRecord>;

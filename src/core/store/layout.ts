@@ -74,6 +74,8 @@ export const keys = {
   journals: (run: string) => `v1/journals/${run}/`,
   journalChunks: ({ run, step, attempt }: IAttempt, rank = RANK) =>
     `v1/journals/${run}/${step}/${attempt}/${rank}/`,
+  usage: (run: string) => `v1/usage/${run}/`,
+  attemptUsage: ({ run, step, attempt }: IAttempt) => `v1/usage/${run}/${step}/${attempt}/`,
 
   runIndex: 'v1/index/runs/',
   runIndexEntry: (run: string, time: number) => `v1/index/runs/${inverted(time)}.${run}`,
@@ -97,6 +99,35 @@ export function parseRunIndexEntry(key: string): { id: string; time: number } | 
 export function parseReuseIndexEntry(key: string): IAttempt | null {
   const match = /\/\d{13}\.([a-z0-9-]+)\.([a-z0-9-]+)\.(\d+)\.\d+$/.exec(key);
   return match && { run: match[1], step: match[2], attempt: Number(match[3]) };
+}
+
+/** What the key of a `UsageRecord` says. */
+export interface IUsageKey {
+  key: string;
+  /** Equal for the records of one runner. */
+  sampler: string;
+  step: string;
+  attempt: number;
+  member: number;
+  since: number;
+  until: number;
+}
+
+export function parseUsageKey(key: string): IUsageKey | null {
+  const match = /^(v1\/usage\/[^/]+\/([^/]+)\/(\d+)\/(\d+)\.(\d{13}))\.(\d{13})\.json$/.exec(key);
+  if (!match) {
+    return null;
+  }
+  const [attempt, member, since, until] = match.slice(3).map(Number);
+  return { key, sampler: match[1], step: match[2], attempt, member, since, until };
+}
+
+/** Each runner's newest record, in the order in which the runners began. */
+export function newestUsage(listed: string[]): IUsageKey[] {
+  const parsed = listed.flatMap(key => parseUsageKey(key) ?? []).sort((a, b) => a.until - b.until);
+  return [...new Map(parsed.map(one => [one.sampler, one])).values()].sort(
+    (a, b) => a.since - b.since
+  );
 }
 
 /** A chunk is named by the offset in the journal at which it begins. */

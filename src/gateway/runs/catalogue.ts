@@ -67,7 +67,7 @@ export async function findRuns(
   return found.slice(0, limit);
 }
 
-/** Remove a run's records, log, checkpoints and cluster objects. Blobs stay: other runs may share them. */
+/** Remove a run's records, log, checkpoints, usage and cluster objects. Blobs stay: other runs may share them. */
 export async function deleteRun(target: ITarget, id: string): Promise<void> {
   const store = await target.store();
   const readable = async () => {
@@ -96,6 +96,7 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
   }
   await store.remove(keys.journals(id));
   await store.remove(keys.checkpoints(id));
+  await store.remove(keys.usage(id));
   await store.remove(keys.runFolder(id));
   for (const entry of (await readIndex(target)).filter(candidate => candidate.id === id)) {
     await store.remove(keys.runIndexEntry(id, entry.time));
