@@ -19,6 +19,8 @@ const GROUPS = {
   resourcequotas: 'api/v1',
   secrets: 'api/v1',
   services: 'api/v1',
+  deployments: 'apis/apps/v1',
+  statefulsets: 'apis/apps/v1',
   cronjobs: 'apis/batch/v1',
   jobs: 'apis/batch/v1',
   workflows: 'apis/argoproj.io/v1alpha1',
@@ -26,6 +28,11 @@ const GROUPS = {
   tfjobs: 'apis/kubeflow.org/v1',
   mpijobs: 'apis/kubeflow.org/v1',
   'mpijobs.v2beta1': 'apis/kubeflow.org/v2beta1',
+  notebooks: 'apis/kubeflow.org/v1',
+  experiments: 'apis/kubeflow.org/v1beta1',
+  trials: 'apis/kubeflow.org/v1beta1',
+  inferenceservices: 'apis/serving.kserve.io/v1beta1',
+  tensorboards: 'apis/tensorboard.kubeflow.org/v1alpha1',
   poddefaults: 'apis/kubeflow.org/v1alpha1',
   trainjobs: 'apis/trainer.kubeflow.org/v1alpha1',
   trainingruntimes: 'apis/trainer.kubeflow.org/v1alpha1',
@@ -33,6 +40,12 @@ const GROUPS = {
   'localqueues.v1beta1': 'apis/kueue.x-k8s.io/v1beta1'
 };
 export type Resource = keyof typeof GROUPS;
+
+/** Headers that leave out all of an object but its metadata. */
+export const METADATA_ONLY = {
+  list: { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' },
+  watch: { accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1' }
+};
 
 export interface ICall {
   query?: Record<string, string>;
@@ -106,9 +119,8 @@ export class KubernetesClient {
 
   /** Names only, so that no Secret's content is fetched. */
   async names(resource: Resource, query: Record<string, string> = {}): Promise<string[]> {
-    const headers = { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
     const list = await this.json<{ items: KubernetesObject[] | null }>('GET', this.path(resource), {
-      headers,
+      headers: METADATA_ONLY.list,
       query
     });
     return (list.items ?? []).flatMap(item => item.metadata?.name ?? []);
