@@ -15,7 +15,7 @@ import { Preview } from './plan';
 import { ProfileList, ReadProfiles } from './profiles';
 import { readingsOperations } from './readings';
 import { RunId } from './records';
-import { resourcesOperations } from './resources';
+import { resourcesEvents, resourcesOperations } from './resources';
 import { runUsageOperations } from './run-usage';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetChoice } from './runs';
 import { scheduleOperations } from './schedules';
@@ -165,8 +165,8 @@ export const operations = {
 export const streams = {
   /** A file or an output. Without a step, the last step's of that name. */
   file: operation('GET', 'runs/:id/file', RunOrStep.extend({ name: z.string() }), z.never()),
-  /** Server-sent events, each a `LiveEvent`. */
-  events: operation('GET', 'events', Nothing, z.never())
+  /** Server-sent events, each a `LiveEvent`. `listener` is a name for `followTopics`. */
+  events: operation('GET', 'events', z.object({ listener: RequestId.optional() }), z.never())
 };
 
 export const LiveEvent = z.discriminatedUnion('type', [
@@ -175,7 +175,8 @@ export const LiveEvent = z.discriminatedUnion('type', [
   /** The list changed in some other way; ask for it again. */
   z.object({ type: z.literal('runs') }),
   z.object({ type: z.literal('connection'), connection: Connection }),
-  z.object({ type: z.literal('heartbeat') })
+  z.object({ type: z.literal('heartbeat') }),
+  ...resourcesEvents
 ]);
 export type LiveEvent = z.infer<typeof LiveEvent>;
 export const HEARTBEAT_MS = 15_000;

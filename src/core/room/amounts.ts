@@ -4,6 +4,7 @@ import { parseThousandths } from '../kubernetes/quantity';
 /** By resource, in thousandths of a core, byte or count, so that sums are exact. */
 export type Amounts = Partial<Record<string, bigint>>;
 export const ONE = 1000n;
+const GPU = /\/(gpu($|\.)|mig-|gaudi|[sdtqc]px_|tpu)|^((requests|limits)\.)?gpu\..*\//;
 
 export function toAmounts(quantities: Record<string, string | number> = {}): Amounts {
   return Object.fromEntries(
@@ -55,8 +56,13 @@ export function isExtended(resource: string): boolean {
   return resource.includes('/') && !resource.includes('kubernetes.io/');
 }
 
+/** Of any vendor, whole or in part; other accelerators count too. It also takes a quota's key. */
 export function isGpu(resource: string): boolean {
-  return /\/(gpu|mig-)|^(requests\.)?gpu\..*\//.test(resource);
+  return GPU.test(resource) && !resource.startsWith('count/');
+}
+
+export function toNumber(amount: bigint): number {
+  return Number(`${amount}e-3`);
 }
 
 function combine(all: Amounts[], merge: (a: bigint, b: bigint) => bigint): Amounts {

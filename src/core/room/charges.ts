@@ -1,7 +1,7 @@
 import type { V1Pod, V1ResourceQuota } from '@kubernetes/client-node';
 import { type Amounts, entriesOf, isExtended, ONE } from './amounts';
 import { hasEnded, type ISizedPod, podCost, sizePod } from './pod-cost';
-import { covers } from './scopes';
+import { covers, scopesOf } from './scopes';
 
 const COMPUTE = ['cpu', 'memory', 'ephemeral-storage'];
 /** These have a key of their own beside `count/…`. */
@@ -42,13 +42,18 @@ export function objectsCharge(objects: Record<string, number>): Amounts {
   );
 }
 
+/** A watch replaces a pod that changes, so each object is sized once. */
+const costs = new WeakMap<V1Pod, Amounts>();
+
 /** What an existing pod holds of a quota. */
-export function heldOf(quota: V1ResourceQuota, existing: V1Pod): Amounts {
-  const pod = sizePod(existing.spec!);
-  if (!covers(quota, pod)) {
+export function heldOf(quota: V1ResourceQuota, pod: V1Pod): Amounts {
+  if (scopesOf(quota).length && !covers(quota, sizePod(pod.spec!))) {
     return {};
   }
-  return hasEnded(existing) ? { 'count/pods': ONE } : podCharge(pod);
+  if (!costs.has(pod)) {
+    costs.set(pod, hasEnded(pod) ? { 'count/pods': ONE } : podCharge(sizePod(pod.spec!)));
+  }
+  return costs.get(pod)!;
 }
 
 /** Whether pods count against this key. `limits.nvidia.com/gpu`, for one, is inert. */

@@ -1,38 +1,23 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { counted } from '../format';
-import { LABELS } from '../kubernetes/names';
+import { ownerOf } from '../resources/owners';
 import { total } from './amounts';
 import type { IScale } from './wording';
 
 const MOST_NAMED = 3;
-/** Labels that name what the user started, the outermost first. */
-const OWNER_LABELS = [
-  LABELS.run,
-  'training.kubeflow.org/job-name',
-  'jobset.sigs.k8s.io/jobset-name'
-];
 
 export interface IHolder {
   name: string;
   amount: bigint;
 }
 
-/** What a user knows a pod as. */
-export function holderName({ metadata = {} }: V1Pod): string {
-  const { labels = {}, ownerReferences = [] } = metadata;
-  const labelled = OWNER_LABELS.map(label => labels[label]).find(Boolean);
-  if (labelled) {
-    return labelled;
+function holderName(pod: V1Pod): string {
+  const { kind, name } = ownerOf('Pod', pod, () => undefined);
+  const job = pod.metadata?.labels?.['training.kubeflow.org/job-name'];
+  if (job && kind !== 'run') {
+    return job;
   }
-  if (labels['notebook-name']) {
-    return `notebook server ${labels['notebook-name']}`;
-  }
-  const owner = ownerReferences.find(({ controller }) => controller);
-  if (owner?.kind === 'ReplicaSet') {
-    // A Deployment names its ReplicaSets after itself and this hash.
-    return owner.name.replace(`-${labels['pod-template-hash']}`, '');
-  }
-  return owner && owner.kind !== 'Node' ? owner.name : `pod ${metadata.name}`;
+  return kind === 'notebook' ? `notebook server ${name}` : kind === 'pod' ? `pod ${name}` : name;
 }
 
 /** Largest first. Those of a namespace other than `home` are named with it. */

@@ -15,6 +15,18 @@ export function hardOf(quota: V1ResourceQuota): Amounts {
   return toAmounts(quota.status?.hard ?? quota.spec?.hard);
 }
 
+/** What these pods and other objects would add to a quota. */
+export function needOf(
+  quota: V1ResourceQuota,
+  groups: IPodGroup[],
+  objects: Record<string, number>
+): Amounts {
+  return sum(
+    ...groups.map(({ pod, count }) => (covers(quota, pod) ? times(podCharge(pod), count) : {})),
+    scopesOf(quota).length ? {} : objectsCharge(objects)
+  );
+}
+
 export function quotaObstacles(
   groups: IPodGroup[],
   objects: Record<string, number>,
@@ -22,11 +34,7 @@ export function quotaObstacles(
 ): IObstacle[] {
   const all = quotas.map(quota => {
     const covered = groups.filter(({ pod }) => covers(quota, pod));
-    const need = sum(
-      ...covered.map(({ pod, count }) => times(podCharge(pod), count)),
-      scopesOf(quota).length ? {} : objectsCharge(objects)
-    );
-    return { quota, covered, need, hard: hardOf(quota) };
+    return { quota, covered, need: needOf(quota, groups, objects), hard: hardOf(quota) };
   });
   const keys = entriesOf(sum(...all.map(({ need }) => need))).map(([key]) => key);
   return [

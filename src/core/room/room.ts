@@ -22,7 +22,10 @@ export interface IPlace {
 }
 
 /** The job's pods as Kubernetes would admit them. */
-export function admitted({ pods }: IDemand, place: IPlace): IPodGroup[] {
+export function admitted(
+  { pods }: IDemand,
+  place: Pick<IPlace, 'limitRanges' | 'defaultPriority'>
+): IPodGroup[] {
   const defaults = containerDefaults(place.limitRanges);
   return pods
     .filter(({ count }) => count > 0)

@@ -4,7 +4,7 @@ import type { Gang } from '../../contract/training';
 import { membersOf } from '../training/members';
 import { KINDS } from './kinds';
 import { observeWorkload } from './observe';
-import { describeJob, podsOf } from './other-jobs';
+import { describeJob, podFinder } from './other-jobs';
 
 interface IScene {
   /** The phases in turn, without repeats. */
@@ -75,7 +75,7 @@ describe.each(recordings.filter(({ owner }) => owner !== 'other'))(
       recording.moments.forEach(({ job, pods }, at) => {
         if (job) {
           expect(seen[at].replicas).toMatchObject(members);
-          expect(podsOf(kind, job, pods)).toEqual(pods);
+          expect(podFinder(pods)(kind, job)).toEqual(pods);
         }
       });
       expect(

@@ -1,13 +1,14 @@
 import type { V1Job, V1Pod, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { JobKind, JobLog, JobSummary } from '../../contract/jobs';
 import type { Replica } from '../../contract/training';
+import { groupBy } from '../group-by';
 import { explainOutput } from '../kubernetes/diagnosis';
 import { parseQuantity } from '../kubernetes/quantity';
+import { isGpu } from '../room/amounts';
 import { createdAt, observeWorkload } from './observe';
 import type { ISighting } from './replicas';
 import { type IWorkload, type IWorkloadKind, QUEUE_LABEL } from './workload';
 
-const ACCELERATOR = /\/(gpu|mig-|gaudi|cpx_|tpu)/;
 const STATES = {
   waiting: 'pending',
   running: 'running',
@@ -17,19 +18,33 @@ const STATES = {
 
 /** A batch Job counts if it has several ranks or GPUs, and is not part of another job. */
 export function isTrainingOfItsOwn(kind: JobKind, job: IWorkload): boolean {
-  const { metadata, spec } = job as V1Job;
+  const { spec } = job as V1Job;
   return (
     kind !== 'job' ||
-    (!metadata?.ownerReferences?.some(({ kind: owner }) => ['JobSet', 'MPIJob'].includes(owner)) &&
-      (spec?.completionMode === 'Indexed' || gpusOf(spec?.template) > 0))
+    (!isPartOfAnother(job) && (spec?.completionMode === 'Indexed' || gpusOf(spec?.template) > 0))
   );
 }
 
-export function podsOf(kind: IWorkloadKind, job: IWorkload, all: V1Pod[]): V1Pod[] {
-  const wanted = Object.entries(kind.podLabels(job.metadata!.name!));
-  return all.filter(({ metadata }) =>
-    wanted.every(([key, values]) => values.includes(metadata?.labels?.[key] ?? ''))
-  );
+export function isPartOfAnother({ metadata }: IWorkload): boolean {
+  return (metadata?.ownerReferences ?? []).some(({ kind }) => ['JobSet', 'MPIJob'].includes(kind));
+}
+
+/** Finds the pods of any job without a search through all of them. */
+export function podFinder(all: V1Pod[]): (kind: IWorkloadKind, job: IWorkload) => V1Pod[] {
+  const byLabel = new Map<string, Map<string, V1Pod[]>>();
+  return (kind, job) => {
+    const wanted = Object.entries(kind.podLabels(job.metadata!.name!));
+    const [label, [name]] = wanted[0];
+    if (!byLabel.has(label)) {
+      byLabel.set(
+        label,
+        groupBy(all, ({ metadata }) => metadata?.labels?.[label] ?? '')
+      );
+    }
+    return (byLabel.get(label)!.get(name) ?? []).filter(({ metadata }) =>
+      wanted.every(([key, values]) => values.includes(metadata?.labels?.[key] ?? ''))
+    );
+  };
 }
 
 /** `tails` are the ends of failed pods' logs, where those were read. */
@@ -68,8 +83,7 @@ function gpusOf(template: V1PodTemplateSpec | undefined): number {
   return (template?.spec?.containers ?? [])
     .flatMap(({ resources }) => Object.entries({ ...resources?.requests, ...resources?.limits }))
     .reduce(
-      (sum, [name, amount]) =>
-        sum + (ACCELERATOR.test(name) ? (parseQuantity(String(amount)) ?? 0) : 0),
+      (sum, [name, amount]) => sum + (isGpu(name) ? (parseQuantity(String(amount)) ?? 0) : 0),
       0
     );
 }

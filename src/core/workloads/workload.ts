@@ -44,7 +44,7 @@ export interface IWorkloadKind<Job extends IWorkload = IWorkload> {
   controller: string;
   state(job: Job): IWorkloadState;
   expectedPods(job: Job): IExpectedPod[];
-  /** Its pods have each of these labels, with one of its values. */
+  /** Its pods have each of these labels, with one of its values. The first holds its name. */
   podLabels(name: string): Record<string, string[]>;
   /** One of the names that `expectedPods` gives. */
   replicaOf(pod: V1Pod): string;

@@ -5,23 +5,31 @@ import { SlipwayError, toProblem } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
 import type { IHost } from '../host/host';
 import { readContexts } from '../kubernetes/contexts';
+import { NamespaceView } from '../resources/view';
 import { Tracker } from '../runs/tracker';
 import { writeAtomically } from '../stores/folder';
 import { ClusterTarget } from '../targets/cluster/cluster';
+import type { Topics } from './topics';
 
 type Found = Pick<Connection, 'defaultImage' | 'store' | 'storeProblem'>;
 const NOTHING_FOUND: Found = { defaultImage: null, store: null, storeProblem: null };
 
 /** The server's one cluster: the pod's own, or a context that the user chose. */
 export class ClusterLink {
-  current: { choice: ClusterChoice; target: ClusterTarget; tracker: Tracker } | null = null;
+  current: {
+    choice: ClusterChoice;
+    target: ClusterTarget;
+    tracker: Tracker;
+    view: NamespaceView;
+  } | null = null;
   private found = NOTHING_FOUND;
   private staleSince: number | null = null;
   private readonly file: string;
 
   constructor(
     private readonly host: IHost,
-    private readonly emit: (event: LiveEvent) => void
+    private readonly emit: (event: LiveEvent) => void,
+    private readonly topics: Topics
   ) {
     this.file = path.join(host.home, 'cluster.json');
   }
@@ -53,6 +61,11 @@ export class ClusterLink {
     return this.current.target;
   }
 
+  view(): NamespaceView {
+    this.require();
+    return this.current!.view;
+  }
+
   async connect(choice: ClusterChoice): Promise<void> {
     const target = new ClusterTarget(this.host, choice);
     // A choice that does not work is refused here, and the earlier one stays.
@@ -65,6 +78,7 @@ export class ClusterLink {
     await rm(this.file, { force: true });
     this.current?.tracker.rest();
     this.current = null;
+    this.topics.use(null);
     await this.restore();
     this.announce();
     this.emit({ type: 'runs' });
@@ -121,16 +135,24 @@ export class ClusterLink {
 
   private use(target: ClusterTarget): ClusterChoice {
     const choice = { context: target.client.context.name, namespace: target.client.namespace };
-    const tracker = new Tracker(target, this.emit, () => {
+    const emit = (event: LiveEvent) => {
+      view.hear(event);
+      this.emit(event);
+    };
+    const tracker: Tracker = new Tracker(target, emit, () => {
       this.staleSince = tracker.watchProblem ? (this.staleSince ?? Date.now()) : null;
       this.announce();
       if (!tracker.watchProblem) {
         void this.explore();
       }
     });
+    const view = new NamespaceView(target, tracker);
     this.current?.tracker.rest();
-    this.current = { choice, target, tracker };
+    this.current = { choice, target, tracker, view };
     this.found = NOTHING_FOUND;
+    // Tabs drop the last namespace's figures at this, before the new one's come.
+    this.announce();
+    this.topics.use(view);
     return choice;
   }
 

@@ -56,7 +56,9 @@ export function createListener(session: Session): RequestListener {
         sendJson(response, 200, await handlers[name](input as never))
       )
     ),
-    route(streams.events, async (_, response) => sendEvents(session, response)),
+    route(streams.events, async ({ listener }, response) =>
+      sendEvents(session, response, listener)
+    ),
     route(streams.file, async ({ id, name, step }, response) => {
       const run = await session.run(id);
       const file = await findArtifact(run, name, step);
@@ -114,13 +116,15 @@ function sendJson(response: ServerResponse, status: number, value: unknown): voi
   response.end(body);
 }
 
-function sendEvents(session: Session, response: ServerResponse): void {
+function sendEvents(session: Session, response: ServerResponse, listener?: string): void {
   const send = (event: LiveEvent) => response.write(`data: ${JSON.stringify(event)}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   send({ type: 'connection', connection: session.cluster.describe() });
   const heartbeat = setInterval(() => send({ type: 'heartbeat' }), HEARTBEAT_MS);
   const stopListening = session.listen(send);
+  const stopFollowing = listener ? session.topics.open(listener, send) : null;
   response.on('close', () => {
+    stopFollowing?.();
     clearInterval(heartbeat);
     stopListening();
   });

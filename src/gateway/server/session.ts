@@ -1,3 +1,4 @@
+import type { V1Pod } from '@kubernetes/client-node';
 import { SlipwayError } from '../../contract/errors';
 import type { Input, LiveEvent } from '../../contract/operations';
 import { type RunSummary, TargetName } from '../../contract/runs';
@@ -13,6 +14,7 @@ import { Tracker } from '../runs/tracker';
 import { LocalTarget } from '../targets/local';
 import type { ITarget } from '../targets/target';
 import { ClusterLink } from './cluster-link';
+import { Topics } from './topics';
 
 /** With no tab listening for this long, nothing is watched or polled. */
 const REST_AFTER_MS = 60_000;
@@ -22,6 +24,7 @@ const MOST_OPEN_RUNS = 50;
 export class Session {
   readonly planner: Planner;
   readonly cluster: ClusterLink;
+  readonly topics = new Topics();
   private readonly local: Tracker;
   private readonly listeners = new Set<(event: LiveEvent) => void>();
   private readonly submitting = new Map<string, Promise<RunSummary>>();
@@ -35,7 +38,7 @@ export class Session {
     const emit = (event: LiveEvent) => this.listeners.forEach(listener => listener(event));
     this.planner = new Planner(host);
     this.local = new Tracker(new LocalTarget(host), emit);
-    this.cluster = new ClusterLink(host, emit);
+    this.cluster = new ClusterLink(host, emit, this.topics);
   }
 
   trackers(): [TargetName, Tracker][] {
@@ -46,6 +49,11 @@ export class Session {
           ['cluster', cluster]
         ]
       : [['local', this.local]];
+  }
+
+  /** Of the connected namespace, from a watch. */
+  async runningPods(): Promise<V1Pod[]> {
+    return this.cluster.view().runningPods();
   }
 
   burstTargets(): Catalogue {

@@ -1,73 +1,24 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
-import { type Problem, SlipwayError, toProblem } from '../../../contract/errors';
-import { type JobDetail, JobKind, type JobList, type JobLog } from '../../../contract/jobs';
-import { LABELS } from '../../../core/kubernetes/names';
+import { SlipwayError } from '../../../contract/errors';
+import type { JobDetail, JobKind, JobLog } from '../../../contract/jobs';
 import { toYaml } from '../../../core/kubernetes/yaml';
 import { KINDS } from '../../../core/workloads/kinds';
-import {
-  describeJob,
-  isTrainingOfItsOwn,
-  mergeLogs,
-  podsOf
-} from '../../../core/workloads/other-jobs';
+import { describeJob, mergeLogs } from '../../../core/workloads/other-jobs';
 import { type ISighting, slotsOf } from '../../../core/workloads/replicas';
 import { type IWorkload, QUEUE_LABEL } from '../../../core/workloads/workload';
-import { type KubernetesClient, type Resource, tolerating } from '../../kubernetes/client';
-import { type IJobAddress, resourceOf, Workloads } from './workloads';
+import type { KubernetesClient } from '../../kubernetes/client';
+import { type IJobAddress, resourceOf, resourcesOf, Workloads } from './workloads';
 
 const MOST_LOG_LINES = 20_000;
 const MOST_LOG_BYTES = 16 << 20;
 const LOGS_AT_ONCE = 8;
 
-/** The namespace's training jobs that are not runs in this store. */
+/** Describes and changes a training job that is not a run in this store. */
 export class OtherJobs {
   private readonly workloads: Workloads;
 
   constructor(private readonly client: KubernetesClient) {
     this.workloads = new Workloads(client);
-  }
-
-  async list(ownRuns: Set<string>): Promise<JobList> {
-    const problems: Problem[] = [];
-    const lists = JobKind.options.flatMap(kind =>
-      resourcesOf(kind).map(async resource => {
-        // An account that may not list a kind is refused before it hears that there is no such kind.
-        const jobs = await tolerating([404], this.client.list<IWorkload>(resource)).catch(
-          async (error: unknown) => {
-            if (await this.client.serves(resource)) {
-              problems.push(toProblem(error));
-            }
-            return null;
-          }
-        );
-        return (jobs ?? [])
-          .filter(
-            job =>
-              isTrainingOfItsOwn(kind, job) &&
-              !ownRuns.has(job.metadata?.labels?.[LABELS.run] ?? '')
-          )
-          .map(job => ({ kind: KINDS[kind], job }));
-      })
-    );
-    const found = (await Promise.all(lists)).flat();
-    const isAnyOpen = found.some(({ kind, job }) => !kind.state(job).end);
-    const [pods, events] = await Promise.all([
-      found.length ? this.client.list<V1Pod>('pods', { labelSelector: '!notebook-name' }) : [],
-      isAnyOpen ? this.workloads.events() : []
-    ]);
-    const jobs = found.map(({ kind, job }) => {
-      const own = podsOf(kind, job, pods);
-      const name = job.metadata!.name!;
-      const names = new Set([
-        name,
-        ...kind.between(name, job),
-        ...own.map(pod => pod.metadata?.name)
-      ]);
-      const sighting = { job, pods: own, events: events.filter(({ about }) => names.has(about)) };
-      return describeJob(kind, sighting, Date.now()).summary;
-    });
-    return { jobs: jobs.sort((a, b) => b.created - a.created), problems };
   }
 
   async describe(kind: JobKind, name: string): Promise<JobDetail> {
@@ -160,11 +111,6 @@ export async function setSuspended(
     );
   }
   await client.patch(resourceOf(address), address.name, kind.suspension(suspend));
-}
-
-/** The Training Operator serves MPIJob as v1, and the MPI Operator as v2beta1. */
-function resourcesOf(kind: JobKind): Resource[] {
-  return kind === 'mpijob' ? ['mpijobs', 'mpijobs.v2beta1'] : [resourceOf({ kind })];
 }
 
 /** A job's name goes into a label selector. */

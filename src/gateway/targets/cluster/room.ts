@@ -20,7 +20,7 @@ import { KubernetesError, type KubernetesClient, tolerating } from '../../kubern
 const AUTOSCALER_STATUS = '/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-status';
 /** Lets the API server answer from its cache: these lists are long on a large cluster. */
 const CACHED = { resourceVersion: '0' };
-const ON_A_NODE = 'spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed';
+export const ON_A_NODE = 'spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed';
 
 /** Whether the whole job can start now. It only reads. */
 export async function findRoom(client: KubernetesClient, job: IScalable): Promise<Room> {

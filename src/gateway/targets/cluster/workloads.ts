@@ -23,6 +23,11 @@ export function resourceOf({ kind, resource }: Omit<IJobAddress, 'name'>): Resou
   return resource ?? `${kind}s`;
 }
 
+/** The Training Operator serves MPIJob as v1, and the MPI Operator as v2beta1. */
+export function resourcesOf(kind: JobKind): Resource[] {
+  return kind === 'mpijob' ? ['mpijobs', 'mpijobs.v2beta1'] : [resourceOf({ kind })];
+}
+
 /** Reads jobs of any kind, with their pods, events and logs. */
 export class Workloads {
   constructor(private readonly client: KubernetesClient) {}

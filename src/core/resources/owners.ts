@@ -1,0 +1,66 @@
+import type { KubernetesObject } from '@kubernetes/client-node';
+import type { Owner } from '../../contract/resources';
+import { LABELS } from '../kubernetes/names';
+import { RUN_LABEL } from '../pipelines/sighting';
+import { KINDS } from '../workloads/kinds';
+
+/** Their controllers would undo what was done to the objects below them. */
+const MANAGED = {
+  'katib.kubeflow.org/experiment': 'Experiment',
+  'serving.kserve.io/inferenceservice': 'InferenceService'
+};
+const STOPPABLE: Record<string, Owner['kind']> = {
+  ...Object.fromEntries(Object.values(KINDS).map(({ title, id }) => [title, id])),
+  Notebook: 'notebook',
+  Deployment: 'deployment',
+  StatefulSet: 'statefulset',
+  Pod: 'pod'
+};
+
+/** Gives the object of this kind and name, where it is known. */
+export type Find = (kind: string, name: string) => KubernetesObject | undefined;
+
+/** The outermost thing that a pod or a workload belongs to. `title` is the object's own kind. */
+export function ownerOf(title: string, { metadata = {} }: KubernetesObject, find: Find): Owner {
+  const { labels = {}, name = '' } = metadata;
+  if (labels[LABELS.run]) {
+    return { kind: 'run', title: 'Run', name: labels[LABELS.run] };
+  }
+  if (labels[RUN_LABEL]) {
+    return { kind: 'pipeline-run', title: 'Pipeline run', name: labels[RUN_LABEL] };
+  }
+  const [label, manager] = Object.entries(MANAGED).find(([key]) => labels[key]) ?? [];
+  if (label && manager) {
+    return { kind: 'other', title: manager, name: labels[label] };
+  }
+  const parent = parentOf(metadata, find);
+  if (!parent) {
+    return { kind: Object.hasOwn(STOPPABLE, title) ? STOPPABLE[title] : 'other', title, name };
+  }
+  const above = find(parent.kind, parent.name) ?? { metadata: { name: parent.name } };
+  // Each parent is found only once, so references that form a ring come to an end.
+  return ownerOf(parent.kind, above, (kind, other) =>
+    kind === parent.kind && other === parent.name ? undefined : find(kind, other)
+  );
+}
+
+function parentOf(
+  { labels = {}, ownerReferences = [] }: NonNullable<KubernetesObject['metadata']>,
+  find: Find
+): { kind: string; name: string } | undefined {
+  const parent = ownerReferences.find(({ controller }) => controller);
+  // A Deployment names its ReplicaSets after itself and this hash.
+  const hash = `-${labels['pod-template-hash']}`;
+  if (parent?.kind === 'ReplicaSet' && parent.name.endsWith(hash)) {
+    return { kind: 'Deployment', name: parent.name.slice(0, -hash.length) };
+  }
+  const jobSet = labels['jobset.sigs.k8s.io/jobset-name'];
+  if (jobSet) {
+    return { kind: find('TrainJob', jobSet) ? 'TrainJob' : 'JobSet', name: jobSet };
+  }
+  if (labels['notebook-name']) {
+    return { kind: 'Notebook', name: labels['notebook-name'] };
+  }
+  // A scheduled job is a holder of its own: its CronJob holds nothing.
+  return parent?.kind === 'CronJob' || parent?.kind === 'Node' ? undefined : parent;
+}

@@ -1,0 +1,51 @@
+import type {
+  V1Deployment,
+  V1Job,
+  V1Pod,
+  V1PodTemplateSpec,
+  V1StatefulSet
+} from '@kubernetes/client-node';
+import type { IDemand } from '../room/demand';
+import { hasEnded } from '../room/pod-cost';
+import { type IWorkload, type IWorkloadKind, QUEUE_LABEL } from '../workloads/workload';
+
+type Pods = IDemand['pods'];
+
+export function isQueued(kind: IWorkloadKind, job: IWorkload): boolean {
+  const { end, suspended } = kind.state(job);
+  return !end && suspended && Boolean(job.metadata?.labels?.[QUEUE_LABEL]);
+}
+
+/** The pods that a job wants and does not have. One that its owner suspended wants none. */
+export function missingPods(kind: IWorkloadKind, job: IWorkload, pods: V1Pod[]): Pods {
+  const { end, suspended } = kind.state(job);
+  if (end || job.metadata?.deletionTimestamp || (suspended && !isQueued(kind, job))) {
+    return [];
+  }
+  if (kind.id === 'job') {
+    const { spec, status } = job as V1Job;
+    const done = Math.max(
+      status?.succeeded ?? 0,
+      pods.filter(pod => pod.status?.phase === 'Succeeded').length
+    );
+    const parallelism = spec?.parallelism ?? 1;
+    // Without a number of completions, the first success ends the wish for more pods.
+    const wanted = Math.min(parallelism, (spec?.completions ?? (done ? 0 : parallelism)) - done);
+    return some(spec?.template, wanted - pods.filter(pod => !hasEnded(pod)).length);
+  }
+  const present = new Set(pods.map(pod => kind.replicaOf(pod)));
+  const counts = new Map<V1PodTemplateSpec | undefined, number>();
+  for (const { replica, template } of kind.expectedPods(job)) {
+    counts.set(template, (counts.get(template) ?? 0) + (present.has(replica) ? 0 : 1));
+  }
+  return [...counts].flatMap(([template, count]) => some(template, count));
+}
+
+/** A notebook server is a StatefulSet, and a served model a Deployment. */
+export function missingReplicas({ spec, status }: V1Deployment | V1StatefulSet): Pods {
+  return some(spec?.template, (spec?.replicas ?? 1) - (status?.replicas ?? 0));
+}
+
+function some(template: V1PodTemplateSpec | undefined, count: number): Pods {
+  return template?.spec && count > 0 ? [{ template, count }] : [];
+}

@@ -1,0 +1,129 @@
+import type {
+  CoreV1Event,
+  KubernetesObject,
+  V1Deployment,
+  V1LimitRange,
+  V1Node,
+  V1Pod,
+  V1ResourceQuota,
+  V1StatefulSet
+} from '@kubernetes/client-node';
+import { JobKind } from '../../contract/jobs';
+import type { WorkKind } from '../../contract/resources';
+import { type IEvent, toEvents } from '../../core/kubernetes/events';
+import { RUN_LABEL } from '../../core/pipelines/sighting';
+import { asksForGpus, hasGpus } from '../../core/resources/gpu-models';
+import type { Find } from '../../core/resources/owners';
+import type { LocalQueue } from '../../core/resources/queues';
+import { slimMetadata, slimNode, slimPod, slimWorkload } from '../../core/resources/slim';
+import { KINDS } from '../../core/workloads/kinds';
+import type { IWorkload, IWorkloadKind } from '../../core/workloads/workload';
+import type { KubernetesClient } from '../kubernetes/client';
+import { type IMirrored, Mirror } from '../kubernetes/mirror';
+import { ON_A_NODE } from '../targets/cluster/room';
+import { resourcesOf } from '../targets/cluster/workloads';
+
+/** Those that only say that all goes well. A large namespace has tens of thousands. */
+const ROUTINE_EVENTS = ['Created', 'Started', 'Killing', 'Completed', 'SuccessfulDelete'];
+
+/** Every collection that the gauges, the list of jobs and the dashboard read. None is read unasked. */
+export class Mirrors {
+  readonly quotas: Mirror<V1ResourceQuota>;
+  readonly limitRanges: Mirror<V1LimitRange>;
+  readonly pods: Mirror<V1Pod>;
+  readonly events: Mirror<IEvent>;
+  readonly jobs: { kind: IWorkloadKind; mirror: Mirror<IWorkload> }[];
+  readonly scaled: { title: string; mirror: Mirror<V1Deployment | V1StatefulSet> }[];
+  readonly work: { kind: WorkKind; title: string; mirror: Mirror<IWorkload> }[];
+  /** Kueue's current API, and the one before. */
+  readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
+  /** Only those with GPUs. */
+  readonly nodes: Mirror<V1Node>;
+  /** Of all namespaces. */
+  readonly gpuPods: Mirror<V1Pod>;
+
+  constructor(client: KubernetesClient) {
+    const mirror = <T>(
+      source: IMirrored<T>['source'],
+      noun: string,
+      slim: IMirrored<T>['slim'],
+      more: Pick<IMirrored<T>, 'query' | 'metadataOnly'> = {}
+    ) => new Mirror<T>(client, { source, noun, slim, ...more });
+    const whole = <T extends KubernetesObject>(object: T): T => ({
+      ...object,
+      metadata: slimMetadata(object.metadata)
+    });
+    const withoutSpec = ({ metadata, status }: IWorkload<object, { readyReplicas?: number }>) => ({
+      metadata: slimMetadata(metadata),
+      status: { conditions: status?.conditions, readyReplicas: status?.readyReplicas }
+    });
+    const scaled = (object: IWorkload) => slimWorkload(object) as V1Deployment;
+
+    this.quotas = mirror('resourcequotas', 'quotas', whole<V1ResourceQuota>);
+    this.limitRanges = mirror('limitranges', 'LimitRanges', whole<V1LimitRange>);
+    this.pods = mirror('pods', 'pods', slimPod);
+    this.events = mirror('events', 'events', (event: CoreV1Event) => toEvents([event])[0], {
+      query: { fieldSelector: ROUTINE_EVENTS.map(reason => `reason!=${reason}`).join() }
+    });
+    this.jobs = JobKind.options.flatMap(id =>
+      resourcesOf(id).map(resource => ({
+        kind: KINDS[id],
+        mirror: mirror(resource, `${KINDS[id].title}s`, slimWorkload)
+      }))
+    );
+    this.scaled = [
+      { title: 'StatefulSet', mirror: mirror('statefulsets', 'StatefulSets', scaled) },
+      { title: 'Deployment', mirror: mirror('deployments', 'Deployments', scaled) }
+    ];
+    // A Workflow's status may be a megabyte, and its phase is a label too.
+    const labelled = { query: { labelSelector: RUN_LABEL }, metadataOnly: true };
+    this.work = [
+      {
+        kind: 'notebook',
+        title: 'Notebook',
+        mirror: mirror('notebooks', 'notebook servers', withoutSpec)
+      },
+      {
+        kind: 'pipeline-run',
+        title: 'Workflow',
+        mirror: mirror('workflows', 'Argo Workflows', withoutSpec, labelled)
+      },
+      {
+        kind: 'experiment',
+        title: 'Experiment',
+        mirror: mirror('experiments', 'Katib experiments', withoutSpec)
+      },
+      { kind: 'trial', title: 'Trial', mirror: mirror('trials', 'Katib trials', withoutSpec) }
+    ];
+    this.queues = [
+      mirror('localqueues', 'Kueue queues', whole<LocalQueue>),
+      mirror('localqueues.v1beta1', 'Kueue queues', whole<LocalQueue>)
+    ];
+    this.nodes = mirror('/api/v1/nodes', 'nodes', (node: V1Node) =>
+      hasGpus(node) ? slimNode(node) : null
+    );
+    this.gpuPods = mirror(
+      '/api/v1/pods',
+      "other namespaces' pods",
+      (pod: V1Pod) => (asksForGpus(pod) ? { spec: slimPod(pod).spec } : null),
+      { query: { fieldSelector: ON_A_NODE } }
+    );
+  }
+
+  get allJobs(): Mirror<IWorkload>[] {
+    return this.jobs.map(({ mirror }) => mirror);
+  }
+
+  /** What it takes to say who holds a quota, and who waits for it. */
+  get workloads(): Mirror<unknown>[] {
+    return [this.pods, ...this.allJobs, ...this.scaled.map(({ mirror }) => mirror)];
+  }
+
+  readonly find: Find = (title, name) =>
+    [
+      ...this.jobs.filter(({ kind }) => kind.title === title),
+      ...this.scaled.filter(one => one.title === title)
+    ]
+      .map(({ mirror }) => mirror.get(name))
+      .find(Boolean);
+}

@@ -1,0 +1,183 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { SlipwayError } from '../../contract/errors';
+import type { JobList } from '../../contract/jobs';
+import type { Input, LiveEvent, Output } from '../../contract/operations';
+import type { Dashboard, Holders, Share, Topic } from '../../contract/resources';
+import { sharesOf } from '../../core/resources/gauges';
+import { ownerOf } from '../../core/resources/owners';
+import { peak } from '../../core/room/amounts';
+import type { IDemand } from '../../core/room/demand';
+import { memoize, memoizeFor } from '../io/memo';
+import type { Mirror } from '../kubernetes/mirror';
+import type { Tracker } from '../runs/tracker';
+import type { ClusterTarget } from '../targets/cluster/cluster';
+import { componentsOf } from './components';
+import { dashboardOf } from './dashboard';
+import { Feed } from './feed';
+import { gaugesOf, queueMirror, quotaOf } from './gauges';
+import { holdersOf } from './holders';
+import { OtherJobList } from './job-list';
+import { Mirrors } from './mirrors';
+import { type IWaitingStep, WaitingRuns } from './waiting-runs';
+import { gaugedQuotas, needIn, wantsIn } from './wants';
+
+const NEWEST_RUNS = 100;
+const COMPONENTS_FRESH_MS = 55_000;
+
+/** The namespace as watches show it, shared by all tabs. Creating one contacts nothing. */
+export class NamespaceView {
+  readonly feeds: Record<Topic, Feed>;
+  readonly components = memoizeFor(COMPONENTS_FRESH_MS, () => componentsOf(this.target));
+  private readonly mirrors: Mirrors;
+  private readonly jobList: OtherJobList;
+  private readonly waitingRuns: WaitingRuns;
+  /** As last read. The gauges do not wait for the store. */
+  private waitingSteps: IWaitingStep[] = [];
+
+  constructor(
+    private readonly target: ClusterTarget,
+    private readonly runs: Pick<Tracker, 'list'>
+  ) {
+    const mirrors = (this.mirrors = new Mirrors(target.client));
+    this.jobList = new OtherJobList(target, mirrors);
+    this.waitingRuns = new WaitingRuns(target);
+    const changes = (topic: Topic) =>
+      new Feed({
+        mirrors: () => this.mirrorsOf(topic),
+        event: async () => ({ type: 'changed', topic }),
+        gapMs: 1000
+      });
+    this.feeds = {
+      quota: new Feed({
+        mirrors: () => this.mirrorsOf('quota'),
+        event: async () => ({ type: 'quota', quota: quotaOf(mirrors) }),
+        gapMs: 25
+      }),
+      resources: new Feed({
+        mirrors: () => this.mirrorsOf('resources'),
+        event: async () => {
+          void this.readWaitingRuns();
+          return { type: 'resources', resources: gaugesOf(mirrors, this.wants()) };
+        },
+        gapMs: 25
+      }),
+      jobs: changes('jobs'),
+      dashboard: changes('dashboard')
+    };
+  }
+
+  hear(event: LiveEvent): void {
+    if (this.waitingRuns.hear(event)) {
+      this.feeds.resources.refresh();
+    }
+  }
+
+  async resources(): Promise<Output<'resources'>> {
+    await Promise.all([this.load(() => this.mirrorsOf('resources')), this.readWaitingRuns()]);
+    return { quota: quotaOf(this.mirrors), ...gaugesOf(this.mirrors, this.wants()) };
+  }
+
+  async holders(gauge: Input<'holders'>): Promise<Holders> {
+    const { quotas, limitRanges, workloads } = this.mirrors;
+    await this.load(() => [quotas, limitRanges, ...workloads]);
+    return holdersOf(this.target.client, this.mirrors, this.wants(), gauge);
+  }
+
+  /** For each gauge, the most that one of them would add. */
+  async shares(demands: IDemand[]): Promise<Share[]> {
+    const { mirrors } = this;
+    await this.load(() => [mirrors.quotas, mirrors.limitRanges]);
+    return gaugedQuotas(mirrors).flatMap(quota =>
+      sharesOf(quota, peak(...demands.map(demand => needIn(mirrors, quota, demand))))
+    );
+  }
+
+  async runningPods(): Promise<V1Pod[]> {
+    const { pods } = this.mirrors;
+    await pods.ready();
+    refuseUnless(pods, !pods.standing?.missing);
+    return pods.all!.filter(pod => pod.status?.phase === 'Running');
+  }
+
+  async ownerOfPod(name: string): Promise<Output<'podOwner'>> {
+    const { mirrors } = this;
+    const [server] = await Promise.all([
+      this.target.namespace.serverPod(),
+      this.load(() => mirrors.workloads)
+    ]);
+    const pod = mirrors.pods.get(name);
+    if (!pod) {
+      throw new SlipwayError('not-found', `There is no pod "${name}"; it may have ended.`);
+    }
+    const isSelf = pod.metadata?.uid === server?.pod.metadata?.uid;
+    return { ...ownerOf('Pod', pod, mirrors.find), isSelf };
+  }
+
+  async jobs(): Promise<JobList> {
+    await this.load(() => this.mirrorsOf('jobs'));
+    const { allJobs } = this.mirrors;
+    allJobs.forEach(mirror =>
+      refuseUnless(mirror, mirror.standing?.missing?.why !== 'unreachable')
+    );
+    return this.jobList.list();
+  }
+
+  async dashboard(since: number): Promise<Dashboard> {
+    await this.load(() => this.mirrorsOf('dashboard'));
+    return dashboardOf(this.mirrors, since);
+  }
+
+  private mirrorsOf(topic: Topic): Mirror<unknown>[] {
+    const { mirrors } = this;
+    const { quotas, limitRanges, pods, events, allJobs, workloads, work, nodes } = mirrors;
+    switch (topic) {
+      case 'quota':
+        return [quotas];
+      case 'resources': {
+        const onNodes = nodes.all?.length ? [nodes, mirrors.gpuPods] : [nodes];
+        const queues = new Set([mirrors.queues[0], queueMirror(mirrors)]);
+        return [quotas, limitRanges, ...workloads, ...onNodes, ...queues];
+      }
+      case 'jobs':
+        return [pods, events, ...allJobs];
+      case 'dashboard':
+        return [pods, ...allJobs, ...work.map(({ mirror }) => mirror)];
+    }
+  }
+
+  /** What one mirror shows may call for another. */
+  private async load(wanted: () => Mirror<unknown>[]): Promise<void> {
+    const holds = wanted().map(mirror => mirror.hold(() => undefined));
+    do {
+      await Promise.all(wanted().map(mirror => mirror.ready()));
+    } while (!wanted().every(({ standing }) => standing));
+    holds.forEach(release => release());
+  }
+
+  private wants() {
+    return wantsIn(this.mirrors, this.waitingSteps);
+  }
+
+  /** Later changes come as events. */
+  private readonly noteRuns = memoize(async () => {
+    const { runs } = await this.runs.list('', NEWEST_RUNS);
+    runs.forEach(run => this.waitingRuns.note(run));
+  });
+
+  private async readWaitingRuns(): Promise<void> {
+    await this.noteRuns();
+    const steps = await this.waitingRuns.steps();
+    const before = this.waitingSteps;
+    if (steps.length !== before.length || steps.some((step, at) => step !== before[at])) {
+      this.waitingSteps = steps;
+      this.feeds.resources.refresh();
+    }
+  }
+}
+
+function refuseUnless({ standing }: Mirror<unknown>, isUsable: boolean): void {
+  if (!isUsable) {
+    const { why, message } = standing!.missing!;
+    throw new SlipwayError(why === 'forbidden' ? why : 'unreachable', message);
+  }
+}
