@@ -1,7 +1,25 @@
-import type { historyOperations } from '../../contract/history';
+import type { History, historyOperations } from '../../contract/history';
+import { readHistory } from '../history/history';
+import { readSettings } from '../host/settings';
 import type { Handlers } from './handlers';
 import type { Session } from './session';
 
-export function historyHandlers(_: Session): Pick<Handlers, keyof typeof historyOperations> {
-  return {};
+const SHARED_FOR_MS = 10_000;
+
+export function historyHandlers(session: Session): Pick<Handlers, keyof typeof historyOperations> {
+  /** All tabs share a read, while it lasts and a little after. */
+  const reads = new Map<string, Promise<History>>();
+  return {
+    async history({ seconds }) {
+      const settings = await readSettings(session.host);
+      const key = JSON.stringify([seconds, session.cluster.current?.choice, settings]);
+      const read =
+        reads.get(key) ??
+        readHistory(session, seconds).finally(() =>
+          setTimeout(() => reads.delete(key), SHARED_FOR_MS).unref()
+        );
+      reads.set(key, read);
+      return read;
+    }
+  };
 }

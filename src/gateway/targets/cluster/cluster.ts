@@ -18,6 +18,7 @@ import { findContext } from '../../kubernetes/contexts';
 import { watch } from '../../kubernetes/watch';
 import { PipelinesLink } from '../../pipelines/link';
 import { PipelinesEngine } from '../../pipelines/engine';
+import { prometheusChecks } from '../../prometheus/check';
 import type { IStore } from '../../stores/store';
 import type { IClearance, ILaunch, ITarget, ITargetAddress, ITargetListener } from '../target';
 import { clusterChecks } from './checks';
@@ -244,7 +245,9 @@ export class ClusterTarget implements ITarget {
   async checks(): Promise<Check[]> {
     this.found = null;
     const checks = await clusterChecks(this.namespace, () => this.wake().then(() => this.store()));
-    return checks[0].status === 'ok' ? [...checks, ...(await this.pipelines.checks())] : checks;
+    const others =
+      checks[0].status === 'ok' ? [this.pipelines.checks(), prometheusChecks(this.host)] : [];
+    return [...checks, ...(await Promise.all(others)).flat()];
   }
 
   /** Looked for again after a failure, and when the settings change. */
