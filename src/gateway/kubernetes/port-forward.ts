@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { Duplex } from 'node:stream';
-import WebSocket from 'ws';
+import type WebSocket from 'ws';
 import { SlipwayError } from '../../contract/errors';
 import type { KubernetesClient } from './client';
+import { podSocket } from './pod-socket';
 
 const DATA_CHANNEL = 0;
-const HANDSHAKE_MS = 10_000;
 
 /** An HTTP agent whose connections lead to a port on a pod's own loopback address. */
 export class PortForwardAgent extends http.Agent {
@@ -27,12 +27,8 @@ export class PortForwardAgent extends http.Agent {
 
   private async open(): Promise<Duplex> {
     const { client } = this;
-    const base = client.server.href.replace(/^http/, 'ws').replace(/\/$/, '');
-    const socket = new WebSocket(
-      `${base}${client.path('pods', this.pod)}/portforward?ports=${this.port}`,
-      'v4.channel.k8s.io',
-      { ...(await client.credentials.options()), handshakeTimeout: HANDSHAKE_MS }
-    );
+    const query = new URLSearchParams({ ports: String(this.port) });
+    const socket = await podSocket(client, this.pod, 'portforward', query);
     const stream = toStream(socket);
     await once(socket, 'open').catch((error: Error) => {
       throw error.message.endsWith('403')
