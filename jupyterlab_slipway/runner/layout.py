@@ -91,6 +91,10 @@ class Replica(NamedTuple):
     def journal_chunk(self, offset: int) -> str:
         return f"{self.journal_chunks()}{offset:015d}"
 
+    def usage(self, member: int, since_ms: int, until_ms: int) -> str:
+        name = f"{member}.{since_ms:013d}.{until_ms:013d}.json"
+        return f"v1/usage/{self.run}/{self.step}/{self.attempt}/{name}"
+
     def result_index(self, finished_ms: int) -> str:
         return f"v1/index/results/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
 

@@ -14,6 +14,7 @@ from .layout import Replica, cancel
 from .library import Library, carried_library
 from .store import STORE_FAILED, Store, StoreError, open_store, patiently
 from .task import Task
+from .usage.sampler import Sampler
 from .work import Work, commit, read_order
 
 
@@ -52,6 +53,7 @@ class _Attempt:
         self._cell: int | None = None
         self._done: dict[str, Any] | None = None
         self._is_in_cells = False
+        self._sampler = Sampler(store, replica)
 
     def run(self) -> int:
         self._store.keep_watch(self._replica.run)
@@ -69,6 +71,7 @@ class _Attempt:
             status = child.run(work.description, lambda event: self._on_event(event, journal))
             self._is_in_cells = False
             failure = self._done["failure"] if self._done else crash(status, self._cell)
+        self._sampler.stop()
         stopped = self._done["stopped"] if self._done else child.stop_requested
         if child.timed_out:
             stopped, failure = (
@@ -78,6 +81,7 @@ class _Attempt:
         outcome = "stopped" if stopped else "failed" if failure else "succeeded"
         made = work.store_made(self._done) if work else {"files": []}
         result = {"outcome": outcome, "failure": failure, **made}
+        self._sampler.finish()
         patiently(lambda: commit(self._store, self._replica, result, journal, self._key))
         if self._library and not stopped:
             self._library.share_compiled()
@@ -103,6 +107,7 @@ class _Attempt:
         if order["note"]:
             journal.note(order["note"])
         self._key, self._child.timeout = task.step["key"], task.step["timeout"]
+        self._sampler.start(task.is_in_pod(self._settings), task.gpus)
         return Work(store, task, order["inputs"], self._settings)
 
     def _on_event(self, event: dict[str, Any], journal: Journal) -> None:

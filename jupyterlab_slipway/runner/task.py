@@ -31,6 +31,8 @@ class Task:
         self.is_last = self._position == len(plan["steps"]) - 1 and not self.start
         self.is_remote = plan["ipython"] is not None
         """Whether any step of the plan runs in a pod."""
+        self.gpus = int(self.step["compute"]["gpus"] or 0)
+        """How many each of its pods asked for."""
         self.prelude: list[int] = self.sharing["prelude"] if self.sharing else []
         self.values = {
             parameter["name"]: run["parameters"].get(parameter["name"], parameter["default"])

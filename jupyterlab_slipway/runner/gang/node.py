@@ -35,7 +35,10 @@ def run_node(run: str, step: str, attempt: str, settings: dict[str, str]) -> int
     try:
         store = open_store(settings)
         store.keep_watch(run)
-        return _Node(Seat(store, Replica(run, step, attempt, "0"), settings)).run()
+        seat = Seat(store, Replica(run, step, attempt, "0"), settings)
+        status = _Node(seat).run()
+        seat.sampler.finish()
+        return status
     except (StoreError, OSError) as error:
         print(f"slipway: {error}", file=sys.stderr)
         return STORE_FAILED
@@ -101,6 +104,7 @@ class _Node:
         if round_.number == 1 and seat.order["note"]:
             seat.note(seat.order["note"])
         turn, status = Turn(seat, round_), None
+        seat.start_sampling()
         end = turn.run()
         with round_.leaving(self._position):
             turn.stop(end)
@@ -133,6 +137,7 @@ class _Node:
 
     def _conclude(self, round_: Round, end: Record, turn: Turn | None) -> int:
         seat = self._seat
+        seat.sampler.stop()
         for rank in filter(None, seat.member.ranks):
             is_cause = end["rank"] == rank
             outcome = "stopped" if end["cause"] == "failed" and not is_cause else None
@@ -175,6 +180,7 @@ class _Node:
     def _commit(self, rank: int, outcome: str, **fields: Any) -> None:
         seat = self._seat
         result, key = {"outcome": outcome, **fields}, seat.task.step["key"]
+        seat.sampler.finish()
         patiently(
             functools.partial(
                 commit, seat.store, seat.replica(rank), result, seat.journals[rank], key

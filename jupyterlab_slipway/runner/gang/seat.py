@@ -15,6 +15,7 @@ from ..journal import Journal
 from ..layout import Replica
 from ..store import Store, patiently
 from ..task import Task
+from ..usage.sampler import Sampler
 from ..work import read_order
 from .members import members_of, own_member
 from .processes import Processes
@@ -37,9 +38,9 @@ class Seat:
         """Tells this process from an earlier or later one for the same member."""
         self.machine_share: dict[str, str] = {}
         if settings["KIND"] == "local":
-            gpus = int(task.step["compute"]["gpus"] or 0)
-            self.machine_share = machine_share(self.gang, self.member, gpus)
+            self.machine_share = machine_share(self.gang, self.member, task.gpus)
         self.processes = Processes()
+        self.sampler = Sampler(store, attempt, self.member.position)
         self.journals: dict[int, Journal] = {}
         self._launcher = settings.get("LAUNCHER")
         self._was_signalled = False
@@ -69,6 +70,11 @@ class Seat:
         ranks = self.member.ranks
         self.journals = self.journals or {rank: self.open_journal(rank) for rank in ranks}
         self.store.note = self.journals[ranks[0]].note
+
+    def start_sampling(self) -> None:
+        is_in_pod = self.settings["KIND"] != "local"
+        gpus = 0 if self.member.role == "ps" else self.task.gpus
+        self.sampler.start(is_in_pod, gpus, {**os.environ, **self.machine_share})
 
     def note(self, text: str) -> None:
         """What concerns the whole training goes into rank 0's log."""

@@ -46,7 +46,7 @@ export function stepPod(
       ...(asVariables.length && {
         envFrom: asVariables.map(secret => ({ secretRef: { name: secret.name } }))
       }),
-      resources: resources(compute),
+      resources: resourcesOf(compute),
       terminationMessagePolicy: 'FallbackToLogsOnError'
     },
     mounts(compute, store)
@@ -91,7 +91,7 @@ function runnerVariable([setting, value]: [string, IStoreAccess['settings'][stri
     : { name, valueFrom: { secretKeyRef: value } };
 }
 
-function resources(compute: Compute): V1ResourceRequirements {
+export function resourcesOf(compute: Compute): V1ResourceRequirements {
   const { cpu, memory, gpus, gpuResource, scratch = '' } = compute;
   const gpu = Number(gpus) > 0 && { [gpuResource || DEFAULT_GPU_RESOURCE]: String(Number(gpus)) };
   // Kubernetes requests as much as the limit of a resource that has no request.

@@ -14,8 +14,10 @@ import { putJson, readBlobJson } from '../stores/blobs';
 import { type IStore, parseStored, readRecord, writeRecord } from '../stores/store';
 import { type ITransferOptions, transfer } from '../stores/transfer';
 import { copyCheckpoints } from './checkpoints';
+import { UsageMirror } from './usage';
 
 const COPIES_AT_ONCE = 8;
+const USAGE_EVERY_MS = 1500;
 const Timed = StartRecord.pick({ time: true });
 /** All that the other cluster may add to an attempt's folder while it runs. Null is an empty object. */
 const MIRRORED: [name: RegExp, schema: z.ZodType | null][] = [
@@ -42,13 +44,17 @@ export class Inbound {
   /** Its runner has begun. */
   hasStarted = false;
   private copied: Set<string> | null = null;
+  private readonly usage: UsageMirror;
+  private usageAt = 0;
 
   constructor(
     private readonly run: StoredRun,
     private readonly records: IAttemptRecords
-  ) {}
+  ) {
+    this.usage = new UsageMirror(run.store, records);
+  }
 
-  /** Copy new records and pieces of the log. Says whether the attempt's result is there. */
+  /** Copy new records, usage and pieces of the log. Says whether the attempt's result is there. */
   async mirror(folder: IStore): Promise<boolean> {
     const { store } = this.run;
     const { attempt } = this.records;
@@ -75,6 +81,10 @@ export class Inbound {
     const isChunk = (key: string) => isNew(key) && CHUNK.test(key.slice(journals.length));
     await limit.map(chunks.filter(isChunk), key => copy(key));
     this.hasStarted ||= records.some(key => /\/(start|members\/\d+)\.json$/.test(key));
+    if (this.hasStarted && Date.now() - this.usageAt > USAGE_EVERY_MS) {
+      this.usageAt = Date.now();
+      await this.usage.copyFrom(folder);
+    }
     return records.includes(keys.result(attempt));
   }
 
@@ -87,6 +97,7 @@ export class Inbound {
       }
       brought.damage ??= error.message;
     };
+    await this.usage.copyFrom(folder);
     Object.assign(brought, await this.results(folder, options).catch(refuse));
     if (this.records.step.training) {
       await this.checkpoints(folder, brought.result?.outcome === 'succeeded', options).catch(

@@ -86,6 +86,14 @@ export class Tracker {
     return { runs: await findRuns(this.index, known, search, limit), problem: this.watchProblem };
   }
 
+  /** While it follows the target, this costs no request. */
+  async active(): Promise<{ runs: RunSummary[]; problem: Problem | null }> {
+    const { runs, problem } = this.following
+      ? { runs: [...this.summaries.values()], problem: this.watchProblem ?? this.storeProblem }
+      : await this.list('', FOLLOWED);
+    return { runs: runs.flatMap(run => (run && isActive(run.state) ? run : [])), problem };
+  }
+
   private async summary(entry: IIndexEntry): Promise<RunSummary | null> {
     const known = this.summaries.get(entry.id);
     if (known !== undefined && (this.following || !known || !isActive(known.state))) {

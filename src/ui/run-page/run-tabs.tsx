@@ -6,6 +6,7 @@ import { membersOf } from '../../core/training/members';
 import { Empty } from '../common/controls';
 import { useModel } from '../common/model';
 import { useTrans } from '../common/view';
+import { UsageTab } from '../run-usage/tab';
 import { ArtifactTable, Files } from './artifacts';
 import { RunCharts } from './charts';
 import { Log } from './log';
@@ -62,6 +63,11 @@ export function RunTabs({ run, model }: { run: RunDetail; model: RunPageModel })
       key: 'charts',
       label: trans.__('Charts'),
       content: <RunCharts run={run} step={step} rank={charted} controls={picker(charted, false)} />
+    },
+    {
+      key: 'usage',
+      label: trans.__('Usage'),
+      content: <UsageTab key={step} run={run} step={step} onChoose={name => model.choose(name)} />
     },
     training !== null && {
       key: 'replicas',

@@ -5,6 +5,7 @@ import type { Gang, WorkloadKind } from '../../contract/training';
 import { FRAMEWORK_NAMES } from '../../core/training/gang';
 import { hourlyCost, membersOf } from '../../core/training/members';
 import { useTrans } from '../common/view';
+import { amountLabel } from '../run-usage/labels';
 import { hasPods } from '../runs/labels';
 
 const KIND_NAMES: Record<WorkloadKind, string> = {
@@ -48,11 +49,6 @@ export function TrainingFacts({ run }: { run: RunDetail }) {
       {facts.filter(Boolean).join(' · ')}
     </div>
   ) : null;
-}
-
-/** A price has no currency. A small amount must not read as nothing. */
-function amountLabel(amount: number): string {
-  return amount > 0 && amount < 0.01 ? String(Number(amount.toPrecision(1))) : amount.toFixed(2);
 }
 
 interface IRankPickerProps {

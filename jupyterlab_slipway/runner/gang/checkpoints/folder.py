@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from ..processes import descendants
+from ...descendants import descendants
 from .wholeness import is_whole
 
 _QUIET_SECONDS = 1.0
