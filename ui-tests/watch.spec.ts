@@ -49,6 +49,16 @@ test('a training is watched by rank, suspended, resumed and compared', async ({ 
   await loss.getByRole('img').press('Home');
   await expect(loss.getByRole('status')).toHaveText('1step 02step 0');
 
+  await show('Usage');
+  await expect(runPage.getByRole('row', { name: 'worker-0' })).toContainText(/\d MiB/);
+  await lab.press(runPage, 'worker-0');
+  await expect(runPage.getByRole('heading', { name: 'worker-0' })).toBeVisible();
+  await expect(runPage.getByRole('figure', { name: 'Memory' })).toContainText(/\d MiB/);
+  expect((await lab.jupyter.call('GET', 'usage/runs')).runs).toMatchObject([
+    { id, steps: [{ replicas: [{ name: 'master-0' }, { name: 'worker-0', state: 'live' }] }] }
+  ]);
+  await show('Charts');
+
   await lab.press(runPage, 'Suspend');
   await expect(lab.dialog).toContainText('checkpoint folder');
   await lab.press(lab.dialog, 'Suspend run');

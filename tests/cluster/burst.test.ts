@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, test } from 'vitest';
+import { RunUsage } from '../../src/contract/run-usage';
 import { Remote } from '../support/burst';
 import { IMAGES, Profile, S3 } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
@@ -101,6 +102,10 @@ describe.concurrent('a burst', () => {
       ]);
       const curves = await jupyter.call('GET', `runs/${id}/curves?step=train&rank=1`);
       expect(JSON.stringify(curves)).toContain('loss');
+      const usage = RunUsage.parse(await jupyter.call('GET', `runs/${id}/usage`));
+      const pods = usage.steps.flatMap(({ replicas }) => replicas);
+      expect(pods.map(({ name }) => name)).toEqual(['', 'master-0', 'worker-0', '']);
+      expect(pods.every(({ cpuSeconds, peaks }) => cpuSeconds && peaks.memory)).toBe(true);
       const environment = await (
         await jupyter.fetch('GET', `runs/${id}/file?name=seen.txt`)
       ).text();
