@@ -85,7 +85,11 @@ export const Owner = z.object({
   ]),
   /** As Kubernetes spells it. Empty for an object that is only counted. */
   title: z.string(),
-  name: z.string()
+  name: z.string(),
+  /** Of a run, for those whose store does not have it. */
+  job: z.object({ kind: JobKind, name: z.string() }).optional(),
+  /** It is this Jupyter server. */
+  isSelf: z.boolean().optional()
 });
 export type Owner = z.infer<typeof Owner>;
 
@@ -169,13 +173,7 @@ export const resourcesOperations = {
   ),
   /** What the largest step of a draft would add to each gauge. */
   share: operation('POST', 'resources/share', Draft, z.array(Share)),
-  /** `isSelf`: it is this Jupyter server. */
-  podOwner: operation(
-    'GET',
-    'resources/pods/:pod/owner',
-    z.object({ pod: z.string().min(1) }),
-    Owner.extend({ isSelf: z.boolean() })
-  ),
+  podOwner: operation('GET', 'resources/pods/:pod/owner', z.object({ pod: z.string() }), Owner),
   /** Stops a notebook server, scales a Deployment or StatefulSet to zero, or deletes a pod. */
   stopOwner: operation(
     'POST',

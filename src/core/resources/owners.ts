@@ -24,7 +24,12 @@ export type Find = (kind: string, name: string) => KubernetesObject | undefined;
 export function ownerOf(title: string, { metadata = {} }: KubernetesObject, find: Find): Owner {
   const { labels = {}, name = '' } = metadata;
   if (labels[LABELS.run]) {
-    return { kind: 'run', title: 'Run', name: labels[LABELS.run] };
+    const own = Object.values(KINDS).flatMap(kind => {
+      const [[label]] = Object.entries(kind.podLabels(''));
+      const job = title === kind.title ? name : labels[label];
+      return job && find(kind.title, job) ? { kind: kind.id, name: job } : [];
+    });
+    return { kind: 'run', title: 'Run', name: labels[LABELS.run], job: own.at(0) };
   }
   if (labels[RUN_LABEL]) {
     return { kind: 'pipeline-run', title: 'Pipeline run', name: labels[RUN_LABEL] };

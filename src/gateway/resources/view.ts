@@ -2,7 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { SlipwayError } from '../../contract/errors';
 import type { JobList } from '../../contract/jobs';
 import type { Input, LiveEvent, Output } from '../../contract/operations';
-import type { Dashboard, Holders, Share, Topic } from '../../contract/resources';
+import type { Dashboard, Holders, Owner, Share, Topic } from '../../contract/resources';
 import { sharesOf } from '../../core/resources/gauges';
 import { ownerOf } from '../../core/resources/owners';
 import { peak } from '../../core/room/amounts';
@@ -80,7 +80,8 @@ export class NamespaceView {
   async holders(gauge: Input<'holders'>): Promise<Holders> {
     const { quotas, limitRanges, workloads } = this.mirrors;
     await this.load(() => [quotas, limitRanges, ...workloads]);
-    return holdersOf(this.target.client, this.mirrors, this.wants(), gauge);
+    const found = await holdersOf(this.target.client, this.mirrors, this.wants(), gauge);
+    return { ...found, holders: await this.markSelf(found.holders) };
   }
 
   /** For each gauge, the most that one of them would add. */
@@ -99,18 +100,15 @@ export class NamespaceView {
     return pods.all!.filter(pod => pod.status?.phase === 'Running');
   }
 
-  async ownerOfPod(name: string): Promise<Output<'podOwner'>> {
+  async ownerOfPod(name: string): Promise<Owner> {
     const { mirrors } = this;
-    const [server] = await Promise.all([
-      this.target.namespace.serverPod(),
-      this.load(() => mirrors.workloads)
-    ]);
+    await this.load(() => mirrors.workloads);
     const pod = mirrors.pods.get(name);
     if (!pod) {
       throw new SlipwayError('not-found', `There is no pod "${name}"; it may have ended.`);
     }
-    const isSelf = pod.metadata?.uid === server?.pod.metadata?.uid;
-    return { ...ownerOf('Pod', pod, mirrors.find), isSelf };
+    const [owner] = await this.markSelf([ownerOf('Pod', pod, mirrors.find)]);
+    return owner;
   }
 
   async jobs(): Promise<JobList> {
@@ -152,6 +150,14 @@ export class NamespaceView {
       await Promise.all(wanted().map(mirror => mirror.ready()));
     } while (!wanted().every(({ standing }) => standing));
     holds.forEach(release => release());
+  }
+
+  private async markSelf<T extends Owner>(owners: T[]): Promise<T[]> {
+    const server = await this.target.namespace.serverPod().catch(() => null);
+    const self = server && ownerOf('Pod', server.pod, this.mirrors.find);
+    return owners.map(one =>
+      one.title === self?.title && one.name === self.name ? { ...one, isSelf: true } : one
+    );
   }
 
   private wants() {

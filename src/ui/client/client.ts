@@ -47,8 +47,8 @@ export class Client {
     }
   }
 
-  events(signal: AbortSignal): Promise<Response> {
-    return this.send(streams.events, {}, signal);
+  events(listener: string, signal: AbortSignal): Promise<Response> {
+    return this.send(streams.events, { listener }, signal);
   }
 
   fileUrl(id: string, name: string, step: string): string {

@@ -1,3 +1,4 @@
+import { UUID } from '@lumino/coreutils';
 import { type Problem, toProblem } from '../../contract/errors';
 import { HEARTBEAT_MS, LiveEvent } from '../../contract/operations';
 import type { Client } from './client';
@@ -6,8 +7,8 @@ const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 15_000;
 
 export interface IEventListener {
-  /** Events may have been missed before this. */
-  opened(): void;
+  /** Events may have been missed before this. `name` is the stream's, for following topics. */
+  opened(name: string): void;
   event(event: LiveEvent): void;
   lost(problem: Problem): void;
 }
@@ -25,9 +26,9 @@ export function followEvents(client: Client, listener: IEventListener): void {
     if (!own) {
       return;
     }
-    const opened = () => {
+    const opened = (name: string) => {
       pause = FIRST_PAUSE_MS;
-      listener.opened();
+      listener.opened(name);
     };
     // A stream that breaks is simply opened again; only failing to open one is news.
     void read(client, { ...listener, opened }, own)
@@ -49,9 +50,10 @@ async function read(
   stream: AbortController
 ): Promise<void> {
   await client.call('wake', {});
-  const response = await client.events(stream.signal);
+  const name = UUID.uuid4();
+  const response = await client.events(name, stream.signal);
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
-  listener.opened();
+  listener.opened(name);
   for (let unread = ''; ;) {
     const silence = setTimeout(() => stream.abort(), HEARTBEAT_MS * 2.5);
     const { value } = await reader.read().catch(() => ({ value: undefined }));

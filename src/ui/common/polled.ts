@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useState } from 'react';
+import { useCallback, useEffect, useRef, useState } from 'react';
 import { type Problem, toProblem } from '../../contract/errors';
 import { useVisible } from './view';
 
@@ -14,14 +14,19 @@ export interface IPolled<Value> {
 /**
  * Ask again and again, but only while the view can be seen. Another `read` starts afresh, and a
  * null one asks nothing. Without a pause it asks until there is an answer that has no `more`.
+ * Another `revision` asks at once, or after the answer that is on its way.
  */
 export function usePolled<Value extends object>(
   read: (() => Promise<Value>) | null,
-  pauseMs: number | null
+  pauseMs: number | null,
+  revision?: unknown
 ): IPolled<Value> {
   const visible = useVisible();
   const [round, setRound] = useState(0);
   const [answer, setAnswer] = useState<Omit<IPolled<Value>, 'refresh'> & { to: unknown }>();
+  const hurry = useRef<(() => void) | null>(null);
+  // This comes first, so that it does not hurry a poll that has only just begun.
+  useEffect(() => hurry.current?.(), [revision]);
   useEffect(() => {
     if (!read || !visible) {
       return;
@@ -43,15 +48,22 @@ export function usePolled<Value extends object>(
         return Math.max(pauseMs ?? 0, RETRY_MS);
       }
     };
+    let asking: 'no' | 'yes' | 'again' = 'no';
     const poll = async () => {
+      clearTimeout(timer);
+      asking = 'yes';
       const pause = document.hidden ? (pauseMs ?? RETRY_MS) : await ask();
-      if (isWanted && pause !== null) {
-        timer = window.setTimeout(poll, pause);
+      const next = (asking as string) === 'again' ? 0 : pause;
+      asking = 'no';
+      if (isWanted && next !== null) {
+        timer = window.setTimeout(poll, next);
       }
     };
+    hurry.current = () => (asking === 'no' ? void poll() : void (asking = 'again'));
     void poll();
     return () => {
       isWanted = false;
+      hurry.current = null;
       clearTimeout(timer);
     };
   }, [read, pauseMs, visible, round]);

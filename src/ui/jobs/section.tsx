@@ -4,14 +4,15 @@ import { isActive } from '../../core/runs/state';
 import { Empty, LinkButton, Notice, Section, useNow } from '../common/controls';
 import { Mark } from '../common/mark';
 import { useModel } from '../common/model';
-import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
+import { useFollowed } from '../resources/hooks';
 import { durationLabel, stateLabel, timeLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import { sizeLabel } from './labels';
 
-const POLL_MS = 3000;
+/** Changes are announced. This is for the reasons that come with time alone. */
+const POLL_MS = 10_000;
 const PAGE = 50;
 
 /** The namespace's training jobs that are not the user's runs. It is there only with a cluster. */
@@ -30,7 +31,7 @@ function Jobs({ namespace }: { namespace: string }) {
   const [open, setOpen] = useState(true);
   const [limit, setLimit] = useState(PAGE);
   const read = useMemo(() => (open ? () => client.call('jobs', {}) : null), [client, open]);
-  const { value, problem } = usePolled(read, POLL_MS);
+  const { value, problem } = useFollowed('jobs', read, POLL_MS);
   const active = value?.jobs.filter(({ state }) => isActive(state)).length;
   const [refusal, ...others] = [...new Set(value?.problems.map(({ message }) => message))].sort();
   // What the target picker above already says is not said again.

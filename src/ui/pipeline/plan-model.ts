@@ -1,5 +1,7 @@
 import { messageOf } from '../../contract/errors';
+import type { Request } from '../../contract/operations';
 import type { Parameter, Preview } from '../../contract/plan';
+import { notebookName } from '../../core/format';
 import { Model } from '../common/model';
 import type { IViewModel } from '../common/view';
 import type { OutlineModel } from '../outline/model';
@@ -64,6 +66,7 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
       this.unwatch = null;
       clearTimeout(this.timer);
       unwatch?.();
+      this.workbench.resources.setEdited(this, null);
     }
   }
 
@@ -79,6 +82,14 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
     this.workbench.typedParameters.set(this.outline.context.path, parameter, text);
     this.update({ typed: this.typedFor(this.state.preview) });
     this.schedule();
+  }
+
+  /** Tell the quota's gauges what would be run. */
+  private showShare(draft: Request<'share'>): void {
+    const { resources, lab } = this.workbench;
+    const path = lab.app.serviceManager.contents.localPath(draft.path);
+    const edited = { name: notebookName(path), draft: { ...draft, path }, rank: 0 };
+    resources.setEdited(this, draft.target === 'cluster' && this.unwatch ? edited : null);
   }
 
   private typedFor(preview: Preview | null): Record<string, string> {
@@ -105,6 +116,7 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
     this.asked = question;
     this.isAsking = true;
     const draft = { path: context.path, notebook: source?.state, target };
+    this.showShare(draft);
     const answer = await planDocument(this.workbench, draft).then(
       ({ preview }) => ({ preview, typed: this.typedFor(preview), problem: null }),
       (error: unknown) => ({ problem: messageOf(error) })

@@ -1,7 +1,7 @@
 import { Notification } from '@jupyterlab/apputils';
-import { Widget } from '@lumino/widgets';
 import type { RunSummary } from '../../contract/runs';
 import { isActive } from '../../core/runs/state';
+import { addStatusButton } from '../common/status-button';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
 import type { ILab } from '../shell/lab';
 import type { RunsModel } from './model';
@@ -23,14 +23,10 @@ export function announceEnd({ app, trans }: ILab, { id, name, state }: RunSummar
   }
 }
 
-export function showRunsInStatusBar({ app, trans, statusBar }: ILab, runs: RunsModel): void {
-  const button = document.createElement('button');
-  button.className = 'jp-slipway-Status jp-mod-highlighted';
+export function showRunsInStatusBar(lab: ILab, runs: RunsModel): void {
+  const { trans } = lab;
+  const button = addStatusButton(lab, WidgetIDs.status, CommandIDs.showRuns, 900);
   button.title = trans.__('Show runs');
-  button.onclick = () => void app.commands.execute(CommandIDs.showRuns);
-  const item = new Widget({ node: button });
-  item.id = WidgetIDs.status;
-  statusBar?.registerStatusItem(WidgetIDs.status, { item, align: 'left', rank: 900 });
   const render = () => {
     const active = [...(runs.state.runs?.values() ?? [])].filter(run => isActive(run.state)).length;
     button.textContent = active ? trans._n('%1 active run', '%1 active runs', active) : '';

@@ -5,6 +5,7 @@ import { addCompareCommand } from '../charts/commands';
 import { addExportCommands } from '../export/commands';
 import { addJobCommands } from '../jobs/commands';
 import { addPipelinesCommands } from '../pipelines/commands';
+import { addResourcesCommands } from '../resources/commands';
 import { addScheduleCommands } from '../schedules/commands';
 import { addCommands } from './commands';
 import { logoIcon, pipelineIcon } from './icons';
@@ -57,6 +58,7 @@ export function activate(lab: ILab): void {
   addBurstCommands(registry);
   addTrainCommands(registry);
   addScheduleCommands(registry);
+  addResourcesCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

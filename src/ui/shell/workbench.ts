@@ -1,5 +1,6 @@
 import { showErrorMessage } from '@jupyterlab/apputils';
 import { messageOf } from '../../contract/errors';
+import type { LiveEvent } from '../../contract/operations';
 import { PLUGIN_ID } from '../../contract/settings';
 import { BurstModel } from '../burst/model';
 import { markCells } from '../cell-marks/marks';
@@ -13,6 +14,8 @@ import { TypedParameters } from '../pipeline/typed-parameters';
 import { EngineChoices } from '../pipelines/choices';
 import { PipelinesModel } from '../pipelines/model';
 import { ProfilesModel } from '../profiles/model';
+import { ResourcesModel } from '../resources/model';
+import { showQuotaInStatusBar } from '../resources/status';
 import { LatestRuns } from '../runs/latest';
 import { RunsModel } from '../runs/model';
 import { announceEnd, showRunsInStatusBar } from '../runs/status';
@@ -24,6 +27,7 @@ export class Workbench {
   readonly client: Client;
   readonly connection: ConnectionModel;
   readonly burst: BurstModel;
+  readonly resources: ResourcesModel;
   readonly runs: RunsModel;
   readonly latestRuns: LatestRuns;
   readonly outlines: Outlines;
@@ -41,6 +45,7 @@ export class Workbench {
   constructor(readonly lab: ILab) {
     this.client = new Client(lab.app.serviceManager.serverSettings, lab.trans);
     this.connection = new ConnectionModel();
+    this.resources = new ResourcesModel(this.client, this.connection);
     this.burst = new BurstModel(this.client, this.connection);
     this.schedules = new SchedulesModel(lab, this.client, this.connection);
     this.runs = new RunsModel(this.client, run =>
@@ -58,15 +63,26 @@ export class Workbench {
       }
     }, this);
     showRunsInStatusBar(lab, this.runs);
+    showQuotaInStatusBar(lab, this.resources, this.connection);
     markCells(this);
     followEvents(this.client, {
-      opened: () => void this.runs.refresh(),
+      opened: listener => {
+        this.resources.opened(listener);
+        void this.runs.refresh();
+      },
       lost: problem => this.connection.update({ lost: problem }),
-      event: event =>
-        event.type === 'connection'
-          ? this.connection.update({ connection: event.connection, lost: null })
-          : this.runs.apply(event)
+      event: event => this.apply(event)
     });
+  }
+
+  private apply(event: LiveEvent): void {
+    if (event.type === 'connection') {
+      this.connection.update({ connection: event.connection, lost: null });
+    } else if (event.type === 'quota' || event.type === 'resources' || event.type === 'changed') {
+      this.resources.apply(event);
+    } else {
+      this.runs.apply(event);
+    }
   }
 
   /** Do something that the user asked for, and show its failure. */

@@ -6,6 +6,7 @@ import { TargetPicker } from '../connection/target-picker';
 import { DoctorSection } from '../doctor/section';
 import { JobsSection } from '../jobs/section';
 import { PipelinesSection } from '../pipelines/section';
+import { ResourcesSection } from '../resources/section';
 import { RunsSection } from '../runs/section';
 import { SchedulesSection } from '../schedules/section';
 import type { Workbench } from '../shell/workbench';
@@ -17,6 +18,7 @@ export function createSidebar(workbench: Workbench): Widget {
       <h2>{workbench.lab.trans.__('Slipway')}</h2>
       <TargetPicker full />
       <RunsSection />
+      <ResourcesSection />
       <BurstSection />
       <SchedulesSection />
       <PipelinesSection />

@@ -1,5 +1,6 @@
 import { messageOf } from '../../contract/errors';
 import type { Framework, Preflight, WorkloadKind } from '../../contract/training';
+import { notebookName } from '../../core/format';
 import { findProfile } from '../../core/profiles/profile';
 import { runsOn } from '../burst/names';
 import { Model } from '../common/model';
@@ -100,6 +101,9 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
 
   setVisible(visible: boolean): void {
     this.isVisible = visible;
+    if (!visible) {
+      this.workbench.resources.setEdited(this, null);
+    }
     this.check(0);
   }
 
@@ -257,10 +261,12 @@ export class TrainModel extends Model<ITrainState> implements IViewModel {
   }
 
   private async preflight(): Promise<Pick<ITrainState, 'preflight' | 'step' | 'problem'>> {
-    const { client, engines, lab } = this.workbench;
+    const { client, engines, resources, lab } = this.workbench;
     const draft = await this.draft();
     const path = lab.app.serviceManager.contents.localPath(draft.path);
     const { engine } = engines.request(draft);
+    const edited = { name: notebookName(path), draft: { ...draft, path }, rank: 1 };
+    resources.setEdited(this, this.isVisible && draft.target === 'cluster' ? edited : null);
     const preflight = await client.call('preflight', { ...draft, path, engine });
     const { steps } = preflight;
     const step = steps.find(({ name }) => name === draft.train.step) ?? steps.at(-1) ?? null;

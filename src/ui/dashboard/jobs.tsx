@@ -1,0 +1,71 @@
+import React from 'react';
+import type { Dashboard, Tally } from '../../contract/resources';
+import { tallyOf } from '../../core/resources/work';
+import { Empty } from '../common/controls';
+import { useModel } from '../common/model';
+import { useWorkbench } from '../common/view';
+import { missingLabel } from '../resources/labels';
+
+/** Jobs by kind, and Slipway's own runs, which outlast their jobs. */
+export function JobTallies({ jobs, seconds }: { jobs?: Dashboard['jobs']; seconds: number }) {
+  const { runs: model, lab } = useWorkbench();
+  const { trans } = lab;
+  const { runs, more } = useModel(model);
+  if (!jobs || !runs) {
+    return <Empty>{trans.__('Loading…')}</Empty>;
+  }
+  const since = Date.now() - seconds * 1000;
+  const all = [...runs.values()];
+  const isCut = more && all.every(({ created }) => created >= since);
+  const columns: [keyof Tally, string][] = [
+    ['created', trans.__('Created')],
+    ['waiting', trans.__('Waiting')],
+    ['running', trans.__('Running')],
+    ['completed', trans.__('Completed')],
+    ['failed', trans.__('Failed')]
+  ];
+  const cells = (tally: Tally) => columns.map(([key]) => <td key={key}>{tally[key]}</td>);
+  return (
+    <>
+      <table className="jp-slipway-Table jp-slipway-Tallies">
+        <thead>
+          <tr>
+            <th scope="col">{trans.__('Kind')}</th>
+            {columns.map(([key, label]) => (
+              <th key={key} scope="col">
+                {label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {jobs.map(({ kind, title, tally, missing, staleSince }) => (
+            <tr key={kind} data-kind={kind} title={missing?.message}>
+              <th scope="row">{staleSince ? trans.__('%1 (stale)', title) : title}</th>
+              {missing && !staleSince ? (
+                <td colSpan={columns.length} className="jp-slipway-Muted">
+                  {missingLabel(trans, missing)}
+                </td>
+              ) : (
+                cells(tally)
+              )}
+            </tr>
+          ))}
+          <tr data-kind="run">
+            <th scope="row">
+              {isCut ? trans.__('Your newest %1 runs', all.length) : trans.__('Your runs')}
+            </th>
+            {cells(tallyOf(all, since))}
+          </tr>
+        </tbody>
+      </table>
+      {jobs.length > 0 && (
+        <p className="jp-slipway-Muted">
+          {trans.__(
+            'Waiting and running are as of now. Jobs that were deleted or cleaned up are not counted; your runs are, on every target.'
+          )}
+        </p>
+      )}
+    </>
+  );
+}
