@@ -85,10 +85,12 @@ test('survives resets, says so meanwhile, and does not hammer the server', async
 test('notices a connection that has gone silent', async () => {
   const { seen, seesChanges } = follow();
   await seesChanges('before');
+  // A busy machine may have missed the short grace already.
+  const { resyncs, troubles } = seen;
   relay.silence();
-  await expect.poll(() => seen.resyncs).toBe(2);
+  await expect.poll(() => seen.resyncs).toBeGreaterThan(resyncs);
   await seesChanges('after');
-  expect(seen.troubles).toBeGreaterThan(0);
+  expect(seen.troubles).toBeGreaterThan(troubles);
 });
 
 test('lists again, quietly, when the server says its version is gone', async () => {
