@@ -5,7 +5,7 @@ import { RunState } from './runs';
 import { Figure, Missing } from './usage';
 
 /** What a tab can ask to hear of. Only what some visible tab follows is watched. */
-export const Topic = z.enum(['quota', 'resources', 'jobs', 'dashboard']);
+export const Topic = z.enum(['quota', 'resources', 'jobs', 'dashboard', 'schedules', 'targets']);
 export type Topic = z.infer<typeof Topic>;
 
 /** With `staleSince`, the figures are the last that were known and `missing` says why. */

@@ -108,6 +108,14 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   );
   withJson(
     command(
+      'quota',
+      'show what is used of each quota, and what waits for it',
+      async () => (await import('./quota')).quota,
+      'cluster'
+    )
+  );
+  withJson(
+    command(
       'doctor',
       'check what runs need, and say how to fix what is missing',
       async () => (await inspect()).doctor

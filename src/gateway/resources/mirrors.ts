@@ -11,11 +11,13 @@ import type {
 import { JobKind } from '../../contract/jobs';
 import type { WorkKind } from '../../contract/resources';
 import { type IEvent, toEvents } from '../../core/kubernetes/events';
+import { LABELS } from '../../core/kubernetes/names';
 import { RUN_LABEL } from '../../core/pipelines/sighting';
 import { asksForGpus, hasGpus } from '../../core/resources/gpu-models';
 import type { Find } from '../../core/resources/owners';
 import type { LocalQueue } from '../../core/resources/queues';
 import { slimMetadata, slimNode, slimPod, slimWorkload } from '../../core/resources/slim';
+import { SCHEDULE_LABEL } from '../../core/schedules/cron-job';
 import { KINDS } from '../../core/workloads/kinds';
 import type { IWorkload, IWorkloadKind } from '../../core/workloads/workload';
 import type { KubernetesClient } from '../kubernetes/client';
@@ -37,6 +39,9 @@ export class Mirrors {
   readonly work: { kind: WorkKind; title: string; mirror: Mirror<IWorkload> }[];
   /** Kueue's current API, and the one before. */
   readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
+  /** Only their versions, to know when the lists of schedules and of burst targets must be read. */
+  readonly cronJobs: Mirror<unknown>;
+  readonly secrets: Mirror<unknown>;
   /** Only those with GPUs. */
   readonly nodes: Mirror<V1Node>;
   /** Of all namespaces. */
@@ -99,6 +104,15 @@ export class Mirrors {
       mirror('localqueues', 'Kueue queues', whole<LocalQueue>),
       mirror('localqueues.v1beta1', 'Kueue queues', whole<LocalQueue>)
     ];
+    const version = ({ metadata }: KubernetesObject) => metadata?.resourceVersion;
+    this.cronJobs = mirror('cronjobs', 'CronJobs', version, {
+      query: { labelSelector: SCHEDULE_LABEL },
+      metadataOnly: true
+    });
+    this.secrets = mirror('secrets', 'Secrets', version, {
+      query: { fieldSelector: 'type=Opaque', labelSelector: `!${LABELS.run}` },
+      metadataOnly: true
+    });
     this.nodes = mirror('/api/v1/nodes', 'nodes', (node: V1Node) =>
       hasGpus(node) ? slimNode(node) : null
     );

@@ -62,7 +62,9 @@ export class NamespaceView {
         gapMs: 25
       }),
       jobs: changes('jobs'),
-      dashboard: changes('dashboard')
+      dashboard: changes('dashboard'),
+      schedules: changes('schedules'),
+      targets: changes('targets')
     };
   }
 
@@ -138,6 +140,10 @@ export class NamespaceView {
       }
       case 'jobs':
         return [pods, events, ...allJobs];
+      case 'schedules':
+        return [mirrors.cronJobs];
+      case 'targets':
+        return [mirrors.secrets];
       case 'dashboard':
         return [pods, ...allJobs, ...work.map(({ mirror }) => mirror)];
     }

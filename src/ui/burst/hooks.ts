@@ -1,6 +1,7 @@
 import { useEffect } from 'react';
 import { useModel, usePart } from '../common/model';
 import { useVisible, useWorkbench } from '../common/view';
+import { useTopic } from '../resources/hooks';
 import type { BurstModel } from './model';
 import { isBurst } from './names';
 
@@ -9,6 +10,8 @@ export function useBurstTargets(chosen: string[] | null): BurstModel['state'] {
   const { burst } = useWorkbench();
   const wanted = useVisible() && chosen && JSON.stringify(chosen);
   useEffect(() => (wanted ? burst.watch(JSON.parse(wanted)) : undefined), [burst, wanted]);
+  const changes = useTopic('targets', chosen !== null);
+  useEffect(() => void (wanted && burst.secretsChanged(changes)), [burst, wanted, changes]);
   return useModel(burst);
 }
 

@@ -34,6 +34,7 @@ export class BurstModel extends Model<IBurstState> {
   private readonly watchers = new Set<{ chosen: string[] }>();
   /** When each answer came. One that is missing is due. */
   private readonly answered = new Map<string, number>();
+  private changesSeen = 0;
   private listed = 0;
   private listing: Promise<void> | null = null;
   private inFlight = 0;
@@ -82,6 +83,14 @@ export class BurstModel extends Model<IBurstState> {
     return () => void this.watchers.delete(watcher);
   }
 
+  /** Each view passes on the same count of changes, and the list is read once. */
+  secretsChanged(changes: number): void {
+    if (changes !== this.changesSeen) {
+      this.changesSeen = changes;
+      void this.read();
+    }
+  }
+
   /** Call after adding, changing or removing a target. */
   async changed(name: string): Promise<void> {
     this.answered.delete(name);
@@ -128,7 +137,7 @@ export class BurstModel extends Model<IBurstState> {
       this.answered.set(name, Date.now());
       this.setHealth(name, { ...answer, isAsking: false });
     }
-    this.renew();
+    this.renew({ isTimed: true });
   }
 
   private setHealth(name: string, value: IHealth | undefined): void {
@@ -141,13 +150,15 @@ export class BurstModel extends Model<IBurstState> {
     this.update({ health });
   }
 
-  private renew(): void {
+  /** The Secrets are watched, so the passing of time alone reads only a list that has a fault. */
+  private renew({ isTimed = false } = {}): void {
     clearTimeout(this.timer);
     if (this.watchers.size === 0 || document.hidden) {
       return;
     }
-    this.timer = window.setTimeout(() => this.renew(), FRESH_MS / 3);
-    if (!this.listing && Date.now() - this.listed >= FRESH_MS) {
+    this.timer = window.setTimeout(() => this.renew({ isTimed: true }), FRESH_MS / 3);
+    const mayBeOld = !isTimed || (this.state.problem ?? this.state.list?.problem);
+    if (!this.listing && mayBeOld && Date.now() - this.listed >= FRESH_MS) {
       void this.read();
     }
     const chosen = new Set(

@@ -16,7 +16,7 @@ export function useTopic(topic: Topic, isWanted = true): number {
 export function useFollowed<Value extends object>(
   topic: Topic,
   read: (() => Promise<Value>) | null,
-  pauseMs: number
+  pauseMs: number | null
 ): IPolled<Value> {
   return usePolled(read, pauseMs, useTopic(topic, read !== null));
 }

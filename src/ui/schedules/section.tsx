@@ -4,9 +4,9 @@ import type { Schedule } from '../../contract/schedules';
 import { Empty, IconButton, LinkButton, Notice, Section } from '../common/controls';
 import { Mark } from '../common/mark';
 import { useModel, usePart } from '../common/model';
-import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
-import { useWorkbench } from '../common/view';
+import { useVisible, useWorkbench } from '../common/view';
+import { useFollowed } from '../resources/hooks';
 import { stateLabel, timeLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import { browserZone, driftLabel, momentLabel, timingLabel } from './labels';
@@ -35,7 +35,14 @@ function Schedules() {
     () => (open ? () => client.call('schedules', { offset, limit: PAGE }) : null),
     [client, open, offset]
   );
-  const { value, problem, refresh } = usePolled(read, POLL_MS);
+  const { value, problem, refresh } = useFollowed('schedules', read, null);
+  // CronJobs are watched. Pipelines cannot be, and a schedule's next times pass.
+  const hasPipelines = usePart(pipelines, state => state.link?.state !== 'none');
+  const polls = useVisible() && open && (hasPipelines || Boolean(value?.schedules.length));
+  useEffect(() => {
+    const timer = polls ? setInterval(() => document.hidden || refresh(), POLL_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [polls, refresh]);
   useEffect(() => void (revision && refresh()), [revision, refresh]);
   // A fault of Pipelines that comes or goes changes what can be listed.
   useEffect(() => void refresh(), [fault, refresh]);
