@@ -1,5 +1,5 @@
 import type { V1Pod, V1ResourceQuota } from '@kubernetes/client-node';
-import type { QuotaRow, Share } from '../../contract/resources';
+import type { GaugeName, QuotaRow, Share } from '../../contract/resources';
 import { parseQuantity } from '../kubernetes/quantity';
 import { type Amounts, isExtended, isGpu, toNumber } from '../room/amounts';
 import { countsPods, heldOf, resourceOf } from '../room/charges';
@@ -60,6 +60,13 @@ export function sharesOf(quota: V1ResourceQuota, need: Amounts): Share[] {
       resource,
       amount: toNumber(amount!)
     }));
+}
+
+export function shareOf(shares: Share[] | null | undefined, gauge: GaugeName): number {
+  return (
+    shares?.find(({ quota, resource }) => quota === gauge.quota && resource === gauge.resource)
+      ?.amount ?? 0
+  );
 }
 
 /** For each resource, the row with the least room among the quotas that hold for every pod. */

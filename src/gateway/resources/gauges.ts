@@ -31,11 +31,6 @@ export function gaugesOf(mirrors: Mirrors, wants: IWant[]): Resources {
   };
 }
 
-/** The API that the cluster serves. */
-export function queueMirror({ queues: [current, earlier] }: Mirrors) {
-  return current.standing?.missing?.why === 'absent' ? earlier : current;
-}
-
 function gpusOf({ nodes, gpuPods }: Mirrors): Resources['gpus'] {
   const found = nodes.all ?? [];
   return {
@@ -45,7 +40,7 @@ function gpusOf({ nodes, gpuPods }: Mirrors): Resources['gpus'] {
 }
 
 function queuesOf(mirrors: Mirrors): Resources['queues'] {
-  const mirror = queueMirror(mirrors);
+  const mirror = mirrors.servedQueues;
   const held = mirrors.jobs
     .flatMap(({ kind, mirror: jobs }) => (jobs.all ?? []).filter(job => isQueued(kind, job)))
     .filter(job => !isPartOfAnother(job))

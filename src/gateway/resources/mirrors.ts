@@ -9,7 +9,7 @@ import type {
   V1StatefulSet
 } from '@kubernetes/client-node';
 import { JobKind } from '../../contract/jobs';
-import type { WorkKind } from '../../contract/resources';
+import type { Topic, WorkKind } from '../../contract/resources';
 import { type IEvent, toEvents } from '../../core/kubernetes/events';
 import { LABELS } from '../../core/kubernetes/names';
 import { RUN_LABEL } from '../../core/pipelines/sighting';
@@ -38,7 +38,7 @@ export class Mirrors {
   readonly scaled: { title: string; mirror: Mirror<V1Deployment | V1StatefulSet> }[];
   readonly work: { kind: WorkKind; title: string; mirror: Mirror<IWorkload> }[];
   /** Kueue's current API, and the one before. */
-  readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
+  private readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
   /** Only their versions, to know when the lists of schedules and of burst targets must be read. */
   readonly cronJobs: Mirror<unknown>;
   readonly secrets: Mirror<unknown>;
@@ -131,6 +131,41 @@ export class Mirrors {
   /** What it takes to say who holds a quota, and who waits for it. */
   get workloads(): Mirror<unknown>[] {
     return [this.pods, ...this.allJobs, ...this.scaled.map(({ mirror }) => mirror)];
+  }
+
+  get servedQueues(): Mirror<LocalQueue> {
+    const [current, earlier] = this.queues;
+    return current.standing?.missing?.why === 'absent' ? earlier : current;
+  }
+
+  of(topic: Topic): Mirror<unknown>[] {
+    const { quotas, limitRanges, pods, allJobs, nodes } = this;
+    switch (topic) {
+      case 'quota':
+        return [quotas];
+      case 'resources': {
+        const onNodes = nodes.all?.length ? [nodes, this.gpuPods] : [nodes];
+        const queues = new Set([this.queues[0], this.servedQueues]);
+        return [quotas, limitRanges, ...this.workloads, ...onNodes, ...queues];
+      }
+      case 'jobs':
+        return [pods, this.events, ...allJobs];
+      case 'schedules':
+        return [this.cronJobs];
+      case 'targets':
+        return [this.secrets];
+      case 'dashboard':
+        return [pods, ...allJobs, ...this.work.map(({ mirror }) => mirror)];
+    }
+  }
+
+  /** Wait for the first answer of each. What one shows may call for another. */
+  async load(wanted: () => Mirror<unknown>[]): Promise<void> {
+    const holds = wanted().map(mirror => mirror.hold(() => undefined));
+    do {
+      await Promise.all(wanted().map(mirror => mirror.ready()));
+    } while (!wanted().every(({ standing }) => standing));
+    holds.forEach(release => release());
   }
 
   readonly find: Find = (title, name) =>

@@ -14,7 +14,7 @@ import type { ClusterTarget } from '../targets/cluster/cluster';
 import { componentsOf } from './components';
 import { dashboardOf } from './dashboard';
 import { Feed } from './feed';
-import { gaugesOf, queueMirror, quotaOf } from './gauges';
+import { gaugesOf, quotaOf } from './gauges';
 import { holdersOf } from './holders';
 import { OtherJobList } from './job-list';
 import { Mirrors } from './mirrors';
@@ -43,18 +43,18 @@ export class NamespaceView {
     this.waitingRuns = new WaitingRuns(target);
     const changes = (topic: Topic) =>
       new Feed({
-        mirrors: () => this.mirrorsOf(topic),
+        mirrors: () => mirrors.of(topic),
         event: async () => ({ type: 'changed', topic }),
         gapMs: 1000
       });
     this.feeds = {
       quota: new Feed({
-        mirrors: () => this.mirrorsOf('quota'),
+        mirrors: () => mirrors.of('quota'),
         event: async () => ({ type: 'quota', quota: quotaOf(mirrors) }),
         gapMs: 25
       }),
       resources: new Feed({
-        mirrors: () => this.mirrorsOf('resources'),
+        mirrors: () => mirrors.of('resources'),
         event: async () => {
           void this.readWaitingRuns();
           return { type: 'resources', resources: gaugesOf(mirrors, this.wants()) };
@@ -75,13 +75,16 @@ export class NamespaceView {
   }
 
   async resources(): Promise<Output<'resources'>> {
-    await Promise.all([this.load(() => this.mirrorsOf('resources')), this.readWaitingRuns()]);
+    await Promise.all([
+      this.mirrors.load(() => this.mirrors.of('resources')),
+      this.readWaitingRuns()
+    ]);
     return { quota: quotaOf(this.mirrors), ...gaugesOf(this.mirrors, this.wants()) };
   }
 
   async holders(gauge: Input<'holders'>): Promise<Holders> {
     const { quotas, limitRanges, workloads } = this.mirrors;
-    await this.load(() => [quotas, limitRanges, ...workloads]);
+    await this.mirrors.load(() => [quotas, limitRanges, ...workloads]);
     const found = await holdersOf(this.target.client, this.mirrors, this.wants(), gauge);
     return { ...found, holders: await this.markSelf(found.holders) };
   }
@@ -89,7 +92,7 @@ export class NamespaceView {
   /** For each gauge, the most that one of them would add. */
   async shares(demands: IDemand[]): Promise<Share[]> {
     const { mirrors } = this;
-    await this.load(() => [mirrors.quotas, mirrors.limitRanges]);
+    await this.mirrors.load(() => [mirrors.quotas, mirrors.limitRanges]);
     return gaugedQuotas(mirrors).flatMap(quota =>
       sharesOf(quota, peak(...demands.map(demand => needIn(mirrors, quota, demand))))
     );
@@ -104,7 +107,7 @@ export class NamespaceView {
 
   async ownerOfPod(name: string): Promise<Owner> {
     const { mirrors } = this;
-    await this.load(() => mirrors.workloads);
+    await this.mirrors.load(() => mirrors.workloads);
     const pod = mirrors.pods.get(name);
     if (!pod) {
       throw new SlipwayError('not-found', `There is no pod "${name}"; it may have ended.`);
@@ -114,7 +117,7 @@ export class NamespaceView {
   }
 
   async jobs(): Promise<JobList> {
-    await this.load(() => this.mirrorsOf('jobs'));
+    await this.mirrors.load(() => this.mirrors.of('jobs'));
     const { allJobs } = this.mirrors;
     allJobs.forEach(mirror =>
       refuseUnless(mirror, mirror.standing?.missing?.why !== 'unreachable')
@@ -123,39 +126,8 @@ export class NamespaceView {
   }
 
   async dashboard(since: number): Promise<Dashboard> {
-    await this.load(() => this.mirrorsOf('dashboard'));
+    await this.mirrors.load(() => this.mirrors.of('dashboard'));
     return dashboardOf(this.mirrors, since);
-  }
-
-  private mirrorsOf(topic: Topic): Mirror<unknown>[] {
-    const { mirrors } = this;
-    const { quotas, limitRanges, pods, events, allJobs, workloads, work, nodes } = mirrors;
-    switch (topic) {
-      case 'quota':
-        return [quotas];
-      case 'resources': {
-        const onNodes = nodes.all?.length ? [nodes, mirrors.gpuPods] : [nodes];
-        const queues = new Set([mirrors.queues[0], queueMirror(mirrors)]);
-        return [quotas, limitRanges, ...workloads, ...onNodes, ...queues];
-      }
-      case 'jobs':
-        return [pods, events, ...allJobs];
-      case 'schedules':
-        return [mirrors.cronJobs];
-      case 'targets':
-        return [mirrors.secrets];
-      case 'dashboard':
-        return [pods, ...allJobs, ...work.map(({ mirror }) => mirror)];
-    }
-  }
-
-  /** What one mirror shows may call for another. */
-  private async load(wanted: () => Mirror<unknown>[]): Promise<void> {
-    const holds = wanted().map(mirror => mirror.hold(() => undefined));
-    do {
-      await Promise.all(wanted().map(mirror => mirror.ready()));
-    } while (!wanted().every(({ standing }) => standing));
-    holds.forEach(release => release());
   }
 
   private async markSelf<T extends Owner>(owners: T[]): Promise<T[]> {

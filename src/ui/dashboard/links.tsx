@@ -19,7 +19,13 @@ export function DocumentationLinks() {
     <nav className="jp-slipway-Dashboard-links" aria-label={trans.__('Documentation')}>
       <span className="jp-slipway-Muted">{trans.__('Documentation:')}</span>
       {links.map(([label, address]) => (
-        <a key={address} className="jp-slipway-Link" href={address} target="_blank" rel="noreferrer">
+        <a
+          key={address}
+          className="jp-slipway-Link"
+          href={address}
+          target="_blank"
+          rel="noreferrer"
+        >
           {label}
         </a>
       ))}

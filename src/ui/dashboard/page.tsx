@@ -66,7 +66,7 @@ function Dashboard() {
           </LinkButton>
         </Notice>
       )}
-      {place && <FlaggedPods key={place} />}
+      <FlaggedPods key={place} />
       {place && <Activity activity={value?.activity} />}
       <Card title={trans.__('Use over time')}>
         <HistoryWithQuota key={place} seconds={seconds} />

@@ -20,7 +20,13 @@ export function RecentWork({ recent }: { recent?: Work[] }) {
   }
   const isOwn = ({ name }: Work) => runs.some(run => run.pipelineRun === name);
   const all = [
-    ...runs.map(({ id, state, created }): Work => ({ kind: 'run', title: '', name: id, state, created })),
+    ...runs.map(({ id, state, created }): Work => ({
+      kind: 'run',
+      title: '',
+      name: id,
+      state,
+      created
+    })),
     ...recent.filter(work => !isOwn(work))
   ].sort((a, b) => b.created - a.created);
   if (all.length === 0) {

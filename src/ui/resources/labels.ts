@@ -1,5 +1,5 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
-import type { GaugeName, Owner, QuotaRow, Share } from '../../contract/resources';
+import type { Owner, QuotaRow } from '../../contract/resources';
 import type { Missing } from '../../contract/usage';
 import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { isBytes, storageClassOf } from '../../core/resources/gauges';
@@ -74,11 +74,4 @@ export function ownerKindLabel(trans: TranslationBundle, { kind, title }: Owner)
     'pipeline-run': trans.__('Pipeline run')
   };
   return own[kind] ?? title;
-}
-
-export function shareOf(shares: Share[] | null | undefined, gauge: GaugeName): number {
-  return (
-    shares?.find(({ quota, resource }) => quota === gauge.quota && resource === gauge.resource)
-      ?.amount ?? 0
-  );
 }

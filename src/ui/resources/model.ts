@@ -55,7 +55,9 @@ export class ResourcesModel extends Model<IResourcesState> {
   apply(event: ResourcesEvent): void {
     if (event.type === 'changed') {
       const { revisions } = this.state;
-      this.update({ revisions: { ...revisions, [event.topic]: (revisions[event.topic] ?? 0) + 1 } });
+      this.update({
+        revisions: { ...revisions, [event.topic]: (revisions[event.topic] ?? 0) + 1 }
+      });
     } else {
       this.update(event.type === 'quota' ? { quota: event.quota } : { resources: event.resources });
     }

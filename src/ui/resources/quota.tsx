@@ -1,6 +1,7 @@
 import React, { useMemo, useState } from 'react';
 import type { QuotaRow } from '../../contract/resources';
 import { groupBy } from '../../core/group-by';
+import { shareOf } from '../../core/resources/gauges';
 import { Empty } from '../common/controls';
 import { useModel } from '../common/model';
 import { usePolled } from '../common/polled';
@@ -9,7 +10,7 @@ import { Gauge } from '../gauges/gauge';
 import { Meter } from '../gauges/meter';
 import { Holders } from './holders';
 import { useIsStale, useTopic } from './hooks';
-import { amountLabel, resourceLabel, shareOf, usedLabel } from './labels';
+import { amountLabel, resourceLabel, usedLabel } from './labels';
 import { StandingNote } from './standing';
 
 /** A gauge for each quota; with none, the requests in use. */

@@ -32,6 +32,7 @@ export function ResourcesSection() {
       >
         {open && (
           <>
+            <FlaggedPods key={`flags ${place}`} />
             {place && <Namespace key={place} />}
             <Part title={trans.__('Running jobs')}>
               <RunningJobs />
@@ -56,7 +57,6 @@ function Namespace() {
   const hasQueues = queues && (queues.missing?.why !== 'absent' || queues.queues.length > 0);
   return (
     <>
-      <FlaggedPods />
       <QuotaGauges />
       {gpus && (
         <Part
