@@ -7,6 +7,11 @@ import { setUp } from '../scripts/environment.mjs';
 import { withTestbed } from '../scripts/testbed.mjs';
 import { ENV, main, ROOT, run } from '../scripts/tools.mjs';
 
+function withBrowserAndTestbed(script, env) {
+  const options = { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } };
+  withTestbed(inside => inside('node', [script], options));
+}
+
 const BENCHMARKS = {
   'local-run': (script, env) => run('node', [script], { env }),
   handover: (script, env) => run('node', [script], { env }),
@@ -18,7 +23,10 @@ const BENCHMARKS = {
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
   'graph-edit': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
-  'first-line': (script, env) => withTestbed(inside => inside('node', [script], { env }))
+  'first-line': (script, env) => withTestbed(inside => inside('node', [script], { env })),
+  'gauge-delay': withBrowserAndTestbed,
+  'idle-cost': withBrowserAndTestbed,
+  'large-namespace': withBrowserAndTestbed
 };
 
 /** That one needs a cluster with Kubeflow Pipelines. */
