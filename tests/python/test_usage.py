@@ -109,8 +109,8 @@ def test_a_record_has_rates_totals_and_a_gap_for_a_freeze(tmp_path):
 def test_the_tree_counts_a_process_while_it_lives_and_afterwards():
     tree = ProcessTree()
     seconds, memory = tree.cpu_seconds(), tree.memory()
-    code = "import time\nx = b'x' * (99 << 20)\nwhile time.process_time() < 0.3: pass\nprint()\ninput()"
-    command = [sys.executable, "-uc", code]
+    work = "import time\nx = b'x' * (99 << 20)\nwhile time.process_time() < 0.3: pass"
+    command = [sys.executable, "-uc", f"{work}\nprint()\ninput()"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         child.stdout.readline()
         assert 90 * MIB < tree.memory() - memory < 130 * MIB

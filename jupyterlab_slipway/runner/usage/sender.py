@@ -46,6 +46,8 @@ class Sender:
                 self._store.write_record(key, each)
                 self._stored.append(key)
         self._doubtful = None
+        if record["isLast"]:
+            self.is_done.set()  # the step does not wait for the tidying
         # The one before the newest stays for a reader that has just listed it.
         while len(self._stored) > (1 if record["isLast"] else 2):
             self._store.delete(self._stored[0])

@@ -6,8 +6,8 @@ import { parseQuantity } from '../kubernetes/quantity';
 import { resourcesOf } from '../kubernetes/step-pod';
 import type { IAttemptRecords } from '../runs/attempt';
 import { membersOf } from '../training/members';
-import { flagsOf } from '../usage/flags';
-import { isFresh, meanOf, mostOf, readingsOf, sumOf } from './spans';
+import { flagsOfRecord } from './record-flags';
+import { isFresh, latestReadings, meanOf, mostOf, sumOf } from './spans';
 
 /** A runner's newest record, and whose it is. */
 export interface ISampled {
@@ -77,7 +77,6 @@ export function replicaUsage(
     const last = records.at(-1);
     const isOver = !isRunning || last?.isLast;
     const state = !last ? 'unsampled' : isOver ? 'ended' : isFresh(last, now) ? 'live' : 'stale';
-    const readings = last ? readingsOf(last) : [];
     // The cgroup also knows the limits that a LimitRange has added.
     const limits = {
       cpu: last?.cpuLimit ?? allowance.limits.cpu,
@@ -87,10 +86,10 @@ export function replicaUsage(
       ...allowance,
       ...totalsOf(records),
       state,
-      latest: readings.at(-1) ?? null,
+      latest: (last && latestReadings(last, 1).at(0)) ?? null,
       limits,
       gpusMissing: last?.gpuFault ? (GPU_FAULTS[last.gpuFault] ?? GPU_FAULTS.failed) : null,
-      flags: state === 'live' ? flagsOf(readings, limits.memory) : []
+      flags: state === 'live' ? flagsOfRecord(last!, limits.memory) : []
     };
   });
 }

@@ -60,6 +60,15 @@ describe('a replica', () => {
     ]);
   });
 
+  test('knows since when a GPU is idle, though that lies among thinned samples', () => {
+    const idle = { ...gpu('a', 0), utilisation: [0.9, 0, ...all(0)] };
+    const [spans, time] = [[HOUR, HOUR, ...all(10_000)], 2 * HOUR + END];
+    const sampled = members(record({ isLast: false, spans, time, gpus: [gpu('b', 1), idle] }));
+    expect(replicaUsage(step, sampled, true, time)[0].flags).toEqual([
+      { kind: 'idle-gpu', gpus: 1, since: HOUR }
+    ]);
+  });
+
   test('that is silent, ended or never sampled says so, and has no flags', () => {
     const [[stale], [ended], [never]] = [
       replicaUsage(step, busy, true, END + 60_000),

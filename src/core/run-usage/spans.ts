@@ -18,20 +18,33 @@ export function isFresh({ isLast, time }: Pick<UsageRecord, 'isLast' | 'time'>, 
   return !isLast && now - time <= STALE_AFTER_MS;
 }
 
-export function readingsOf({ since, spans, cpu, memory, gpus }: UsageRecord): Reading[] {
-  let time = since;
-  return spans.map((length, at) => ({
-    time: (time += length),
-    cpu: cpu[at] ?? null,
-    memory: memory[at] ?? null,
-    gpus: gpus.map(({ id, name, memoryTotal, powerLimit, ...gpu }) => ({
-      ...{ id, name, memoryTotal, powerLimit },
-      utilisation: gpu.utilisation[at] ?? null,
-      memory: gpu.memory[at] ?? null,
-      temperature: at === spans.length - 1 ? gpu.temperature : null,
-      power: at === spans.length - 1 ? gpu.power : null
-    }))
-  }));
+export function latestReadings(record: UsageRecord, count: number): Reading[] {
+  const { spans, cpu, memory, gpus } = record;
+  const readings: Reading[] = [];
+  for (
+    let [at, time] = [spans.length - 1, record.time];
+    at >= 0 && readings.length < count;
+    at -= 1
+  ) {
+    const isLatest = !readings.length;
+    readings.unshift({
+      time,
+      cpu: cpu[at] ?? null,
+      memory: memory[at] ?? null,
+      gpus: gpus.map(gpu => ({
+        id: gpu.id,
+        name: gpu.name,
+        utilisation: gpu.utilisation[at] ?? null,
+        memory: gpu.memory[at] ?? null,
+        memoryTotal: gpu.memoryTotal,
+        temperature: isLatest ? gpu.temperature : null,
+        power: isLatest ? gpu.power : null,
+        powerLimit: gpu.powerLimit
+      }))
+    });
+    time -= spans[at];
+  }
+  return readings;
 }
 
 /** Of tracks that follow each other: the mean over the time for which they have a value. */

@@ -81,6 +81,7 @@ export function ReplicaTable({ step: { state, replicas }, chosen, onChoose }: IR
   const [count, setCount] = useState(PAGE);
   const hasSeveral = replicas.length > 1;
   const hasGpus = replicas.some(({ requests, latest }) => requests.gpus || latest?.gpus.length);
+  const noteOf = (replica: ReplicaUsage) => samplingLabel(trans, replica, isActive(state));
   const columns: [string, (replica: ReplicaUsage) => string][] = [
     [trans.__('CPU time'), ({ cpuSeconds }) => figureLabel(trans, cpuSeconds, cpuTimeLabel)],
     [trans.__('Mean CPU'), ({ means }) => figureLabel(trans, means.cpu, c => coresLabel(trans, c))],
@@ -115,9 +116,11 @@ export function ReplicaTable({ step: { state, replicas }, chosen, onChoose }: IR
               </th>
             )}
             {replica.latest && columns.map(([head, text]) => <td key={head}>{text(replica)}</td>)}
-            <td className="jp-slipway-Muted" colSpan={replica.latest ? 1 : columns.length}>
-              {samplingLabel(trans, replica, isActive(state))}
-            </td>
+            {noteOf(replica) && (
+              <td className="jp-slipway-Muted" colSpan={replica.latest ? 1 : columns.length}>
+                {noteOf(replica)}
+              </td>
+            )}
           </tr>
         ))}
       </Table>
