@@ -56,6 +56,8 @@ score`
     });
     expect(OrderRecord.parse(tasks.record('steps/fit/1/order')).certain).toBe(true);
     expect(VerdictRecord.parse(tasks.record('steps/fit/verdict')).succeeded).toBe(true);
+    const sampled = readdirSync(path.join(tasks.store, 'v1/usage', path.basename(tasks.folder())));
+    expect(sampled.sort()).toEqual(['fit', 'load']);
     expect(readdirSync(load.outputs).sort()).toEqual(['files', 'report.json', 'rows']);
     expect(readFileSync(path.join(load.outputs, 'files/rows.txt'), 'utf8')).toBe('123');
     expect(readJson(fit.outputs, 'report.json').artifacts).toMatchObject({

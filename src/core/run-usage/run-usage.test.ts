@@ -88,7 +88,7 @@ describe('a replica', () => {
     expect(replicaUsage(step, sampled, false, 0)).toMatchObject([
       { cpuSeconds: 1200, means: { cpu: 1.5 } }
     ]);
-    expect(seriesOf(records).cpu).toEqual([1, null, 2].flatMap(value => Array(100).fill(value)));
+    expect(seriesOf(records).cpu).toEqual([1, null, 2].flatMap(all));
   });
 
   test('flags are joined by kind', () => {

@@ -9,7 +9,10 @@ const SHORTEST_STEP_MS = 1000;
 export function seriesOf(records: UsageRecord[]): Omit<UsageSeries, 'step' | 'replica'> {
   const start = Math.min(...records.map(({ since }) => since));
   const length = Math.max(...records.map(({ time }) => time)) - start;
-  const step = Math.max(Math.ceil(length / MOST_POINTS), SHORTEST_STEP_MS);
+  // Intervals that are shorter than the samples would draw stairs.
+  const spans = records.flatMap(record => record.spans).sort((a, b) => a - b);
+  const usual = spans.at(spans.length >> 1) ?? 0;
+  const step = Math.max(Math.ceil(length / MOST_POINTS), usual, SHORTEST_STEP_MS);
   const window = { start, step, count: Math.max(Math.ceil(length / step), 1) };
   const means = (pick: (record: UsageRecord) => Figures | undefined) =>
     meansIn(
