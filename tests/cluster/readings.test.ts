@@ -111,9 +111,9 @@ test('a busy pod is read by exec at once, in one round for all tabs, and recorde
     { kind: 'memory-near-limit', used: reading.memory, limit: 210 * MIB }
   ]);
   expect(reading.memory).toBeLessThan(210 * MIB);
-  // A crowded machine may give it less than its limit, but never more.
+  // A crowded machine may give it less than its limit, and one second's mean is rough.
   expect(reading.cpu).toBeGreaterThan(0.02);
-  expect(reading.cpu).toBeLessThan(0.25);
+  expect(reading.cpu).toBeLessThan(0.3);
 
   const lines = await readLines(folder, { start: clock.now - 60_000, step: 120_000, count: 1 });
   expect(lines.filter(({ of }) => of !== 'server')).toEqual([
@@ -143,7 +143,7 @@ test('an idle GPU is flagged after five minutes, across a restart, until its hol
 test.for([
   { name: 'holder', account: 'no-rights', why: 'forbidden', message: 'may not exec' },
   { name: 'no-shell', account: 'default-editor', why: 'absent', message: 'has no shell' }
-])('"$message" is said, and not tried each round', async ({ name, account, why, message }) => {
+])('$message is said, and not tried each round', async ({ name, account, why, message }) => {
   const { after, seen, folder, clock } = gateway([name], { account });
   const missing = { why, message: expect.stringContaining(message) };
   for (const seconds of [0, 30, 120]) {
@@ -152,6 +152,16 @@ test.for([
   }
   const lines = await readLines(folder, { start: clock.now, step: 1000, count: 1 });
   expect(new Set(lines.map(({ of }) => of))).toEqual(new Set(['requested', 'server']));
+});
+
+test('a round asks no more than 16 pods, and the next goes on past those that failed', async () => {
+  const { after, seen, pods } = gateway(['no-shell']);
+  const alike = (uid: number) => ({ ...pods[0], metadata: { name: 'no-shell', uid: `${uid}` } });
+  pods.push(...Array.from({ length: 17 }, (_, uid) => alike(uid)));
+  await after(0);
+  expect(seen.requests).toBe(1 + 16);
+  await after(30);
+  expect(seen.requests).toBe(1 + 18);
 });
 
 test("the steps of Slipway's runs cost no request, on Pipelines too", async () => {

@@ -54,7 +54,7 @@ export function readNvidiaSmi(output: string, status: number): IGpus {
     return noGpus('absent', 'nvidia-smi finds no GPU.');
   }
   const said = plain(lines[rows.indexOf(null)] ?? `status ${status}`, 120).replace(/\.$/, '');
-  const message = `nvidia-smi failed (${said}); restart the pod, or have the driver checked.`;
+  const message = `nvidia-smi failed (${said}); have the driver checked, or in a pod try a restart.`;
   return { gpus, missing: { why: 'unreachable', message } };
 }
 

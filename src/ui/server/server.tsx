@@ -101,8 +101,10 @@ function Share({ name, used, of, recent, format, unknown, note, stale }: IShareP
   const text = used !== null && of !== null ? format(used, of) : (unknown ?? trans.__('Unknown'));
   return (
     <Gauge {...{ name, text }}>
-      <Sparkline values={recent} top={of} />
-      <Meter label={name} limit={of} {...{ text, used, stale }} />
+      <span className="jp-slipway-Server-share">
+        <Meter label={name} limit={of} {...{ text, used, stale }} />
+        <Sparkline values={recent} top={of} />
+      </span>
       {note && <span className="jp-slipway-Muted">{note}</span>}
     </Gauge>
   );
