@@ -148,8 +148,10 @@ containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 featureGates: {KubeletInUserNamespace: true}
 YAML
   printf '.:53 {\n kubernetes cluster.local {\n  kubeconfig %s test\n }\n}\n' "$KUBECONFIG" >Corefile
+  # By default cAdvisor looks every 10 to 20 s, and a test would wait that long for a pod's CPU.
   start kubelet --config kubelet.yaml --kubeconfig kubeconfig --root-dir "$state/kubelet" \
-    --cert-dir "$state/kubelet-certs" --node-ip "$node_ip" --hostname-override node
+    --cert-dir "$state/kubelet-certs" --node-ip "$node_ip" --hostname-override node \
+    --housekeeping-interval 3s
   start kube-proxy --kubeconfig kubeconfig --hostname-override node --oom-score-adj 0 \
     --conntrack-max-per-core 0 --conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0
   start coredns -conf Corefile
