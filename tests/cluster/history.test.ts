@@ -16,7 +16,7 @@ let jupyter: Jupyter;
 
 beforeAll(async () => {
   profile = await Profile.create();
-  // It starts first, since cAdvisor takes up to 20 s for its second look.
+  // It starts first, since a rate takes two of cAdvisor's looks.
   const command = ['python3', '-c', `held = b"x" * ${64 * MIB}\nwhile True: pass`];
   const busy = {
     name: 'busy',
@@ -87,7 +87,7 @@ test('tabs share one read, and a Prometheus that is away is named beside our own
   expect(first).toMatchObject({
     source: 'samples',
     prometheus: relay.url,
-    metrics: [{ missing: null, fallback }, { fallback }, { missing: { why: 'absent' }, fallback }]
+    metrics: [{ missing: null, fallback }, { fallback }, { missing: fallback, fallback }]
   });
   expect(first.metrics[0].lines.find(({ of }) => of === 'others')?.values).toContain(1.5);
   const check = await doctor();

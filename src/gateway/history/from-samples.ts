@@ -34,8 +34,10 @@ export function fromSamples(
   const lines = samples.lines.filter(line => line.metric === metric);
   const message =
     metric === 'gpuMemory'
-      ? 'No GPU told its memory in this period.'
+      ? 'No GPU was sampled in this period.'
       : 'Nothing was sampled in this period.';
-  const missing: Missing = samples.runsMissing ?? { why: 'absent', message };
+  // A source that failed may well have had something.
+  const failure = fallback && fallback.why !== 'absent' ? fallback : samples.runsMissing;
+  const missing: Missing = failure ?? { why: 'absent', message };
   return { metric, source: 'samples', lines, missing: tellsUse(lines) ? null : missing, fallback };
 }

@@ -24,8 +24,11 @@ const NOT_ASKED: IAsked = { address: null, answers: METRICS.map(() => null) };
 export async function readHistory(session: Session, seconds: number): Promise<History> {
   const namespace = session.cluster.current?.target.client.namespace ?? null;
   // A round end keeps the points of a short period in place from one read to the next.
-  const window = windowOf(seconds, Date.now() - (Date.now() % LEAST_STEP_MS));
-  const { address, answers } = namespace ? await ask(session.host, namespace, window) : NOT_ASKED;
+  const end = Math.floor(Date.now() / LEAST_STEP_MS) * LEAST_STEP_MS;
+  const past = windowOf(seconds, end);
+  const { address, answers } = namespace ? await ask(session.host, namespace, past) : NOT_ASKED;
+  // Our own samples can fill an interval that has only begun. Prometheus's rates would sag in it.
+  const window = answers.some(isHistory) ? past : windowOf(seconds, end + LEAST_STEP_MS);
   const samples = answers.every(isHistory)
     ? { lines: [], runsMissing: null }
     : await readSamples(session, window);

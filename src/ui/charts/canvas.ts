@@ -48,7 +48,7 @@ export class Canvas extends Surface<ICurves> {
     });
   }
 
-  protected frame(axis: UPlot.Axis): Pick<UPlot.Options, 'scales' | 'axes'> {
+  protected frame(axis: UPlot.Axis): Partial<UPlot.Options> {
     return {
       scales: { x: { time: false }, y: { range: (_, low, high) => padded(low ?? 0, high ?? 0) } },
       axes: [

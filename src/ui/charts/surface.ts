@@ -20,7 +20,7 @@ export abstract class Surface<Drawing> {
   protected abstract data(): UPlot.AlignedData;
   protected abstract series(): UPlot.Series[];
   /** `axis` has the look that all axes share. */
-  protected abstract frame(axis: UPlot.Axis): Pick<UPlot.Options, 'scales' | 'axes' | 'ms'>;
+  protected abstract frame(axis: UPlot.Axis): Partial<UPlot.Options>;
   /** Draw over the lines. */
   protected abstract decorate(plot: UPlot): void;
 
@@ -70,6 +70,7 @@ export abstract class Surface<Drawing> {
   private options(series: UPlot.Series[]): UPlot.Options {
     return {
       ...this.size(),
+      padding: [8, 16, 0, 0],
       ...this.frame({
         stroke: this.style('--jp-ui-font-color2'),
         font: `11px ${this.style('--jp-ui-font-family')}`,
@@ -77,7 +78,6 @@ export abstract class Surface<Drawing> {
         ticks: { show: false },
         gap: 4
       }),
-      padding: [8, 16, 0, 0],
       legend: { show: false },
       cursor: {
         y: false,

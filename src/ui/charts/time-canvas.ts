@@ -6,8 +6,14 @@ import { Surface } from './surface';
 export interface ITimeLines {
   /** In milliseconds, ascending. */
   times: number[];
-  /** One value for each time. Null is a gap. */
-  series: { label: string; values: (number | null)[]; isDashed?: boolean }[];
+  series: {
+    label: string;
+    /** One for each time. Null is a gap. */
+    values: (number | null)[];
+    isDashed?: boolean;
+    /** Which colour it has; by default that of its position. */
+    hue?: number;
+  }[];
   /** Horizontal lines, such as a quota. */
   marks: { label: string; value: number }[];
   unit: Unit;
@@ -32,8 +38,8 @@ export class TimeCanvas extends Surface<ITimeLines> {
   }
 
   protected series(): UPlot.Series[] {
-    return this.drawing.series.map(({ isDashed }, index) => {
-      const stroke = this.style(colourOf(index));
+    return this.drawing.series.map(({ isDashed, hue }, index) => {
+      const stroke = this.style(colourOf(hue ?? index));
       return {
         stroke,
         width: 1.5,
@@ -43,10 +49,11 @@ export class TimeCanvas extends Surface<ITimeLines> {
     });
   }
 
-  protected frame(axis: UPlot.Axis): Pick<UPlot.Options, 'scales' | 'axes' | 'ms'> {
+  protected frame(axis: UPlot.Axis): Partial<UPlot.Options> {
     const top = () => this.ticks.at(-1)!;
     return {
       ms: 1,
+      padding: [8, 26, 0, 0],
       scales: {
         x: {
           range: (_, first, last) =>

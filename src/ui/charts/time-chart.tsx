@@ -8,6 +8,9 @@ import { colourOf } from './labels';
 import { Plot } from './plot';
 import type { ITimeLines } from './time-canvas';
 
+/** A line whose last value is older than this has ended, and its legend says when. */
+const LATE_POINTS = 3;
+
 const loadCanvas = async () => (await import('./time-canvas')).TimeCanvas;
 
 /** Amounts over time. Put several in a `jp-slipway-Cards` to have them side by side. */
@@ -38,9 +41,9 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
         {at >= 0 && (
           <>
             <div className="jp-slipway-Muted">{new Date(times[at]).toLocaleString()}</div>
-            {series.map(({ label, values, isDashed }, index) => (
+            {series.map(({ label, values, isDashed, hue }, index) => (
               <div key={index}>
-                <Swatch colour={colourOf(index)} isDashed={isDashed} />
+                <Swatch colour={colourOf(hue ?? index)} isDashed={isDashed} />
                 <strong>{amount(values[at])}</strong>
                 <span className="jp-slipway-Muted">{label}</span>
               </div>
@@ -57,13 +60,18 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
           </tr>
         </thead>
         <tbody>
-          {series.map(({ label, values, isDashed }, index) => {
+          {series.map(({ label, values, isDashed, hue }, index) => {
             const last = values.findLastIndex(value => value !== null);
             const known = values.filter(value => value !== null);
             return (
               <tr key={index}>
                 <th scope="row" title={label}>
-                  <Swatch colour={colourOf(index)} isDashed={isDashed} /> {label}
+                  <Swatch colour={colourOf(hue ?? index)} isDashed={isDashed} /> {label}{' '}
+                  {last >= 0 && last < times.length - 1 - LATE_POINTS && (
+                    <span className="jp-slipway-Muted">
+                      {trans.__('until %1', momentLabel(times[last]))}
+                    </span>
+                  )}
                 </th>
                 <td title={last < 0 ? undefined : new Date(times[last]).toLocaleString()}>
                   {amount(values[last])}
@@ -85,6 +93,13 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
       {children}
     </figure>
   );
+}
+
+function momentLabel(time: number): string {
+  const date = new Date(time);
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString([], { timeStyle: 'short' })
+    : date.toLocaleDateString([], { month: 'short', day: 'numeric' });
 }
 
 function amountLabel(trans: TranslationBundle, unit: Unit, value: number): string {

@@ -5,6 +5,9 @@ import { TimeChart } from '../charts/time-chart';
 import { useTrans } from '../common/view';
 import { lineLabel, metricLabel, whyLabel } from './labels';
 
+/** A line has the same colour in every chart. */
+const HUES = { namespace: 0, runs: 0, others: 1, server: 2, requested: 7 };
+
 interface IMetricCardProps {
   history: History;
   of: MetricHistory;
@@ -24,7 +27,8 @@ export function MetricCard({ history, of, quota, said }: IMetricCardProps) {
       series: lines.map(line => ({
         label: lineLabel(trans, line.of),
         values: line.values,
-        isDashed: line.of === 'requested'
+        isDashed: line.of === 'requested',
+        hue: HUES[line.of]
       })),
       marks: quota === null ? [] : [{ label: trans.__('Quota now'), value: quota }]
     }),
@@ -33,7 +37,7 @@ export function MetricCard({ history, of, quota, said }: IMetricCardProps) {
   const notes = [
     source !== history.source && !missing && trans.__("From Slipway's own samples."),
     missing?.message,
-    fallback?.message
+    fallback?.message !== missing?.message && fallback?.message
   ].filter(note => note && !said.includes(note));
   const footer = notes.length > 0 && <div className="jp-slipway-Muted">{notes.join(' ')}</div>;
   return missing && lines.length === 0 ? (
