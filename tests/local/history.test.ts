@@ -19,9 +19,10 @@ test('with no cluster, the history is that of local runs, and gaps where there w
   });
 
   await project.output('run', 'a.ipynb');
-  const [cpu, memory] = (await readHistory(session, 604_800)).metrics;
+  const [cpu, memory] = (await readHistory(session, 900)).metrics;
   expect([cpu, memory]).toMatchObject([{ missing: null }, { lines: [{ of: 'runs' }] }]);
   const { values } = memory.lines[0];
-  expect(new Set(values.slice(0, -1))).toEqual(new Set([null]));
-  expect(values.at(-1)).toBeGreaterThan(20 * MIB);
+  expect(new Set(values.slice(0, 40))).toEqual(new Set([null]));
+  // It is a mean of 15 s, of which the run took a few.
+  expect(Math.max(...values.map(Number))).toBeGreaterThan(5 * MIB);
 });
