@@ -46,7 +46,13 @@ export function amountLabel(resource: string, amount: number): string {
 }
 
 /** Such as "3 / 4 GiB". */
-export function usedLabel(trans: TranslationBundle, { resource, used, hard }: QuotaRow): string {
+export function usedLabel(
+  trans: TranslationBundle,
+  { resource, used, hard, inert }: QuotaRow
+): string {
+  if (inert) {
+    return trans.__('Not enforced');
+  }
   if (hard === null) {
     return used === null ? trans.__('Unknown') : amountLabel(resource, used);
   }

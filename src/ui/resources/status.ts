@@ -12,13 +12,13 @@ import type { ResourcesModel } from './model';
 const MOST_KINDS = 2;
 
 /** Empty where there is no such quota. */
-export function gpuQuotaLabel(trans: TranslationBundle, quota: Quota | null): string {
+export function gpuQuotaLabel(trans: TranslationBundle, quota: Quota | null, most = 1): string {
   const gpus = quota?.rows.filter(({ resource, inert }) => isGpu(resource) && !inert) ?? [];
   const general = tightest(gpus);
   // A quota of none is how an admin turns a kind off.
   const rows = (general.length ? general : gpus).sort((a, b) => Number(!a.hard) - Number(!b.hard));
   const labels = rows.map(row => `${resourceLabel(trans, row.resource)} ${usedLabel(trans, row)}`);
-  return [...labels.slice(0, MOST_KINDS), ...(labels.length > MOST_KINDS ? ['…'] : [])].join(' · ');
+  return [...labels.slice(0, most), ...(labels.length > most ? ['…'] : [])].join(' · ');
 }
 
 export function showQuotaInStatusBar(
@@ -30,7 +30,7 @@ export function showQuotaInStatusBar(
   const button = addStatusButton(lab, WidgetIDs.quotaStatus, CommandIDs.showResources, 901);
   const render = () => {
     const { quota } = resources.state;
-    const label = gpuQuotaLabel(trans, quota);
+    const label = gpuQuotaLabel(trans, quota, MOST_KINDS);
     const isStale = Boolean(quota?.staleSince ?? connection.state.lost);
     const unknown = quota?.missing ? trans.__('GPU quota unknown') : '';
     button.textContent = label ? (isStale ? trans.__('%1 (stale)', label) : label) : unknown;
