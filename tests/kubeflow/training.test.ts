@@ -167,6 +167,17 @@ time.sleep(3600 if starts < 3 else 0)`;
       .poll(async () => (await user.run(job.id)).reason ?? '', PATIENCE)
       .toMatch(/waits in the queue.*quota/);
     await job.recorder.look();
+    const gauges = () => user.jupyter.call('GET', 'resources');
+    const { missing } = (await gauges()).queues;
+    const counts = missing
+      ? { pending: null }
+      : { pending: 1, usage: expect.arrayContaining([{ resource: 'cpu', amount: 0.6 }]) };
+    await expect.poll(gauges, PATIENCE).toMatchObject({
+      queues: { queues: [{ name: QUEUE, held: [job.id], ...counts }] },
+      waiting: {
+        shares: expect.arrayContaining([{ quota: null, resource: 'requests.cpu', amount: 0.6 }])
+      }
+    });
     await user.act(first.id, 'cancel');
     await job.reaches('succeeded');
     await job.endsAs(/Succeeded|Complete/);
@@ -187,6 +198,12 @@ time.sleep(3600 if starts < 3 else 0)`;
       await job.recorder.keep('has-servers');
     });
   }
+});
+
+test('the dashboard finds the Training Operator healthy', async () => {
+  expect(await user.jupyter.call('GET', 'dashboard/components')).toContainEqual(
+    expect.objectContaining({ name: 'Training Operator', status: 'healthy' })
+  );
 });
 
 test("somebody else's PyTorchJob is explained, and an MPIJob is listed", async () => {

@@ -67,8 +67,11 @@ describe('access', () => {
       .toEqual([expect.stringContaining('result.json')]);
     const before = own.stored();
     for (const { route } of ROUTES.filter(({ method }) => method === 'GET')) {
-      const needsCluster = /^(mountables|training|jobs|pipelines|schedules)/.test(route);
-      const query = needsCluster ? 'step=a' : 'name=a';
+      const needsCluster =
+        /^(mountables|training|jobs|pipelines|schedules|dashboard|resources(?!\/server))/.test(
+          route
+        );
+      const query = needsCluster ? 'step=a&resource=cpu' : 'name=a';
       const response = await server.fetch(
         'GET',
         `${route.replace('runs/x', `runs/${id}`)}?${query}`
