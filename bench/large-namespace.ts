@@ -30,6 +30,16 @@ async function addPod({ admin }: IGround, { metadata }: V1Job, index: number, na
     },
     spec: trainingPod()
   });
+  for (const reason of ['Scheduled', 'Pulled', 'Started']) {
+    const involvedObject = { kind: 'Pod', namespace: admin.namespace, name };
+    const message = `${reason} ${name}, in a sentence as long as one of the kubelet's tends to be`;
+    await admin.create('events', {
+      metadata: { name: `${name}.${reason}`.toLowerCase() },
+      involvedObject,
+      reason,
+      message
+    });
+  }
 }
 
 /** The Job controller makes 20 pods a second, so it is kept out and the pods are made here. */
