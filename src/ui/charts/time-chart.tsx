@@ -8,7 +8,7 @@ import { colourOf } from './labels';
 import { Plot } from './plot';
 import type { ITimeLines } from './time-canvas';
 
-/** A line whose last value is older than this has ended, and its legend says when. */
+/** A line whose last value is older than this has ended, and its legend says when instead. */
 const LATE_POINTS = 3;
 
 const loadCanvas = async () => (await import('./time-canvas')).TimeCanvas;
@@ -66,16 +66,15 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
             return (
               <tr key={index}>
                 <th scope="row" title={label}>
-                  <Swatch colour={colourOf(hue ?? index)} isDashed={isDashed} /> {label}{' '}
-                  {last >= 0 && last < times.length - 1 - LATE_POINTS && (
-                    <span className="jp-slipway-Muted">
-                      {trans.__('until %1', momentLabel(times[last]))}
-                    </span>
-                  )}
+                  <Swatch colour={colourOf(hue ?? index)} isDashed={isDashed} /> {label}
                 </th>
-                <td title={last < 0 ? undefined : new Date(times[last]).toLocaleString()}>
-                  {amount(values[last])}
-                </td>
+                {last >= 0 && last < times.length - 1 - LATE_POINTS ? (
+                  <td className="jp-slipway-Muted" title={amount(values[last])}>
+                    {trans.__('until %1', momentLabel(times[last]))}
+                  </td>
+                ) : (
+                  <td>{amount(values[last])}</td>
+                )}
                 <td>{last >= 0 && amount(known.reduce((a, b) => Math.max(a, b)))}</td>
               </tr>
             );
