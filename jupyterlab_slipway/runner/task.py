@@ -31,8 +31,6 @@ class Task:
         self.is_last = self._position == len(plan["steps"]) - 1 and not self.start
         self.is_remote = plan["ipython"] is not None
         """Whether any step of the plan runs in a pod."""
-        self.gpus = int(self.step["compute"]["gpus"] or 0)
-        """How many each of its pods asked for."""
         self.prelude: list[int] = self.sharing["prelude"] if self.sharing else []
         self.values = {
             parameter["name"]: run["parameters"].get(parameter["name"], parameter["default"])
@@ -45,6 +43,11 @@ class Task:
         if run.get("staged"):
             store.write_bytes(layout.run_index(run["id"], run["time"]), b"")
         return Task(run, store.read_blob_json(run["plan"]), replica.step)
+
+    @property
+    def gpus(self) -> int:
+        """How many each of its pods asked for."""
+        return int(self.step["compute"]["gpus"] or 0)
 
     def is_in_pod(self, settings: dict[str, str]) -> bool:
         """Whether this process is: a local run's other steps stay here when one bursts."""

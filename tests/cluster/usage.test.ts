@@ -10,7 +10,7 @@ let profile: Profile;
 let user: User;
 beforeAll(async () => {
   profile = await Profile.create();
-  user = await User.connect(profile.project({}), IMAGES.plain);
+  user = await User.connect(profile.project({}), IMAGES.oldest);
 });
 afterAll(async () => {
   await user.jupyter.stop();
