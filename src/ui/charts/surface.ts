@@ -40,6 +40,9 @@ export abstract class Surface<Drawing> {
       this.look = look;
       this.plot?.destroy();
       this.plot = new UPlot(this.options(series), this.data(), this.host);
+      // A change of theme hides the page for less than a frame, and the plot then has no size.
+      this.resizing.unobserve(this.host);
+      this.resizing.observe(this.host);
     }
   }
 
