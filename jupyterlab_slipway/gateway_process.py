@@ -11,6 +11,9 @@ import tempfile
 
 from .launch import gateway_command
 
+# The gateway counts against the notebook server's memory. Node's default costs 40 MB more.
+SMALL_YOUNG_HEAP = "--max-semi-space-size=4"
+
 
 class GatewayStartError(Exception):
     pass
@@ -33,7 +36,7 @@ class GatewayProcess:
                 return await asyncio.open_unix_connection(self._socket)
 
     def _start(self) -> None:
-        command = gateway_command()
+        node, script = gateway_command()
         if self._process:
             self._process.kill()
             self._process.communicate()
@@ -45,7 +48,7 @@ class GatewayProcess:
         self._socket = os.path.join(folder, "socket")
         # The gateway exits when its standard input closes, so it never outlives the server.
         self._process = subprocess.Popen(
-            [*command, "serve", self._socket, self._root],
+            [node, SMALL_YOUNG_HEAP, script, "serve", self._socket, self._root],
             env=self._environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -45,6 +45,10 @@ export class Mirror<T> {
     return this.hasListed ? [...this.items.values()] : null;
   }
 
+  get size(): number {
+    return this.items.size;
+  }
+
   get(name: string): T | undefined {
     return this.items.get(`${this.client.namespace}/${name}`);
   }

@@ -9,7 +9,7 @@ export interface IFeedSource {
   mirrors(): Mirror<unknown>[];
   event(): Promise<ResourcesEvent>;
   /** The least time between two events. The first after a quiet spell goes at once. */
-  gapMs: number;
+  gapMs(): number;
 }
 
 type Listener = (event: ResourcesEvent) => void;
@@ -59,7 +59,7 @@ export class Feed {
         const making = this.source.event();
         const worked = performance.now() - began;
         await making.then(event => this.send(event), console.error);
-        const pause = Math.max(this.source.gapMs, worked * REST_PER_WORK);
+        const pause = Math.max(this.source.gapMs(), worked * REST_PER_WORK);
         await new Promise(resolve => setTimeout(resolve, pause));
       }
     }

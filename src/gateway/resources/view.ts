@@ -21,6 +21,8 @@ import { Mirrors } from './mirrors';
 import { type IWaitingStep, WaitingRuns } from './waiting-runs';
 import { gaugedQuotas, needIn, wantsIn } from './wants';
 
+const GAUGE_GAP_MS = 25;
+const LIST_GAP_MS = 500;
 const NEWEST_RUNS = 100;
 const COMPONENTS_FRESH_MS = 55_000;
 
@@ -45,13 +47,14 @@ export class NamespaceView {
       new Feed({
         mirrors: () => mirrors.of(topic),
         event: async () => ({ type: 'changed', topic }),
-        gapMs: 1000
+        // Each has the tabs ask for a list, whose cost grows with the namespace.
+        gapMs: () => Math.max(LIST_GAP_MS, mirrors.pods.size)
       });
     this.feeds = {
       quota: new Feed({
         mirrors: () => mirrors.of('quota'),
         event: async () => ({ type: 'quota', quota: quotaOf(mirrors) }),
-        gapMs: 25
+        gapMs: () => GAUGE_GAP_MS
       }),
       resources: new Feed({
         mirrors: () => mirrors.of('resources'),
@@ -59,7 +62,7 @@ export class NamespaceView {
           void this.readWaitingRuns();
           return { type: 'resources', resources: gaugesOf(mirrors, this.wants()) };
         },
-        gapMs: 25
+        gapMs: () => GAUGE_GAP_MS
       }),
       jobs: changes('jobs'),
       dashboard: changes('dashboard'),

@@ -11,10 +11,11 @@ import type { Registry } from './registry';
 const RUN_ARGUMENTS = {
   id: { type: 'string', description: "The run's id. Default: the run that is shown." }
 };
+const TABS = ['log', 'io', 'usage'];
 const OPEN_ARGUMENTS = {
   ...RUN_ARGUMENTS,
   step: { type: 'string', description: 'The step to show.' },
-  tab: { enum: ['log', 'io'], description: 'With a step: its log, or its inputs and outputs.' }
+  tab: { enum: TABS, description: 'With a step: its log, its inputs and outputs, or its usage.' }
 };
 const NOTEBOOK_ARGUMENTS = {
   path: { type: 'string', description: 'Default: the current or the selected notebook.' },
@@ -133,7 +134,8 @@ export function addCommands(
 
   addForRun(CommandIDs.openRun, trans.__('Open Run'), async (id, { step, tab }) => {
     if (typeof step === 'string') {
-      (await workbench()).wanted.update({ place: { id, step, tab: tab === 'io' ? tab : 'log' } });
+      const place = { id, step, tab: TABS.find(one => one === tab) ?? 'log' };
+      (await workbench()).wanted.update({ place });
     }
     const page = openPage(WidgetIDs.run(id), id, async host =>
       (await import('../run-page/page')).createRunPage(await workbench(), id, host)
