@@ -10,6 +10,7 @@ import type {
 } from '@kubernetes/client-node';
 import { JobKind } from '../../contract/jobs';
 import type { Topic, WorkKind } from '../../contract/resources';
+import { groupBy } from '../../core/group-by';
 import { type IEvent, toEvents } from '../../core/kubernetes/events';
 import { LABELS } from '../../core/kubernetes/names';
 import { RUN_LABEL } from '../../core/pipelines/sighting';
@@ -46,6 +47,7 @@ export class Mirrors {
   readonly nodes: Mirror<V1Node>;
   /** Of all namespaces. */
   readonly gpuPods: Mirror<V1Pod>;
+  private readonly byTitle: Map<string, { mirror: Mirror<KubernetesObject> }[]>;
 
   constructor(client: KubernetesClient) {
     const mirror = <T>(
@@ -80,6 +82,10 @@ export class Mirrors {
       { title: 'StatefulSet', mirror: mirror('statefulsets', 'StatefulSets', scaled) },
       { title: 'Deployment', mirror: mirror('deployments', 'Deployments', scaled) }
     ];
+    this.byTitle = groupBy(
+      [...this.jobs, ...this.scaled],
+      one => ('kind' in one ? one.kind : one).title
+    );
     // A Workflow's status may be a megabyte, and its phase is a label too.
     const labelled = { query: { labelSelector: RUN_LABEL }, metadataOnly: true };
     this.work = [
@@ -169,10 +175,8 @@ export class Mirrors {
   }
 
   readonly find: Find = (title, name) =>
-    [
-      ...this.jobs.filter(({ kind }) => kind.title === title),
-      ...this.scaled.filter(one => one.title === title)
-    ]
-      .map(({ mirror }) => mirror.get(name))
+    this.byTitle
+      .get(title)
+      ?.map(({ mirror }) => mirror.get(name))
       .find(Boolean);
 }

@@ -3,6 +3,8 @@ import { type Problem, toProblem } from '../../contract/errors';
 import { useVisible } from './view';
 
 const RETRY_MS = 3000;
+/** However fast revisions come. */
+const LEAST_GAP_MS = 500;
 
 export interface IPolled<Value> {
   /** The last answer, which stays while there is a problem. */
@@ -14,7 +16,7 @@ export interface IPolled<Value> {
 /**
  * Ask again and again, but only while the view can be seen. Another `read` starts afresh, and a
  * null one asks nothing. Without a pause it asks until there is an answer that has no `more`.
- * Another `revision` asks at once, or after the answer that is on its way.
+ * Another `revision` asks without waiting for the pause.
  */
 export function usePolled<Value extends object>(
   read: (() => Promise<Value>) | null,
@@ -48,18 +50,26 @@ export function usePolled<Value extends object>(
         return Math.max(pauseMs ?? 0, RETRY_MS);
       }
     };
-    let asking: 'no' | 'yes' | 'again' = 'no';
+    let isAsking = false;
+    let isHurried = false;
+    let began = 0;
+    const soon = () => Math.max(0, began + LEAST_GAP_MS - Date.now());
     const poll = async () => {
-      clearTimeout(timer);
-      asking = 'yes';
+      [isAsking, isHurried, began] = [true, false, Date.now()];
       const pause = document.hidden ? (pauseMs ?? RETRY_MS) : await ask();
-      const next = (asking as string) === 'again' ? 0 : pause;
-      asking = 'no';
+      const next = isHurried ? soon() : pause;
+      isAsking = false;
       if (isWanted && next !== null) {
         timer = window.setTimeout(poll, next);
       }
     };
-    hurry.current = () => (asking === 'no' ? void poll() : void (asking = 'again'));
+    hurry.current = () => {
+      isHurried = true;
+      if (!isAsking) {
+        clearTimeout(timer);
+        timer = window.setTimeout(poll, soon());
+      }
+    };
     void poll();
     return () => {
       isWanted = false;
