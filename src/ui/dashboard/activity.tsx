@@ -1,7 +1,7 @@
 import React from 'react';
 import { type Dashboard, WorkKind } from '../../contract/resources';
 import { useTrans } from '../common/view';
-import { missingLabel } from '../resources/labels';
+import { missingLabel } from '../gauges/missing';
 
 /** How many of each kind are at work now. */
 export function Activity({ activity }: { activity?: Dashboard['activity'] }) {

@@ -4,7 +4,7 @@ import { tallyOf } from '../../core/resources/work';
 import { Empty } from '../common/controls';
 import { useModel } from '../common/model';
 import { useWorkbench } from '../common/view';
-import { missingLabel } from '../resources/labels';
+import { missingLabel } from '../gauges/missing';
 
 /** Jobs by kind, and Slipway's own runs, which outlast their jobs. */
 export function JobTallies({ jobs, seconds }: { jobs?: Dashboard['jobs']; seconds: number }) {

@@ -1,6 +1,6 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { History } from '../../contract/history';
-import type { Line, Missing } from '../../contract/usage';
+import type { Line } from '../../contract/usage';
 
 export function metricLabel(trans: TranslationBundle, metric: Line['metric']): string {
   return {
@@ -18,15 +18,6 @@ export function lineLabel(trans: TranslationBundle, of: Line['of']): string {
     requested: trans.__('Requested'),
     server: trans.__('This server')
   }[of];
-}
-
-export function whyLabel(trans: TranslationBundle, { why }: Missing): string {
-  return {
-    forbidden: trans.__('Not allowed'),
-    absent: trans.__('No data'),
-    unsupported: trans.__('Not reported'),
-    unreachable: trans.__('Cannot be read')
-  }[why];
 }
 
 /** Where the charts come from, and what they cannot show. */

@@ -3,7 +3,8 @@ import type { History, MetricHistory } from '../../contract/history';
 import { endsOf } from '../../core/history/window';
 import { TimeChart } from '../charts/time-chart';
 import { useTrans } from '../common/view';
-import { lineLabel, metricLabel, whyLabel } from './labels';
+import { missingLabel } from '../gauges/missing';
+import { lineLabel, metricLabel } from './labels';
 
 /** A line has the same colour in every chart. */
 const HUES = { namespace: 0, runs: 0, others: 1, server: 2, requested: 7 };
@@ -46,7 +47,7 @@ export function MetricCard({ history, of, quota, said }: IMetricCardProps) {
         <strong>{title}</strong>
       </figcaption>
       <div className="jp-slipway-History-blank" data-why={missing.why}>
-        <strong>{whyLabel(trans, missing)}</strong>
+        <strong>{missingLabel(trans, missing, trans.__('No data'))}</strong>
         {footer}
       </div>
     </figure>

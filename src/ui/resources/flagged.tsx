@@ -20,6 +20,9 @@ export function FlaggedPods() {
     .filter(({ flags }) => flags.length)
     .sort((a, b) => isIdle(b) - isIdle(a));
   const more = flagged.length - MOST_SHOWN;
+  // No flag must not be taken for no idle GPU.
+  const unread = value?.pods.filter(({ gpusMissing }) => gpusMissing) ?? [];
+  const refusal = value?.running && value.missing?.why === 'forbidden' ? value.missing : null;
   return (
     <>
       {flagged.slice(0, MOST_SHOWN).map(({ pod, flags }) => (
@@ -29,6 +32,25 @@ export function FlaggedPods() {
         <span className="jp-slipway-Muted">
           {lab.trans._n('%1 more pod is flagged.', '%1 more pods are flagged.', more)}
         </span>
+      )}
+      {(refusal ?? unread.length > 0) && (
+        <details className="jp-slipway-Standing jp-slipway-Muted">
+          <summary>
+            {refusal
+              ? lab.trans.__("Other pods' use cannot be read.")
+              : lab.trans._n(
+                  'The GPUs of %1 pod cannot be read.',
+                  'The GPUs of %1 pods cannot be read.',
+                  unread.length
+                )}
+          </summary>
+          {refusal?.message}
+          {unread.slice(0, MOST_SHOWN).map(({ pod, gpusMissing }) => (
+            <div key={pod}>
+              {pod}: {gpusMissing!.message}
+            </div>
+          ))}
+        </details>
       )}
     </>
   );

@@ -1,6 +1,5 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Owner, QuotaRow } from '../../contract/resources';
-import type { Missing } from '../../contract/usage';
 import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { isBytes, storageClassOf } from '../../core/resources/gauges';
 import { isGpu } from '../../core/room/amounts';
@@ -62,15 +61,6 @@ export function usedLabel(
   return isBytes(resource)
     ? formatMemoryShare(used, hard)
     : `${amountLabel(resource, used)} / ${amountLabel(resource, hard)}`;
-}
-
-export function missingLabel(trans: TranslationBundle, { why }: Missing): string {
-  return {
-    forbidden: trans.__('No access'),
-    absent: trans.__('Not installed'),
-    unsupported: trans.__('Not reported'),
-    unreachable: trans.__('Unreachable')
-  }[why];
 }
 
 export function ownerKindLabel(trans: TranslationBundle, { kind, title }: Owner): string {

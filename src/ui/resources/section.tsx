@@ -2,13 +2,13 @@ import React, { type ReactNode, useEffect, useRef, useState } from 'react';
 import { LinkButton, Section } from '../common/controls';
 import { useModel, usePart } from '../common/model';
 import { useWorkbench } from '../common/view';
+import { missingLabel } from '../gauges/missing';
 import { RunningJobs } from '../run-usage/running';
 import { ServerGauges } from '../server/server';
 import { CommandIDs } from '../shell/ids';
 import { FreeGpus, Queues } from './cluster';
 import { FlaggedPods } from './flagged';
 import { usePlace } from './hooks';
-import { missingLabel } from './labels';
 import { QuotaGauges } from './quota';
 import { gpuQuotaLabel } from './status';
 

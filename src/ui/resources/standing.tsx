@@ -1,8 +1,8 @@
 import React from 'react';
 import type { Standing } from '../../contract/resources';
 import { useTrans } from '../common/view';
+import { missingLabel } from '../gauges/missing';
 import { timeLabel } from '../runs/labels';
-import { missingLabel } from './labels';
 
 /** Why figures are missing or old, in one quiet line: a stock account always lacks some. */
 export function StandingNote({ of: { missing, staleSince } }: { of: Standing }) {

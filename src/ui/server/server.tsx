@@ -7,11 +7,11 @@ import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useTrans, useWorkbench } from '../common/view';
 import { Gauge } from '../gauges/gauge';
+import { missingLabel } from '../gauges/missing';
 import { Meter } from '../gauges/meter';
 import { Sparkline } from '../gauges/sparkline';
 import { FlagNotice } from '../run-usage/flag';
 import { GpuGauges } from './gpu';
-import { missingLabel } from './labels';
 
 const POLL_MS = 5000;
 /** JupyterLab's own, the gentlest first. Not every version has each. */
@@ -76,7 +76,7 @@ function Gauges({ usage, stale }: { usage: ServerUsage; stale: boolean }) {
       {gpusMissing && (
         <Gauge
           name={trans.__('GPU')}
-          text={missingLabel(trans, gpusMissing)}
+          text={missingLabel(trans, gpusMissing, trans.__('None found'))}
           title={gpusMissing.message}
         >
           {gpusMissing.why !== 'absent' && (
