@@ -1,5 +1,6 @@
 import type { UsageRecord } from '../../contract/records';
 import type { ReplicaUsage } from '../../contract/run-usage';
+import type { StepState } from '../../contract/runs';
 import type { Missing } from '../../contract/usage';
 import { asPlaced } from '../burst/steps';
 import { parseQuantity } from '../kubernetes/quantity';
@@ -36,6 +37,11 @@ const GPU_FAULTS: Record<string, Missing> = {
 
 export function hasPods(attempt: IAttemptRecords): boolean {
   return attempt.run.place.kind === 'cluster' || Boolean(attempt.launch?.burst);
+}
+
+/** A training is pending until its last pod starts, and the others hold their GPUs meanwhile. */
+export function mayHavePods(state: StepState): boolean {
+  return state === 'running' || state === 'pending';
 }
 
 /** What each of an attempt's replicas asked for. This machine reserves no CPU or memory. */

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { toProblem } from '../../contract/errors';
 import type { ActiveRun, ActiveUsage } from '../../contract/run-usage';
 import type { RunSummary, TargetName } from '../../contract/runs';
-import { replicaUsage } from '../../core/run-usage/replicas';
+import { mayHavePods, replicaUsage } from '../../core/run-usage/replicas';
 import { currentAttempt, isActive } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { StoredRun } from '../runs/stored-run';
@@ -39,14 +39,16 @@ export class ActiveRuns {
     }));
     const described = { id, name, steps: steps.filter(({ state }) => isActive(state)) };
     try {
-      const run = steps.some(({ state }) => state === 'running') && (await this.open(target, id));
+      const run = steps.some(({ state }) => mayHavePods(state)) && (await this.open(target, id));
       const records = run ? (await run.records()).steps : [];
       await Promise.all(
         records.map(async (step, position) => {
           const current = currentAttempt(step);
-          if (run && current && steps[position].state === 'running') {
+          if (run && current && mayHavePods(steps[position].state)) {
             const sampled = await readSampled(run, keys.attemptUsage(current.attempt));
-            steps[position].replicas = replicaUsage(current, sampled, true, Date.now());
+            if (sampled.length || steps[position].state === 'running') {
+              steps[position].replicas = replicaUsage(current, sampled, true, Date.now());
+            }
           }
         })
       );

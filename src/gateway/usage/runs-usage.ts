@@ -3,7 +3,7 @@ import type { UsageRecord } from '../../contract/records';
 import type { RunUsage, StepUsage } from '../../contract/run-usage';
 import { billOf } from '../../core/run-usage/bill';
 import { hintsFor } from '../../core/run-usage/hints';
-import { hasPods, type ISampled, replicaUsage } from '../../core/run-usage/replicas';
+import { hasPods, type ISampled, mayHavePods, replicaUsage } from '../../core/run-usage/replicas';
 import { seriesOf } from '../../core/run-usage/series';
 import { sumOf } from '../../core/run-usage/spans';
 import { currentAttempt } from '../../core/runs/state';
@@ -57,11 +57,11 @@ export async function describeUsage(
     const { name, state, burst } = summary.steps[position];
     const sampled = all.filter(({ step }) => step === one.step.id);
     const current = state === 'reused' ? undefined : currentAttempt(one);
-    const hasBegun = current && (current.start ?? current.rounds.length);
+    const hasBegun = current && (current.start ?? (current.rounds.length || sampled.length));
     return {
       ...{ name, state, burst },
       ...billOf(one.attempts, sampled, stateOf, now),
-      replicas: hasBegun ? replicaUsage(current, sampled, state === 'running', now) : [],
+      replicas: hasBegun ? replicaUsage(current, sampled, mayHavePods(state), now) : [],
       hints: current ? hintsFor(current, sampled) : []
     };
   });
