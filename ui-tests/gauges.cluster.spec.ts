@@ -46,7 +46,7 @@ async function expectGaugesAsDescribed(lab: Lab, gpus: number): Promise<void> {
     expect(described[GPU]).toEqual([gpus, 1]);
     expect(Object.fromEntries(shown)).toEqual(described);
   }).toPass({ timeout: 45_000 });
-  await expect(lab.page.locator('#slipway-quota-status')).toHaveText(`GPUs ${gpus} / 1`);
+  await expect(lab.page.locator('#slipway-quota-status')).toHaveText(`${gpus} / 1 GPUs`);
 }
 
 /** A job of two pods, of which the quota admits one, comes and is stopped from its gauge. */
@@ -57,11 +57,11 @@ async function followJob(lab: Lab, whileItRuns: () => Promise<void>): Promise<vo
   await expectGaugesAsDescribed(lab, 1);
   await expect(gauge(lab, 'requests.cpu')).toContainText('0.45 / 1.5');
   await expect(gauge(lab, GPU)).toContainText('1 waiting');
-  await expect(lab.page.locator('.jp-slipway-Tallies [data-kind=job] td')).toHaveText([...'10100']);
+  await expect(lab.page.locator('.jp-slipway-Tallies [data-kind=job] td')).toHaveText([...'11000']);
   await whileItRuns();
 
   await gauge(lab, GPU).getByRole('button').click();
-  await expect(gauge(lab, GPU).getByRole('listitem')).toContainText(['Job · waits for 1']);
+  await expect(gauge(lab, GPU).getByRole('listitem')).toContainText(['1 more waiting']);
   await lab.press(gauge(lab, GPU), 'Stop resnet');
   await lab.press(lab.dialog, 'Delete job');
   await expectGaugesAsDescribed(lab, 0);

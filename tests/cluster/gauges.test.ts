@@ -77,7 +77,10 @@ test('the gauges say who holds a quota, who waits for it, and what a draft would
     { kind: 'pod', name: 'debug', amount: 1, waiting: 0 }
   ]);
   expect(await holders('requests.storage')).toMatchObject([{ name: 'data', amount: 2 ** 30 }]);
-  expect((await holders('count/jobs.batch')).map(({ name }) => name)).toEqual(['big', 'resting']);
+  expect(await holders('count/jobs.batch')).toMatchObject([
+    { kind: 'job', name: 'big' },
+    { kind: 'job', name: 'resting' }
+  ]);
 
   const train = {
     training: { framework: 'pytorch', nodes: 2, kind: 'job' },
@@ -109,6 +112,12 @@ test('without a quota the requests are printed, and without rights unknown, neve
   const { stdout, stderr } = await profile.project({}, { KUBECONFIG }).slipway('quota', '--json');
   expect(new Set(Object.values(figures(JSON.parse(stdout))).flat())).toEqual(new Set([null]));
   expect(stderr).toContain(`may not list quotas in namespace "${profile.name}"`);
+
+  const admin = profile.project({}, { KUBECONFIG: process.env.KUBECONFIG });
+  expect(await admin.slipway('quota', '--namespace', 'mistyped')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no namespace "mistyped"')
+  });
 });
 
 test('the dashboard counts what the namespace has, and stops a notebook server', async () => {
@@ -221,4 +230,33 @@ test('a training that waits for room is shown as waiting before it has a job', L
   expect(await project.json('quota')).toMatchObject([{ used: 1, hard: 2, waiting: 2 }]);
   await jupyter.call('POST', `runs/${id}/cancel`);
   await expect.poll(waiting).toEqual({});
+});
+
+test('the pod of a training that started in part shows its use', LONG, async () => {
+  const project = profile.project({ 'fit.ipynb': notebook(['print(1)']) });
+  const jupyter = await connect(project);
+  // Any two of its pods repel each other, and the testbed has one node.
+  const labelSelector = { matchExpressions: [{ key: 'slipway/run', operator: 'Exists' }] };
+  const apart = [{ labelSelector, topologyKey: 'kubernetes.io/hostname' }];
+  const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: apart } };
+  const { id } = await jupyter.call('POST', 'runs', {
+    requestId: 'half',
+    path: 'fit.ipynb',
+    target: 'cluster',
+    train: {
+      training: { framework: 'pytorch', nodes: 2, kind: 'job' },
+      compute: { image: IMAGES.plain, affinity }
+    }
+  });
+  const states = ({ replicas }: { replicas: { state: string }[] }) =>
+    replicas.map(({ state }) => state).sort();
+  await expect
+    .poll(async () => (await jupyter.call('GET', 'usage/runs')).runs[0]?.steps.flatMap(states))
+    .toEqual(['live', 'unsampled']);
+  expect((await jupyter.call('GET', `runs/${id}/usage`)).steps.flatMap(states)).toEqual([
+    'live',
+    'unsampled'
+  ]);
+  expect((await jupyter.call('GET', `runs/${id}`)).state).toBe('pending');
+  await jupyter.call('POST', `runs/${id}/cancel`);
 });

@@ -6,7 +6,7 @@ import type { RunState } from '../../contract/runs';
 import { createdAt } from '../workloads/observe';
 import { holding, type IWorkload, type IWorkloadKind } from '../workloads/workload';
 import { STOPPED } from './slim';
-import { isQueued } from './waiting';
+import { isQueued, missingPods } from './waiting';
 
 export interface ILife {
   state: RunState;
@@ -51,9 +51,12 @@ export function lifeOfJob(kind: IWorkloadKind, job: IWorkload, pods: V1Pod[] | n
     const finished = new Date(end.lastTransitionTime ?? created).getTime();
     return { state: succeeded ? 'succeeded' : 'failed', created, finished };
   }
-  const isRunning =
-    pods?.some(pod => pod.status?.phase === 'Running') ??
-    Boolean(holding(job, 'Running') ?? (job as V1Job).status?.ready);
+  // As in the list of jobs, one that has started only in part still waits.
+  const isWhole = (own: V1Pod[]) =>
+    !own.some(pod => pod.status?.phase === 'Pending') && !missingPods(kind, job, own).length;
+  const isRunning = pods
+    ? pods.some(pod => pod.status?.phase === 'Running') && isWhole(pods)
+    : Boolean(holding(job, 'Running') ?? (job as V1Job).status?.ready);
   const idle = suspended && !isQueued(kind, job) ? 'paused' : 'pending';
   return { state: isRunning ? 'running' : idle, created, finished: null };
 }

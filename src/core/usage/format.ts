@@ -6,10 +6,12 @@ export function formatMemory(bytes: number, unitOf = bytes): string {
   return `${formatNumber(bytes / 1024 ** power)} ${UNITS[power]}`;
 }
 
-/** Such as "1.5 / 4 GiB". */
+/** Such as "1.5 / 4 GiB", or "192 MiB / 1 TiB" where one unit would hide the use. */
 export function formatMemoryShare(used: number, limit: number): string {
   const unitOf = limit || used;
-  return `${formatNumber(used / 1024 ** powerOf(unitOf))} / ${formatMemory(limit, unitOf)}`;
+  const inUnit = used / 1024 ** powerOf(unitOf);
+  const part = used && inUnit < 0.1 ? formatMemory(used) : formatNumber(inUnit);
+  return `${part} / ${formatMemory(limit, unitOf)}`;
 }
 
 /** Cores and counts. What is more than nothing never reads as 0. */

@@ -24,7 +24,10 @@ export async function quota(
   options: ITargetOptions,
   command: Command
 ): Promise<number> {
-  const isChosen = command.getOptionValueSource('target') !== 'default' || options.namespace;
+  const isChosen =
+    command.getOptionValueSource('target') !== 'default' ||
+    options.namespace ||
+    host.env.KUBECONFIG;
   const isLocal = isChosen ? options.target === 'local' : !secretsCluster(host, options);
   const figures = isLocal ? null : await figuresOf(host, options);
   if (isLocal && !isChosen) {
@@ -69,6 +72,8 @@ async function figuresOf(host: IHost, options: ITargetOptions): Promise<Figures>
     return { quota: quotaOf(mirrors), ...gaugesOf(mirrors, wantsIn(mirrors, [])) };
   }
   const target = new ClusterTarget(host, options);
+  // A namespace that does not exist has empty lists, which would read as no use.
+  await target.place();
   return new NamespaceView(target, new Tracker(target, () => undefined)).resources();
 }
 
@@ -79,8 +84,9 @@ function namespaceRows({ quota: { rows, missing }, requests, waiting }: Figures)
   const notes = [
     missing?.message,
     !rows.length &&
+      !requests.missing &&
       `${missing ? '' : 'The namespace has no quota. '}These are the requests in use.`,
-    waiting.missing?.message
+    (rows.length || !missing) && waiting.missing?.message
   ];
   notes.forEach(note => note && say(note));
   return (rows.length ? rows : requests.rows).map(row => ({

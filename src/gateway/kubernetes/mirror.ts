@@ -173,8 +173,9 @@ export class Mirror<T> {
       return { why: 'absent', message: `The cluster has no ${noun}.` };
     }
     if (status === 403) {
-      const where = isPath(source) ? '' : ` in namespace "${this.client.namespace}"`;
-      const message = `This account may not list ${noun}${where}; an admin can grant that.`;
+      const message = isPath(source)
+        ? `This account may not list ${noun}; an admin can grant that.`
+        : `This account may not list ${noun} in namespace "${this.client.namespace}"; if that is the right one, an admin can grant it.`;
       return { why: 'forbidden', message };
     }
     return { why: 'unreachable', message: messageOf(error) };

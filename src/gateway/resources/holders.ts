@@ -12,12 +12,14 @@ import { NO_QUOTA, storageClassOf } from '../../core/resources/gauges';
 import { ownerOf } from '../../core/resources/owners';
 import { toNumber } from '../../core/room/amounts';
 import { countsPods, heldOf, resourceOf } from '../../core/room/charges';
+import { KINDS } from '../../core/workloads/kinds';
 import { type KubernetesClient, KubernetesError, METADATA_ONLY } from '../kubernetes/client';
 import { worstOf } from '../kubernetes/mirror';
 import type { Mirrors } from './mirrors';
 import { type IWant, needIn } from './wants';
 
 const MOST_HOLDERS = 50;
+const WORKLOADS = [...Object.values(KINDS).map(({ title }) => title), 'Notebook'];
 const SERVICE_TYPES: Record<string, string[] | undefined> = {
   'services.loadbalancers': ['LoadBalancer'],
   'services.nodeports': ['NodePort', 'LoadBalancer']
@@ -42,7 +44,7 @@ export async function holdersOf(
     return largest(podHolders(mirrors, wants, quota, resource), 0, missing);
   }
   try {
-    return await objectHolders(client, resource);
+    return await objectHolders(client, mirrors, resource);
   } catch (error) {
     const status = error instanceof KubernetesError ? error.status : 0;
     const why = status === 403 ? 'forbidden' : status === 404 ? 'absent' : 'unreachable';
@@ -79,7 +81,11 @@ function podHolders(mirrors: Mirrors, wants: IWant[], quota: V1ResourceQuota, ke
   }));
 }
 
-async function objectHolders(client: KubernetesClient, key: string): Promise<Holders> {
+async function objectHolders(
+  client: KubernetesClient,
+  mirrors: Mirrors,
+  key: string
+): Promise<Holders> {
   const storageClass = storageClassOf(key);
   if (storageClass !== undefined || key === 'requests.storage') {
     const claims = await client.list<V1PersistentVolumeClaim>('persistentvolumeclaims');
@@ -103,6 +109,7 @@ async function objectHolders(client: KubernetesClient, key: string): Promise<Hol
     );
   }
   const [plural, ...rest] = resourceOf(key).split('.');
+  const title = WORKLOADS.find(one => `${one.toLowerCase()}s` === plural);
   const group = encodeURIComponent(rest.join('.'));
   const api = group
     ? `apis/${(await client.json<V1APIGroup>('GET', `/apis/${group}`)).preferredVersion?.groupVersion}`
@@ -113,7 +120,12 @@ async function objectHolders(client: KubernetesClient, key: string): Promise<Hol
     { headers: METADATA_ONLY.list, query: { limit: String(MOST_HOLDERS) } }
   );
   return largest(
-    (items ?? []).map(object => counted(object, 1)),
+    (items ?? []).map(object => {
+      const owner = title && ownerOf(title, object, mirrors.find);
+      // An owner of several would be listed for each.
+      const isItself = owner && (owner.job ?? owner).name === object.metadata?.name;
+      return { ...counted(object, 1), ...(isItself && owner) };
+    }),
     metadata?.remainingItemCount
   );
 }

@@ -65,7 +65,7 @@ export class TimeCanvas extends Surface<ITimeLines> {
         {
           ...axis,
           size: 22,
-          space: 80,
+          space: 62,
           values: (_, ticks, __, ___, step) => ticks.map(time => timeTick(time, step))
         },
         {

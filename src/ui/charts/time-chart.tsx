@@ -56,7 +56,13 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
           <tr>
             <td />
             <th>{trans.__('Last')}</th>
-            <th>{trans.__('Peak')}</th>
+            <th
+              title={trans.__(
+                'The highest point. Each is a mean, so a short peak may lie above it.'
+              )}
+            >
+              {trans.__('Highest')}
+            </th>
           </tr>
         </thead>
         <tbody>

@@ -10,12 +10,12 @@ import { missingLabel } from '../gauges/missing';
 export function JobTallies({ jobs, seconds }: { jobs?: Dashboard['jobs']; seconds: number }) {
   const { runs: model, lab } = useWorkbench();
   const { trans } = lab;
-  const { runs, more } = useModel(model);
-  if (!jobs || !runs) {
+  const { runs, more, problem, problems } = useModel(model);
+  if (!jobs || !(runs ?? problem)) {
     return <Empty>{trans.__('Loading…')}</Empty>;
   }
   const since = Date.now() - seconds * 1000;
-  const all = [...runs.values()];
+  const all = [...(runs?.values() ?? [])];
   const isCut = more && all.every(({ created }) => created >= since);
   const columns: [keyof Tally, string][] = [
     ['created', trans.__('Created')],
@@ -24,7 +24,13 @@ export function JobTallies({ jobs, seconds }: { jobs?: Dashboard['jobs']; second
     ['completed', trans.__('Completed')],
     ['failed', trans.__('Failed')]
   ];
+  const unread = problem ?? problems.at(0)?.message;
   const cells = (tally: Tally) => columns.map(([key]) => <td key={key}>{tally[key]}</td>);
+  const instead = (text: string) => (
+    <td colSpan={columns.length} className="jp-slipway-Muted">
+      {text}
+    </td>
+  );
   return (
     <>
       <table className="jp-slipway-Table jp-slipway-Tallies">
@@ -42,27 +48,21 @@ export function JobTallies({ jobs, seconds }: { jobs?: Dashboard['jobs']; second
           {jobs.map(({ kind, title, tally, missing, staleSince }) => (
             <tr key={kind} data-kind={kind} title={missing?.message}>
               <th scope="row">{staleSince ? trans.__('%1 (stale)', title) : title}</th>
-              {missing && !staleSince ? (
-                <td colSpan={columns.length} className="jp-slipway-Muted">
-                  {missingLabel(trans, missing)}
-                </td>
-              ) : (
-                cells(tally)
-              )}
+              {missing && !staleSince ? instead(missingLabel(trans, missing)) : cells(tally)}
             </tr>
           ))}
-          <tr data-kind="run">
+          <tr data-kind="run" title={unread}>
             <th scope="row">
               {isCut ? trans.__('Your newest %1 runs', all.length) : trans.__('Your runs')}
             </th>
-            {cells(tallyOf(all, since))}
+            {unread ? instead(trans.__('Not all can be read')) : cells(tallyOf(all, since))}
           </tr>
         </tbody>
       </table>
       {jobs.length > 0 && (
         <p className="jp-slipway-Muted">
           {trans.__(
-            'Waiting and running are as of now. Jobs that were deleted or cleaned up are not counted; your runs are, on every target.'
+            'Waiting and running are as of now; what is paused or cancelled counts only as created. Jobs that were deleted or cleaned up are not counted, but your runs are, on every target.'
           )}
         </p>
       )}

@@ -37,5 +37,5 @@ export function sourceLabel(trans: TranslationBundle, history: History): string 
         : trans.__(
             "From Slipway's own samples, with no cluster connected. Local runs sample themselves; this server is sampled only while a Slipway view is open."
           );
-  return `${from} ${trans.__('One point every %1.', step)}`;
+  return `${from} ${trans.__('Each point is a mean over %1.', step)}`;
 }

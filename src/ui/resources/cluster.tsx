@@ -17,7 +17,9 @@ export function FreeGpus({ gpus }: { gpus: Resources['gpus'] }) {
       ))}
       <StandingNote of={gpus} />
       {gpus.models.length === 0 && !gpus.missing && (
-        <p className="jp-slipway-Standing jp-slipway-Muted">{trans.__('No node has a GPU now.')}</p>
+        <p className="jp-slipway-GaugeNote jp-slipway-Muted">
+          {trans.__('No node has a GPU now.')}
+        </p>
       )}
     </>
   );
@@ -51,7 +53,7 @@ export function Queues({ queues }: { queues: Resources['queues'] }) {
       ))}
       <StandingNote of={queues} />
       {queues.queues.length === 0 && !queues.missing && (
-        <p className="jp-slipway-Standing jp-slipway-Muted">
+        <p className="jp-slipway-GaugeNote jp-slipway-Muted">
           {trans.__('The namespace has no queue.')}
         </p>
       )}

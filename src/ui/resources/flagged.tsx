@@ -34,7 +34,7 @@ export function FlaggedPods() {
         </span>
       )}
       {(refusal ?? unread.length > 0) && (
-        <details className="jp-slipway-Standing jp-slipway-Muted">
+        <details className="jp-slipway-GaugeNote jp-slipway-Muted">
           <summary>
             {refusal
               ? lab.trans.__("Other pods' use cannot be read.")

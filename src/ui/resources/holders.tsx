@@ -38,8 +38,11 @@ export function Holders({ row, waiting }: { row: QuotaRow; waiting: number }) {
               {[
                 ownerKindLabel(trans, holder),
                 holder.isSelf && trans.__('this server'),
-                holder.pending > 0 && trans.__('%1 not started', amount(holder.pending)),
-                holder.waiting > 0 && trans.__('waits for %1', amount(holder.waiting))
+                holder.pending > 0 && trans.__('%1 in pending pods', amount(holder.pending)),
+                holder.waiting > 0 &&
+                  (holder.amount
+                    ? trans.__('%1 more waiting', amount(holder.waiting))
+                    : trans.__('%1 waiting', amount(holder.waiting)))
               ]
                 .filter(Boolean)
                 .join(' · ')}

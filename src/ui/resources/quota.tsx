@@ -32,12 +32,14 @@ export function QuotaGauges() {
   if (!quota || !shown) {
     return <Empty>{trans.__('Loading…')}</Empty>;
   }
-  const groups = [...groupBy(shown.rows, row => row.quota)];
+  const groups = [...groupBy(shown.rows, row => row.quota)].sort(
+    ([, [a]], [, [b]]) => a.scopes.length - b.scopes.length
+  );
   return (
     <div className="jp-slipway-Quota">
       <StandingNote of={quota} />
-      {!hasQuota && (
-        <p className="jp-slipway-Standing jp-slipway-Muted">
+      {!hasQuota && !(quota.missing && shown.missing) && (
+        <p className="jp-slipway-GaugeNote jp-slipway-Muted">
           {quota.missing
             ? trans.__('These are the requests in use.')
             : trans.__('The namespace has no quota. These are the requests in use.')}
@@ -47,7 +49,10 @@ export function QuotaGauges() {
         <div key={name} role="group" aria-label={name ?? trans.__('Requests in use')}>
           {(groups.length > 1 || rows[0].scopes.length > 0) && (
             <p className="jp-slipway-Quota-name">
-              {name} <span className="jp-slipway-Muted">{rows[0].scopes.join(', ')}</span>
+              {name}{' '}
+              <span className="jp-slipway-Muted">
+                {rows[0].scopes.length > 0 && trans.__('Only for: %1', rows[0].scopes.join(', '))}
+              </span>
             </p>
           )}
           {rows.map(row => (
@@ -64,7 +69,7 @@ export function QuotaGauges() {
       ))}
       {!hasQuota && shown.missing?.why !== quota.missing?.why && <StandingNote of={shown} />}
       {resources?.waiting.missing?.why === 'forbidden' && !shown.missing && (
-        <p className="jp-slipway-Standing jp-slipway-Muted" data-why="forbidden">
+        <p className="jp-slipway-GaugeNote jp-slipway-Muted" data-why="forbidden">
           {trans.__('More may be waiting.')} {resources.waiting.missing.message}
         </p>
       )}
@@ -87,6 +92,7 @@ function QuotaGauge({ row, waiting, adding, adder, isStale }: IQuotaGaugeProps) 
   const { resource, used, hard, inert } = row;
   const name = resourceLabel(trans, resource);
   const text = usedLabel(trans, row);
+  const shownText = isStale ? trans.__('%1 (stale)', text) : text;
   const added = amountLabel(resource, adding);
   const isOver = used !== null && hard !== null && used + adding > hard + Number.EPSILON * hard;
   const notes = [
@@ -103,11 +109,12 @@ function QuotaGauge({ row, waiting, adding, adder, isStale }: IQuotaGaugeProps) 
       <button
         type="button"
         aria-expanded={isOpen}
+        aria-label={[name, shownText, ...notes].join(', ')}
         title={trans.__('Show who holds %1', resource)}
         disabled={inert}
         onClick={() => setOpen(!isOpen)}
       >
-        <Gauge name={name} text={isStale ? trans.__('%1 (stale)', text) : text}>
+        <Gauge name={name} text={shownText}>
           {hard !== null && !inert && (
             <Meter label={name} limit={hard} stale={isStale} {...{ text, used, waiting, adding }} />
           )}

@@ -41,7 +41,7 @@ export function ResourcesSection() {
               <ServerGauges />
             </Part>
             <LinkButton onClick={() => app.commands.execute(CommandIDs.openDashboard)}>
-              {trans.__('Open the dashboard')}
+              {trans.__('Open Dashboard')}
             </LinkButton>
           </>
         )}

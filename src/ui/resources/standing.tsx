@@ -15,7 +15,7 @@ export function StandingNote({ of: { missing, staleSince } }: { of: Standing }) 
     : trans.__('%1.', missingLabel(trans, missing));
   return (
     <p
-      className="jp-slipway-Standing jp-slipway-Muted"
+      className="jp-slipway-GaugeNote jp-slipway-Muted"
       data-why={staleSince ? 'stale' : missing.why}
       title={missing.message}
     >

@@ -17,7 +17,7 @@ export function gpuQuotaLabel(trans: TranslationBundle, quota: Quota | null, mos
   const general = tightest(gpus);
   // A quota of none is how an admin turns a kind off.
   const rows = (general.length ? general : gpus).sort((a, b) => Number(!a.hard) - Number(!b.hard));
-  const labels = rows.map(row => `${resourceLabel(trans, row.resource)} ${usedLabel(trans, row)}`);
+  const labels = rows.map(row => `${usedLabel(trans, row)} ${resourceLabel(trans, row.resource)}`);
   return [...labels.slice(0, most), ...(labels.length > most ? ['…'] : [])].join(' · ');
 }
 
