@@ -109,7 +109,7 @@ describe.concurrent('nothing is lost and nothing is left', () => {
     await expect.poll(() => processesOf(run.id)).toEqual([]);
   });
 
-  test('when the token is revoked', LONG, async ({ expect }) => {
+  test('when the token is revoked', async ({ expect }) => {
     const run = await burst(expect, 'revoked', [BEGINS, waitFor(GO), ENDS]);
     run.remote.revokeTokens();
     await expect.poll(run.summary, SLOW).toMatchObject({
@@ -121,20 +121,16 @@ describe.concurrent('nothing is lost and nothing is left', () => {
     await expect.poll(() => run.remote.leftovers(), SLOW).toEqual([]);
   });
 
-  test(
-    'when a training is cancelled, and it goes on from its checkpoints',
-    LONG,
-    async ({ expect }) => {
-      const run = await burst(expect, 'cancelled', [TRAINS], ...TWO_PODS);
-      const { stderr } = await run.project.slipway('cancel', run.id, ...run.on);
-      expect(stderr).toContain(`Run ${run.id} cancelled`);
-      expect(await run.remote.leftovers()).toEqual([]);
-      expect(await run.project.output('logs', run.id, ...run.on, '--rank', '1')).toContain('began');
-      const resumed = await run.project.output('resume', run.id, ...run.on);
-      expect(resumed).toBe("went on from ['0.txt', '1.txt'] epoch 5\n");
-      expect(await run.remote.leftovers()).toEqual([]);
-    }
-  );
+  test('when a training is cancelled, and it goes on from its checkpoints', async ({ expect }) => {
+    const run = await burst(expect, 'cancelled', [TRAINS], ...TWO_PODS);
+    const { stderr } = await run.project.slipway('cancel', run.id, ...run.on);
+    expect(stderr).toContain(`Run ${run.id} cancelled`);
+    expect(await run.remote.leftovers()).toEqual([]);
+    expect(await run.project.output('logs', run.id, ...run.on, '--rank', '1')).toContain('began');
+    const resumed = await run.project.output('resume', run.id, ...run.on);
+    expect(resumed).toBe("went on from ['0.txt', '1.txt'] epoch 5\n");
+    expect(await run.remote.leftovers()).toEqual([]);
+  });
 
   test('when it is cancelled with a revoked token', LONG, async ({ expect }) => {
     const run = await burst(expect, 'both', [BEGINS, waitFor(GO)]);
