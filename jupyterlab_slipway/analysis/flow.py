@@ -13,17 +13,16 @@ import re
 from collections.abc import Iterable
 from typing import Any, Union
 
-from . import calls
+from . import calls, magic_effects
 from . import vocabulary as known
 from .effects import Effects
 from .magics import Code, Magic
 from .paths import callee
+from .scopes import names_in_scope, type_parameters
 from .tree import children
 
 _Function = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NAMED_IN_TEXT = re.compile(r"(?:(?<!\w)@|\b(?i:from|join)\s+)([^\W\d]\w*)")
-_EXPANDED = re.compile(r"\{([^{}]*)\}|\$(\w+)")
 
 
 def find_flow(code: Code) -> dict[str, Any]:
@@ -330,7 +329,7 @@ class _Walker(ast.NodeVisitor):
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
         self._decorate(node)
-        self._locals.append(_type_parameters(node))
+        self._locals.append(type_parameters(node))
         self._all(*node.bases, *node.keywords)
         outer = self._class_names, self.definitions
         self._class_names, self.definitions = {"__module__", "__qualname__"}, {}
@@ -366,12 +365,12 @@ class _Walker(ast.NodeVisitor):
         given = node.args
         every = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
         arguments = [argument for argument in every if argument]
-        self._locals.append(_type_parameters(node))
+        self._locals.append(type_parameters(node))
         self._all(*given.defaults, *given.kw_defaults)
         self._annotations(getattr(node, "returns", None), *(each.annotation for each in arguments))
         names = {argument.arg for argument in arguments}
         body = node.body if isinstance(node.body, list) else [node.body]
-        assigned, declared_global = _names_in_scope(body)
+        assigned, declared_global = names_in_scope(body)
         outer = self.effects, self._class_names, self._arguments, self._locals
         effects = self.effects = Effects()
         self._class_names, self._arguments = None, names | (self._arguments or set())
@@ -413,68 +412,17 @@ class _Walker(ast.NodeVisitor):
                     self._hold(subject, [passed])
 
     def _magic(self, magic: Magic, line: int) -> None:
-        name, parts, trees = magic
-        effects = self.effects
-        if name not in ("writefile", "file"):
-            for braced, plain in _EXPANDED.findall(" ".join(parts[:1] if trees else parts)):
-                self._mention(calls.words_in(braced or plain))
-        if name in ("writefile", "file"):
-            self._mention(calls.words_in(parts[0]))
-            path = _EXPANDED.sub("*", parts[0].removeprefix("-a").strip(" '\""))
-            effects.add("readsFiles", *([path] if parts[0].startswith("-a") else []))
-            effects.add("writesFiles", path)
-            effects.mark("unrepeatable", "prints")
-        elif trees:
-            effects.mark("unrepeatable", "prints")
+        self._mention(magic_effects.mentioned_by(magic))
+        magic_effects.note_traits(magic, self.effects)
+        if magic.trees:
             lines = dict(self.about["lines"])
             # %timeit runs its code in a function, so what that binds stays there.
-            self._either(trees, *([[]] if name == "timeit" else []))
+            self._either(magic.trees, *([[]] if magic.name == "timeit" else []))
             self.about["lines"] = {**dict.fromkeys(self.about["lines"], line), **lines}
-            if name == "capture":
-                for word in re.findall(r"(?<!\S)\w+", parts[0]):
-                    self._bind(word)
-        elif name in known.SHELL_MAGICS:
-            calls.note_shell(effects)
-            for word in re.findall(r"--(?:out|err)[ =](\w+)", parts[0] if name else ""):
-                self._bind(word)
-            if re.search(r"\b(pip\d?|conda|mamba|uv) ", f"{name} {parts[0]}"):
-                effects.mark("configures")
-        elif name in known.CONFIGURING_MAGICS:
-            effects.mark("configures", *(["unrepeatable"] if name in ("cd", "env") else []))
-        elif name in known.HARMLESS_MAGICS:
-            effects.mark("unrepeatable")
-            self._mention(calls.words_in(parts[0]))
-        else:
-            calls.note_shell(effects)
-            effects.mark("readsAll", "bindsAny", "configures")
+        for name in magic_effects.bound_by(magic):
+            self._bind(name)
 
 
 @functools.cache
 def _visitor_for(kind: str) -> Any:
     return getattr(_Walker, f"visit_{kind}", _Walker.generic_visit)
-
-
-def _type_parameters(node: ast.AST) -> set[str]:
-    return {parameter.name for parameter in getattr(node, "type_params", ())}
-
-
-def _names_in_scope(body: list[Any]) -> tuple[set[str], set[str]]:
-    """The names that a function's body binds, and those that it declares global."""
-    assigned: set[str] = set()
-    declared_global: set[str] = set()
-    pending = list(body)
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Global):
-            declared_global.update(node.names)
-        elif isinstance(node, ast.Name):
-            assigned.update([] if isinstance(node.ctx, ast.Load) else [node.id])
-        elif isinstance(node, ast.alias):
-            assigned.add(node.asname or node.name.split(".")[0])
-        elif isinstance(node, ast.comprehension):
-            pending.extend([node.iter, *node.ifs])
-        elif not isinstance(node, ast.Lambda):
-            name = getattr(node, "name", None) or getattr(node, "rest", None)
-            assigned.update([name] if isinstance(name, str) else [])
-            pending.extend([] if isinstance(node, _SCOPES) else children(node))
-    return assigned, declared_global

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .tree import walk
 
 _HOLD_PYTHON = {"time", "timeit", "capture", "prun", "debug", "python", "python3"}
-_WRITE_FILES = {"writefile", "file"}
+WRITE_FILES = {"writefile", "file"}
 _SHELL_CALLS = {"system", "getoutput"}
 _MAGIC_CALLS = {"run_line_magic", "run_cell_magic"}
 _LEADING_OPTIONS = re.compile(r"^(\s*-\w+(\s+\d+)?)+\s+")
@@ -81,7 +81,7 @@ def _is_get_ipython(node: ast.expr) -> bool:
 def _open_magic(code: Code, method: str, texts: list[str]) -> Magic:
     name, *parts = texts if method in _MAGIC_CALLS and texts else ["", *texts]
     magic = Magic(name, parts, [])
-    if name in _WRITE_FILES:
+    if name in WRITE_FILES:
         # The body may be a script that a later cell runs, with imports of its own.
         _add_python(code, parts[-1:])
         parts = parts[:1]
