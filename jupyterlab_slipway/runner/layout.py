@@ -46,6 +46,10 @@ def step_folder(run_id: str, step: str) -> str:
     return f"v1/runs/{run_id}/steps/{step}/"
 
 
+def touched(sha256: str) -> str:
+    return f"v1/touched/{sha256}"
+
+
 def verdict(run_id: str, step: str) -> str:
     return f"{step_folder(run_id, step)}verdict.json"
 
@@ -97,6 +101,9 @@ class Replica(NamedTuple):
 
     def result_index(self, finished_ms: int) -> str:
         return f"v1/index/results/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
+
+    def read_index(self, sha256: str, finished_ms: int) -> str:
+        return f"v1/index/reads/{sha256}/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
 
     def made_index(self, sha256: str) -> str:
         return f"v1/index/uses/{sha256}/made.{'.'.join(self)}"

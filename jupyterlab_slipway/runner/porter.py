@@ -5,6 +5,7 @@ It listens on the pod's loopback address, so only a Kubernetes port-forward reac
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
@@ -69,12 +70,26 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _read(self, key: str, query: dict[str, str]) -> None:
         if key.endswith("/"):
-            self._reply(200, json.dumps(self.server.store.keys(key)).encode())
+            keys = self.server.store.keys(key)
+            listed = self._entries(keys, query) if "entries" in query else keys
+            self._reply(200, json.dumps(listed).encode())
             return
         with self.server.store.open(key) as source:
-            start = source.seek(int(query.get("start", 0)))
-            self._begin(200, max(os.fstat(source.fileno()).st_size - start, 0))
-            shutil.copyfileobj(source, self.wfile, BLOCK_BYTES)
+            start, size = source.seek(int(query.get("start", 0))), os.fstat(source.fileno()).st_size
+            end = min(int(query.get("end", size)), size)
+            self._begin(200, max(end - start, 0))
+            for offset in range(start, end, BLOCK_BYTES):
+                self.wfile.write(source.read(min(BLOCK_BYTES, end - offset)))
+
+    def _entries(self, keys: list[str], query: dict[str, str]) -> list[dict[str, object]]:
+        wanted = [key for key in keys if key > query.get("after", "")]
+        found: list[dict[str, object]] = []
+        for key in wanted[: int(query.get("limit", len(wanted)))]:
+            with contextlib.suppress(FileNotFoundError):
+                status = self.server.store.path(key).stat()
+                age_ms = (time.time() - status.st_mtime) * 1000
+                found.append({"key": key, "size": status.st_size, "ageMs": age_ms})
+        return found
 
     def _write(self, key: str, query: dict[str, str]) -> None:
         size = int(self.headers["content-length"])

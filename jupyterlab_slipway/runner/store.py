@@ -35,7 +35,7 @@ class BlobRef(TypedDict):
 
 class Store(ABC):
     keeps_cache = True
-    """Whether later runs will find what is left under `cache/`."""
+    """Whether it outlasts the attempt, so that later runs find what is left under `cache/`."""
     note: Callable[[str], None] = staticmethod(lambda _: None)
     """Set it to hear what the log should say of long transfers."""
     is_working: Callable[[], bool] = staticmethod(lambda: False)
@@ -110,11 +110,17 @@ class Store(ABC):
         while block := source.read(BLOCK_BYTES):
             digest.update(block)
         blob = BlobRef(sha256=digest.hexdigest(), size=source.tell())
-        key = layout.blob(blob["sha256"])
-        if not self.exists(key):
+        if not self.reuses(blob["sha256"]):
             source.seek(0)
-            self.write(key, source, blob["size"])
+            self.write(layout.blob(blob["sha256"]), source, blob["size"])
         return blob
+
+    def reuses(self, sha256: str) -> bool:
+        """Whether it has the blob. No record may name that yet, so a mark keeps cleaning off it."""
+        is_there = self.exists(layout.blob(sha256))
+        if is_there and self.keeps_cache:
+            self.write_bytes(layout.touched(sha256), b"")
+        return is_there
 
     def copy_verified(self, blob: BlobRef, target: IO[bytes]) -> None:
         digest = hashlib.sha256()
@@ -219,7 +225,7 @@ class FolderStore(Store):
                 yield target
             path = self.path(key())
             path.parent.mkdir(parents=True, exist_ok=True)
-            _publish(draft, path, once=True)
+            _publish(draft, path, once=False)  # an equal blob is renewed, for cleaning to spare
         finally:
             draft.unlink(missing_ok=True)
 

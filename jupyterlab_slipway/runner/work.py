@@ -13,12 +13,13 @@ from .handover.files import add_files, temporary_paths
 from .handover.state import FILE, PARAMETER, State
 from .journal import Journal, now_ms
 from .layout import Replica
-from .store import BlobRef, Store, patiently, transfer_each
+from .store import Store, patiently, transfer_each
 from .task import Task
 from .workspace import Survey, Workspace
 
 _METRICS_FILE = "mlpipeline-metrics.json"
 _RUNNER = str(Path(__file__).absolute().parents[1])
+_MOST_INDEXED_READS = 100
 _PATH_SETTINGS = ("BURST", "STAGE", "STAGE_VIEW")
 
 
@@ -39,7 +40,8 @@ class Work:
         self._task = task
         scratch = Path(settings["SCRATCH"]).resolve()
         bundle = store.read_blob_json(task.plan["bundle"])
-        given = {FILE + file["name"]: file["sha256"] for file in bundle["files"]}
+        self._bundled = {FILE + file["name"]: file for file in bundle["files"]}
+        given = {key: file["sha256"] for key, file in self._bundled.items()}
         given.update((PARAMETER + name, value) for name, value in task.values.items())
         handovers = [*task.start, *(each["handover"] for each in inputs)]
         self._state = state = State(store, handovers, given)
@@ -77,16 +79,24 @@ class Work:
         )
         made: dict[str, Any] = {"files": [{"name": name, **stored[name]} for name in kept.written]}
         if done and (report := done["report"]):
+            handover = self._handover(json.loads(json.dumps(report)), passed, stored)
             made.update(
                 outputs=report["outputs"],
                 metrics={**_metrics_in(kept, task.step["folder"]), **report["metrics"]},
                 exited=done["exited"] and bool(task.sharing),
                 cells=[*task.prelude, *task.step["cells"]],
-                handover=self._store_handover(json.loads(json.dumps(report)), passed, stored),
+                handover=self._store.upload_json(handover),
+                read=self._bundled_among(handover["reads"]),
             )
         return made
 
-    def _store_handover(self, report: dict[str, Any], survey: Survey, stored: Any) -> BlobRef:
+    def _bundled_among(self, reads: dict[str, Any]) -> list[str]:
+        """The hashes of the largest files that it read as they were submitted."""
+        files = self._bundled.items()
+        sizes = {f["sha256"]: f["size"] for key, f in files if reads.get(key) == f["sha256"]}
+        return sorted(sizes, key=lambda sha256: -sizes[sha256])[:_MOST_INDEXED_READS]
+
+    def _handover(self, report: dict[str, Any], survey: Survey, stored: Any) -> dict[str, Any]:
         task, state, workspace = self._task, self._state, self._workspace
         files = {
             name: {"version": file["sha256"] + "x" * file["executable"], **file}
@@ -99,7 +109,7 @@ class Work:
         report["reads"] += task.parameters_read()
         if task.is_last:
             report["changes"]["values:"] = {"version": "", "dropped": True}
-        return self._store.upload_json(state.handover(report))
+        return {**state.handover(report), "packages": report["packages"]}
 
     def _upload(self, path: Path) -> dict[str, Any]:
         if not os.access(path, os.R_OK):
@@ -115,9 +125,11 @@ def commit(
     transfer_each(lambda sha256: store.write_bytes(replica.made_index(sha256), b""), list(made))
     record = {**result, "journal": journal.close(), "time": now_ms()}
     if replica.rank == "0":
-        store.write_bytes(replica.result_index(record["time"]), b"")
+        entries = [replica.read_index(sha256, record["time"]) for sha256 in result.get("read", ())]
+        entries.append(replica.result_index(record["time"]))
         if key and result["outcome"] == "succeeded":
-            store.write_bytes(replica.reuse_index(key, record["time"]), b"")
+            entries.append(replica.reuse_index(key, record["time"]))
+        transfer_each(lambda entry: store.write_bytes(entry, b""), entries)
     store.write_record(replica.record("result"), record)
     if replica.rank == "0":
         store.conclude()

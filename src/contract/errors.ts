@@ -36,6 +36,20 @@ export function isOutage(error: unknown): error is SlipwayError {
   );
 }
 
+/** A fault of one run's records, as opposed to a store or cluster that is away. */
+export function isDamage(error: unknown): error is SlipwayError {
+  return error instanceof SlipwayError && ['invalid', 'not-found'].includes(error.code);
+}
+
+/** Gives damage as an answer. Any other failure is passed on. */
+export function orDamage<T>(reading: Promise<T>): Promise<T | SlipwayError> {
+  return reading.catch((error: unknown) => (isDamage(error) ? error : Promise.reject(error)));
+}
+
+export function unlessDamaged<T>(reading: Promise<T>): Promise<T | null> {
+  return orDamage(reading).then(found => (found instanceof SlipwayError ? null : found));
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

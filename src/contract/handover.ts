@@ -23,6 +23,8 @@ export const Handover = z.object({
   /** Files beyond its folder: size and time for those it read, null for those it wrote. */
   outside: z.record(z.string(), z.string().nullable()),
   /** Environment variables that it asked for: the SHA-256 of `name=value` as it began, or of `name`. */
-  variables: z.record(z.string(), z.string()).default({})
+  variables: z.record(z.string(), z.string()).default({}),
+  /** The versions of all that was installed, by name. */
+  packages: z.record(z.string(), z.string()).optional()
 });
 export type Handover = z.infer<typeof Handover>;

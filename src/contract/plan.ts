@@ -97,6 +97,15 @@ export const Sharing = z.object({
 });
 export type Sharing = z.infer<typeof Sharing>;
 
+/** Where the notebook's repository stood. */
+export const GitState = z.object({
+  commit: z.string(),
+  branch: z.string().nullable(),
+  /** Tracked files in the notebook's folder differed from the commit. */
+  isChanged: z.boolean()
+});
+export type GitState = z.infer<typeof GitState>;
+
 /** What to run. It holds no run id and no parameter values, so many runs can share one. */
 export const Plan = z.object({
   version: FormatVersion,
@@ -112,6 +121,7 @@ export const Plan = z.object({
   sharing: Sharing.nullable().default(null),
   /** A live kernel's handover, which the only step starts from. */
   start: BlobRef.optional(),
+  git: GitState.optional(),
   warnings: z.array(z.string())
 });
 export type Plan = z.infer<typeof Plan>;

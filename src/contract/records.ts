@@ -151,6 +151,8 @@ export const ResultRecord = Written.extend({
   metrics: z.record(z.string(), z.number()).default({}),
   /** See `Handover`. */
   handover: BlobRef.nullable().default(null),
+  /** The hashes of the largest bundled files that it read. */
+  read: z.array(BlobRef.shape.sha256).max(1000).default([]),
   /** The code chose to end the run here. */
   exited: z.boolean().default(false),
   /** The positions that the prelude's and the step's cells had when the journal was written. */

@@ -32,6 +32,8 @@ export const RunTemplate = z.object({
   /** How its runs' ids begin. */
   name: z.string(),
   schedule: z.string().nullable(),
+  /** It was made for one submitted run, and is needed no longer than that. */
+  isForOneRun: z.boolean().optional(),
   /** The values that replace defaults, as JSON text. */
   parameters: z.record(z.string(), z.string()),
   /** Every parameter as Pipelines was given it. A value that differs is an override. */

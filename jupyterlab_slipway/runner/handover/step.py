@@ -12,6 +12,7 @@ from ..values.distributed import reading_locally, unwrapped
 from ..values.missing import Missing
 from .accesses import Accesses
 from .outputs import is_fitted_model, keep_outputs, metrics_among
+from .packages import installed_packages
 
 if TYPE_CHECKING:
     from .sharing import Sharing
@@ -46,7 +47,7 @@ class Step:
             if self.sharing:
                 self.sharing.fetch([*ticked, *step["metrics"]])
                 report, changed = self.sharing.finish(succeeded and not self._task["isLast"])
-            report.update(self._keep(ticked, changed, succeeded))
+            report.update(self._keep(ticked, changed, succeeded), packages=installed_packages())
         paths = ("read", "listed", "written", "replaced")
         return {
             **report,

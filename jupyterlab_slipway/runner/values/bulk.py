@@ -72,7 +72,8 @@ class Outgoing:
                     summed = checksum(memory)
             else:
                 summed = checksum(memory)
-                if not store.exists(key := layout.blob(digest.result())):
+                if not store.reuses(digest.result()):
+                    key = layout.blob(digest.result())
                     store.write(key, cast("IO[bytes]", _Reader(memory)), len(memory))
         return {"sha256": digest.result(), "size": len(memory), "checksum": summed}
 

@@ -8,6 +8,7 @@ import type {
 import type { RunState, RunSummary, StepState, StepSummary } from '../../contract/runs';
 import { notebookName } from '../format';
 import { describeValues } from '../plan/parameters';
+import { hasWords } from '../search';
 import type { IAttemptRecords, IAttemptState } from './attempt';
 import { type IEngineSighting, withEngine } from './engine';
 
@@ -183,8 +184,5 @@ function summariseStep(records: IStepRecords, stateOf: StateOf, runIsActive: boo
 export function matchesSearch(run: RunSummary, search: string): boolean {
   const places = [run.place.kind, ...run.steps.flatMap(step => step.burst ?? [])];
   const text = [run.name, run.id, run.state, ...places, describeValues(run.parameters)].join('\n');
-  const fold = (words: string) => words.normalize().toLowerCase();
-  return fold(search)
-    .split(/\s+/)
-    .every(word => fold(text).includes(word));
+  return hasWords(text, search);
 }

@@ -1,6 +1,7 @@
 /** Keys in the store. docs/store.md describes them; runner/layout.py is their twin. */
 
 import type { Plan, Step } from '../../contract/plan';
+import type { ResultRecord } from '../../contract/records';
 import type { WorkloadKind } from '../../contract/training';
 
 export interface IAttempt {
@@ -34,10 +35,20 @@ function inverted(time: number): string {
 
 const stepFolder = (run: string, step: string) => `v1/runs/${run}/steps/${step}/`;
 const folder = ({ run, step, attempt }: IAttempt) => `${stepFolder(run, step)}${attempt}/`;
-const replica = ({ run, step, attempt }: IAttempt) => `${run}.${step}.${attempt}.${RANK}`;
+export const replica = ({ run, step, attempt }: IAttempt) => `${run}.${step}.${attempt}.${RANK}`;
 
 export const keys = {
+  all: 'v1/',
+  blobs: 'v1/blobs/',
   blob: (sha256: string) => `v1/blobs/${sha256.slice(0, 2)}/${sha256}`,
+  /** Written anew whenever a blob is found in the store instead of being sent. */
+  touched: (sha256: string) => `v1/touched/${sha256}`,
+  touchedBlobs: 'v1/touched/',
+  /** What a deleted run named, while that counts as just used. */
+  deleted: (run: string) => `v1/deleted/${run}.json`,
+  deletedRuns: 'v1/deleted/',
+  pins: 'v1/pins/',
+  pin: (artifact: string) => `v1/pins/${artifact}`,
   /** In an exchange: the blobs that a burst runner asks home for. */
   wants: 'v1/wants/',
   probe: (name: string) => `v1/probes/${name}`,
@@ -87,17 +98,51 @@ export const keys = {
   reuseIndex: (key: string) => `v1/index/reuse/${key}/`,
   reuseIndexEntry: (key: string, attempt: IAttempt, time: number) =>
     `v1/index/reuse/${key}/${inverted(time)}.${replica(attempt)}`,
+  madeIndex: (sha256: string) => `v1/index/uses/${sha256}/`,
   madeIndexEntry: (attempt: IAttempt, sha256: string) =>
-    `v1/index/uses/${sha256}/made.${replica(attempt)}`
+    `v1/index/uses/${sha256}/made.${replica(attempt)}`,
+  readIndex: (sha256: string) => `v1/index/reads/${sha256}/`,
+  readIndexEntry: (attempt: IAttempt, sha256: string, time: number) =>
+    `v1/index/reads/${sha256}/${inverted(time)}.${replica(attempt)}`,
+  copyIndex: (sha256: string) => `v1/index/copies/${sha256}/`,
+  copyIndexEntry: (artifact: string, sha256: string, time: number) =>
+    `v1/index/copies/${sha256}/${inverted(time)}.${artifact}`,
+  /** For an artifact of Pipelines, whose hashes are known only once it has been copied. */
+  hashIndex: (artifact: string) => `v1/index/hashes/${artifact}/`
 };
+
+/** The index keys that lead to rank 0's result. */
+export function indexKeysOf(attempt: IAttempt, step: Step, result: ResultRecord): string[] {
+  const { files, outputs, read, time, outcome } = result;
+  const all = [
+    ...[...files, ...outputs].map(({ sha256 }) => keys.madeIndexEntry(attempt, sha256)),
+    ...read.map(sha256 => keys.readIndexEntry(attempt, sha256, time)),
+    keys.resultIndexEntry(attempt, time),
+    ...(step.key && outcome === 'succeeded' ? [keys.reuseIndexEntry(step.key, attempt, time)] : [])
+  ];
+  return [...new Set(all)];
+}
+
+/** The hash of the blob that a key or a URI is about. */
+export function hashIn(key: string): string | undefined {
+  return /(?:^|\/)v1\/(?:blobs\/..|touched|index\/(?:uses|reads|copies))\/([0-9a-f]{64})(?:\/|$)/.exec(
+    key
+  )?.[1];
+}
+
+export function parseCopyIndexEntry(key: string): { artifact: string; time: number } | null {
+  const match = /\/(\d{13})\.([^/]+)$/.exec(key);
+  return match && { artifact: match[2], time: END_OF_TIME_MS - Number(match[1]) };
+}
 
 export function parseRunIndexEntry(key: string): { id: string; time: number } | null {
   const match = /\/(\d{13})\.([a-z0-9-]+)$/.exec(key);
   return match && { id: match[2], time: END_OF_TIME_MS - Number(match[1]) };
 }
 
-export function parseReuseIndexEntry(key: string): IAttempt | null {
-  const match = /\/\d{13}\.([a-z0-9-]+)\.([a-z0-9-]+)\.(\d+)\.\d+$/.exec(key);
+/** Of an entry in the index of reuse, of reads or of what was made. */
+export function parseAttemptEntry(key: string): IAttempt | null {
+  const match = /\/(?:\d{13}|made)\.([a-z0-9-]+)\.([a-z0-9-]+)\.(\d+)\.\d+$/.exec(key);
   return match && { run: match[1], step: match[2], attempt: Number(match[3]) };
 }
 

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
-import { SlipwayError } from '../../contract/errors';
+import { isDamage, SlipwayError } from '../../contract/errors';
 import { keys } from '../../core/store/layout';
-import { isDamage } from '../runs/catalogue';
 import type { IStore } from '../stores/store';
 import { type IItem, type ITransferOptions, transfer } from '../stores/transfer';
 

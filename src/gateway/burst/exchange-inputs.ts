@@ -40,7 +40,7 @@ export class InputCache {
     await this.store.write(`${attemptFolder(name)}/held`, Buffer.alloc(0));
     await this.note(name, [...new Set(blobs.map(blob => blob.sha256))].sort());
     const sweeping = async () =>
-      (await this.store.listDated('sweeps/'))
+      (await this.store.entries('sweeps/'))
         .filter(({ ageMs }) => ageMs < NOTICE_MS)
         .map(({ key }) => key);
     // Sweeps that begin later see the use.
@@ -97,11 +97,11 @@ export class InputCache {
   private async findWaste(dropped?: string): Promise<(() => Promise<void>)[]> {
     const { store } = this;
     const [uses, inputs, uploads, notices, probes] = await Promise.all([
-      store.listDated('uses/'),
+      store.entries('uses/'),
       store.list('inputs/'),
       Upload.under(store.client, 'inputs/'),
-      store.listDated('sweeps/'),
-      store.listDated('probes/')
+      store.entries('sweeps/'),
+      store.entries('probes/')
     ]);
     const judged = await pLimit(AT_ONCE).map(uses, async ({ key, ageMs }) => {
       const name = key.split('/')[1];

@@ -1,13 +1,13 @@
 import { buffer } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import type * as z from 'zod';
+import { isDamage } from '../../contract/errors';
 import type { BlobRef } from '../../contract/plan';
 import { type ArrivalRecord, ResultRecord, RoundEnd, StartRecord } from '../../contract/records';
 import { blobsIn, strayFiles, WholeHandover } from '../../core/burst/cargo';
 import { stepsAfter } from '../../core/burst/steps';
 import type { IAttemptRecords } from '../../core/runs/attempt';
-import { keys } from '../../core/store/layout';
-import { isDamage } from '../runs/catalogue';
+import { indexKeysOf, keys } from '../../core/store/layout';
 import { rankCount } from '../runs/journal';
 import type { StoredRun } from '../runs/stored-run';
 import { putJson, readBlobJson } from '../stores/blobs';
@@ -112,13 +112,7 @@ export class Inbound {
     const { store } = this.run;
     const { attempt, step } = this.records;
     if (result) {
-      const made = [...result.files, ...result.outputs];
-      const reuseKey = result.outcome === 'succeeded' && step.key;
-      const entries = new Set([
-        ...made.map(({ sha256 }) => keys.madeIndexEntry(attempt, sha256)),
-        keys.resultIndexEntry(attempt, result.time),
-        ...(reuseKey ? [keys.reuseIndexEntry(reuseKey, attempt, result.time)] : [])
-      ]);
+      const entries = indexKeysOf(attempt, step, result);
       await pLimit(COPIES_AT_ONCE).map(entries, key => store.write(key, Buffer.alloc(0)));
       await store.write(keys.result(attempt), Buffer.from(JSON.stringify(result)), true);
     }

@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
+import { isDamage } from '../../contract/errors';
 import { FORMAT_VERSION } from '../../contract/plan';
 import { EscortReport } from '../../contract/records';
 import { type IAttempt, keys } from '../../core/store/layout';
 import { isProcessOf } from '../io/processes';
-import { isDamage } from '../runs/catalogue';
 import { type IStore, readRecord } from '../stores/store';
 
 export const HEARTBEAT_MS = 10_000;

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
+import { isDamage } from '../../contract/errors';
 import { UsageRecord } from '../../contract/records';
 import type { IAttemptRecords } from '../../core/runs/attempt';
 import { type IUsageKey, keys, newestUsage, parseUsageKey } from '../../core/store/layout';
 import { membersOf } from '../../core/training/members';
-import { isDamage } from '../runs/catalogue';
 import { type IStore, parseStored } from '../stores/store';
 
 const COPIES_AT_ONCE = 8;

@@ -1,11 +1,11 @@
 import { stat } from 'node:fs/promises';
+import { unlessDamaged } from '../../contract/errors';
 import type { Handover } from '../../contract/handover';
 import type { Step } from '../../contract/plan';
 import { ResultRecord } from '../../contract/records';
 import { currentAttempt, type IRunRecords } from '../../core/runs/state';
-import { type IAttempt, keys, parseReuseIndexEntry } from '../../core/store/layout';
+import { type IAttempt, keys, parseAttemptEntry } from '../../core/store/layout';
 import { sha256 } from '../io/files';
-import { isDamage } from '../runs/catalogue';
 import { StoredRun, toLaunch } from '../runs/stored-run';
 import { readRecord } from '../stores/store';
 import { type IInput, type Ledger, staleReads } from './ledger';
@@ -49,7 +49,7 @@ export class Reuse {
       return earlier?.attempts.map(({ attempt }) => attempt).reverse() ?? [];
     }
     const entries = record.reuse && step.key ? await store.list(keys.reuseIndex(step.key)) : [];
-    return entries.slice(0, MOST_CANDIDATES).flatMap(key => parseReuseIndexEntry(key) ?? []);
+    return entries.slice(0, MOST_CANDIDATES).flatMap(key => parseAttemptEntry(key) ?? []);
   }
 
   private async read(attempt: IAttempt) {
@@ -114,8 +114,4 @@ export class Reuse {
     const handovers = await Promise.all((blobs ?? []).map(blob => this.ledger.handover(blob)));
     return handovers.some(({ outside }) => outside[file]);
   }
-}
-
-function unlessDamaged<T>(reading: Promise<T>): Promise<T | null> {
-  return reading.catch((error: unknown) => (isDamage(error) ? null : Promise.reject(error)));
 }

@@ -36,6 +36,7 @@ export async function assemble(
   const parameters = valuesOf(blueprint.parameters);
   const template = await putTemplate(store, planned, plan, place, {
     schedule: schedule ?? null,
+    ...(run && { isForOneRun: true }),
     sent: parameters,
     isComponent: blueprint.isComponent,
     choices,

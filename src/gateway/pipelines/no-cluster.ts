@@ -14,6 +14,7 @@ const DISCARDING: IStore = {
   exists: async () => true,
   write: async () => true,
   list: async () => [],
+  entries: async () => [],
   remove: async () => undefined
 };
 

@@ -1,11 +1,13 @@
-import { SlipwayError } from '../../contract/errors';
+import pLimit from 'p-limit';
+import { isDamage, SlipwayError, unlessDamaged } from '../../contract/errors';
 import type { RunSummary } from '../../contract/runs';
 import { isActive, type IStepRecords, matchesSearch } from '../../core/runs/state';
-import { keys, parseRunIndexEntry } from '../../core/store/layout';
+import { indexKeysOf, keys, parseRunIndexEntry } from '../../core/store/layout';
 import type { ITarget } from '../targets/target';
 import { StoredRun } from './stored-run';
 
 const BATCH = 32;
+const REMOVALS_AT_ONCE = 8;
 
 export interface IIndexEntry {
   id: string;
@@ -16,11 +18,6 @@ export interface IIndexEntry {
 export async function readIndex(target: ITarget): Promise<IIndexEntry[]> {
   const found = await (await target.store()).list(keys.runIndex);
   return found.flatMap(key => parseRunIndexEntry(key) ?? []);
-}
-
-/** A fault of one run's records, as opposed to a store or cluster that is away. */
-export function isDamage(error: unknown): error is SlipwayError {
-  return error instanceof SlipwayError && ['invalid', 'not-found'].includes(error.code);
 }
 
 /** Null for a run that is gone or another target's. A damaged one spoils only its own row. */
@@ -74,12 +71,7 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
     const run = await StoredRun.open(target, id);
     return run && { run, ...(await run.status()) };
   };
-  const found = await readable().catch((error: unknown) => {
-    if (isDamage(error)) {
-      return null;
-    }
-    throw error;
-  });
+  const found = await unlessDamaged(readable());
   if (found) {
     const { run, summary, outOfSight, records } = found;
     if (isActive(summary.state) && !outOfSight) {
@@ -107,16 +99,7 @@ async function removeStep(run: StoredRun, { step, attempts }: IStepRecords) {
   const { store } = run;
   for (const { attempt, result } of attempts) {
     await (await run.performer(step)).remove(attempt, step);
-    if (result) {
-      const made = [...result.files, ...result.outputs];
-      const entries = [
-        keys.resultIndexEntry(attempt, result.time),
-        ...(step.key ? [keys.reuseIndexEntry(step.key, attempt, result.time)] : []),
-        ...made.map(({ sha256 }) => keys.madeIndexEntry(attempt, sha256))
-      ];
-      for (const key of entries) {
-        await store.remove(key);
-      }
-    }
+    const entries = result ? indexKeysOf(attempt, step, result) : [];
+    await pLimit(REMOVALS_AT_ONCE).map(entries, key => store.remove(key));
   }
 }

@@ -7,6 +7,7 @@ import { sha256OfFile } from '../io/files';
 import type { IDraft } from '../planning/draft';
 import { putFile, putJson } from '../stores/blobs';
 import type { IStore } from '../stores/store';
+import { gitStateOf } from './git';
 import { withKeys } from './step-keys';
 
 const UPLOADS = 8;
@@ -40,9 +41,10 @@ export async function planDraft(
     values,
     readNotebook: async () => draft.notebook,
     async storePlan(store, notes) {
-      const [notebook, bundle, ipython] = await Promise.all([
+      const [notebook, bundle, git, ipython] = await Promise.all([
         putJson(store, draft.notebook),
         storeBundle(store, draft),
+        gitStateOf(draft.file, host.env),
         target === 'local' && !steps.some(step => step.burst)
           ? null
           : putFile(store, bundledFile(host, 'ipython.zip'))
@@ -58,6 +60,7 @@ export async function planDraft(
         steps,
         sharing,
         start: await draft.storeStart?.(store),
+        git,
         warnings
       };
     }

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { SlipwayError } from '../../contract/errors';
+import { orDamage, SlipwayError } from '../../contract/errors';
 import type { Plan, Step } from '../../contract/plan';
 import {
   ConductorRecord,
@@ -22,6 +22,14 @@ import { type IStore, readRecord } from '../stores/store';
 /** With more steps than this, one listing of the whole run costs more than a few small ones. */
 const FEW_STEPS = 12;
 const Timed = StartRecord.pick({ time: true });
+
+export interface IStepsApart {
+  pipelineRun: string | null;
+  /** Pipelines has given the run up. */
+  hasEnded: boolean;
+  /** In the plan's order. */
+  steps: (IStepRecords | SlipwayError)[];
+}
 
 /** Reads a run's records. They are written once, so each is read once. */
 export class RecordReader {
@@ -53,6 +61,19 @@ export class RecordReader {
     ]);
     this.latest = steps;
     return { run, cancelled, conductor: conductor && { ...conductor, number }, pipeline, steps };
+  }
+
+  /** As `read` gives them, but a damaged record spoils only its own step. */
+  async readApart(): Promise<IStepsApart> {
+    const { run, plan, present } = this;
+    if (!(await this.listAll())) {
+      throw new SlipwayError('not-found', `The run ${run.id} was deleted.`);
+    }
+    const pipeline = run.onPipelines ? await orDamage(this.readPipeline()) : undefined;
+    const { id = null, end = null } = pipeline instanceof SlipwayError ? {} : (pipeline ?? {});
+    const cancelled = present.has(keys.cancel(run.id)) || end?.cancelled === true;
+    const steps = plan.steps.map(step => orDamage(this.readStep(step, cancelled)));
+    return { pipelineRun: id, hasEnded: end !== null, steps: await Promise.all(steps) };
   }
 
   private async readPipeline(): Promise<IRunRecords['pipeline']> {

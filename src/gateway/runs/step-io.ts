@@ -4,6 +4,7 @@ import type { BlobRef, Plan, Step } from '../../contract/plan';
 import type { ResultRecord } from '../../contract/records';
 import type { StepInput, StepIo, StepOutput } from '../../contract/step-io';
 import { RUNNER_FILE } from '../../core/kubernetes/pod';
+import type { IAttemptRecords } from '../../core/runs/attempt';
 import { currentAttempt } from '../../core/runs/state';
 import { readBlobJson } from '../stores/blobs';
 import { findStep } from './journal';
@@ -14,13 +15,13 @@ const MOST_LISTED = 1000;
 const FEWEST_LISTED = 20;
 
 /** A change has a `unit` if it is a value that was stored, and a `size` if it is a file. */
-const Passed = Handover.pick({ reads: true, outside: true }).extend({
+const Passed = Handover.pick({ reads: true, outside: true, packages: true }).extend({
   changes: z.record(
     z.string(),
     z.object({ version: z.string(), unit: z.string().optional(), size: z.int().optional() })
   )
 });
-type Passed = z.infer<typeof Passed>;
+export type Passed = z.infer<typeof Passed>;
 
 /** The handovers that an attempt started from, in order, with their steps' names. */
 type Given = { step: string | null; passed: Passed }[];
@@ -29,22 +30,12 @@ const known = new WeakMap<StoredRun, Map<string, Promise<Passed>>>();
 
 export async function describeIo(run: StoredRun, name?: string): Promise<StepIo[]> {
   const focus = name === undefined ? null : findStep(run, name);
-  const fromKernel = run.plan.start ? [{ step: null, handover: run.plan.start }] : [];
   const steps = await Promise.all(
     (await run.records()).steps.map(async records => {
       const attempt = currentAttempt(records);
-      const { order, result = null } = attempt ?? {};
-      const own = result?.handover ? await readPassed(run, result.handover) : null;
-      const given: Given = await Promise.all(
-        [...fromKernel, ...(order?.inputs ?? [])].map(async ({ step, handover }) => ({
-          step,
-          passed: await readPassed(run, handover)
-        }))
-      );
+      const { inputs = [], own = null } = attempt ? await readInputs(run, attempt) : {};
       const basis: StepIo['basis'] = own ? 'seen' : attempt ? 'expected' : 'none';
-      const keys = own ? keysRead(own) : attempt ? keysNamed(run.plan, records.step) : [];
-      const inputs = keys.flatMap(key => inputAt(run, key, given, own) ?? []);
-      return { name: records.step.name, basis, inputs, own, result };
+      return { name: records.step.name, basis, inputs, own, result: attempt?.result };
     })
   );
 
@@ -73,6 +64,23 @@ export async function describeIo(run: StoredRun, name?: string): Promise<StepIo[
       }
     };
   });
+}
+
+/** What an attempt read, and its own handover. Without one, what its code names. */
+export async function readInputs(
+  run: StoredRun,
+  { step, order, result }: IAttemptRecords
+): Promise<{ inputs: StepInput[]; own: Passed | null }> {
+  const fromKernel = run.plan.start ? [{ step: null, handover: run.plan.start }] : [];
+  const own = result?.handover ? await readPassed(run, result.handover) : null;
+  const given: Given = await Promise.all(
+    [...fromKernel, ...(order?.inputs ?? [])].map(async input => ({
+      step: input.step,
+      passed: await readPassed(run, input.handover)
+    }))
+  );
+  const keys = own ? keysRead(own) : keysNamed(run.plan, step);
+  return { inputs: keys.flatMap(key => inputAt(run, key, given, own) ?? []), own };
 }
 
 /** A blob never changes, and a page asks again and again. */

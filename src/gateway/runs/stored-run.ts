@@ -23,7 +23,7 @@ import { type IStore, readRecord, writeRecord } from '../stores/store';
 import { performerOf } from '../targets/performer';
 import type { ILaunch, IPerformer, ITarget } from '../targets/target';
 import { EngineWatch } from './engine-watch';
-import { RecordReader } from './record-reader';
+import { type IStepsApart, RecordReader } from './record-reader';
 
 /** How long a cancel waits for runners under an engine to store their files. */
 const STORING_MS = 8000;
@@ -104,6 +104,10 @@ export class StoredRun {
 
   records(): Promise<IRunRecords> {
     return this.reader.read();
+  }
+
+  stepsApart(): Promise<IStepsApart> {
+    return this.reader.readApart();
   }
 
   performer(step: Step): Promise<IPerformer> {

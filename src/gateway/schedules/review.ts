@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { SlipwayError } from '../../contract/errors';
+import { isDamage, SlipwayError } from '../../contract/errors';
 import type { Output } from '../../contract/operations';
 import type { ScheduledRun, ScheduleFailure } from '../../contract/schedules';
 import { isActive } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
-import { isDamage, summaryOf } from '../runs/catalogue';
+import { summaryOf } from '../runs/catalogue';
 import type { Tracker } from '../runs/tracker';
 import { writeAtomically } from '../stores/folder';
 import type { ClusterTarget } from '../targets/cluster/cluster';

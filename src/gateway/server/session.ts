@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { SlipwayError } from '../../contract/errors';
+import { orDamage, SlipwayError } from '../../contract/errors';
 import type { Input, LiveEvent } from '../../contract/operations';
 import { type RunSummary, TargetName } from '../../contract/runs';
 import { Catalogue } from '../burst/catalogue';
@@ -8,7 +8,6 @@ import type { IHost } from '../host/host';
 import { resolveUnderRoot } from '../io/files';
 import type { IDraft, IDraftRequest } from '../planning/draft';
 import { Planner } from '../planning/planner';
-import { isDamage } from '../runs/catalogue';
 import { StoredRun } from '../runs/stored-run';
 import { Tracker } from '../runs/tracker';
 import { LocalTarget } from '../targets/local';
@@ -135,9 +134,7 @@ export class Session {
     for (const target of targets) {
       try {
         await target.store();
-        const run = await StoredRun.open(target, id).catch((error: unknown) =>
-          isDamage(error) ? error : Promise.reject(error)
-        );
+        const run = await orDamage(StoredRun.open(target, id));
         if (run instanceof StoredRun && run.isOwn) {
           if (this.opened.size >= MOST_OPEN_RUNS) {
             this.opened.clear();

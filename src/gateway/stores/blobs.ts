@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import type * as z from 'zod';
 import { SlipwayError } from '../../contract/errors';
 import type { BlobRef } from '../../contract/plan';
-import { keys } from '../../core/store/layout';
+import { hashIn, keys } from '../../core/store/layout';
 import { sha256, sha256OfFile } from '../io/files';
 import type { Chunks } from '../io/http';
 import { type IStore, parseStored } from './store';
@@ -15,11 +15,19 @@ const SMALL_BYTES = 8 << 20;
 /** Below this, asking whether the store has it costs as much as sending it. */
 const TINY_BYTES = 16 << 10;
 
+/** Whether the store has the object. No record may name a blob yet, so a mark keeps cleaning off it. */
+export async function reuses(store: IStore, key: string): Promise<boolean> {
+  const isThere = await store.exists(key);
+  if (isThere && key.startsWith(keys.blobs)) {
+    await store.write(keys.touched(hashIn(key)!), Buffer.alloc(0));
+  }
+  return isThere;
+}
+
 export async function putBytes(store: IStore, bytes: Buffer): Promise<BlobRef> {
   const blob = { sha256: sha256(bytes), size: bytes.length };
-  const key = keys.blob(blob.sha256);
-  if (bytes.length < TINY_BYTES || !(await store.exists(key))) {
-    await store.write(key, bytes);
+  if (bytes.length < TINY_BYTES || !(await reuses(store, keys.blob(blob.sha256)))) {
+    await store.write(keys.blob(blob.sha256), bytes);
   }
   return blob;
 }
@@ -34,7 +42,7 @@ export async function putFile(store: IStore, file: string): Promise<BlobRef> {
     return putBytes(store, await readFile(file));
   }
   const blob = { sha256: await sha256OfFile(file), size };
-  if (!(await store.exists(keys.blob(blob.sha256)))) {
+  if (!(await reuses(store, keys.blob(blob.sha256)))) {
     const changed = `${file} changed while it was being bundled; wait until it is written, then run again.`;
     const chunks = verified(createReadStream(file, { highWaterMark: 1 << 20 }), blob, changed);
     await store.write(keys.blob(blob.sha256), { size, chunks });

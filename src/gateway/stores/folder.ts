@@ -4,15 +4,15 @@ import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import { errorCode, unlessMissing } from '../io/files';
 import type { Chunks } from '../io/http';
-import type { Content, IStore } from './store';
+import type { Content, IEntry, IStore, IWindow } from './store';
 
 /** A folder on this machine, or a claim that this server mounts. */
 export class FolderStore implements IStore {
   constructor(readonly uri: string) {}
 
-  async read(key: string, start = 0): Promise<Chunks | null> {
+  async read(key: string, start = 0, end = Infinity): Promise<Chunks | null> {
     const file = await this.explained(unlessMissing(open(path.join(this.uri, key))));
-    return file && file.createReadStream({ start, highWaterMark: 1 << 18 });
+    return file && file.createReadStream({ start, end: end - 1, highWaterMark: 1 << 18 });
   }
 
   async exists(key: string): Promise<boolean> {
@@ -33,6 +33,15 @@ export class FolderStore implements IStore {
         entry.isDirectory() ? this.list(`${prefix}${entry.name}/`) : prefix + entry.name
       );
     return (await Promise.all(found)).flat().sort();
+  }
+
+  async entries(prefix: string, { after = '', limit }: IWindow = {}): Promise<IEntry[]> {
+    const wanted = (await this.list(prefix)).filter(key => key > after).slice(0, limit);
+    const found = wanted.map(async key => {
+      const status = await this.explained(unlessMissing(stat(path.join(this.uri, key))));
+      return status ? { key, size: status.size, ageMs: Date.now() - status.mtimeMs } : [];
+    });
+    return (await Promise.all(found)).flat();
   }
 
   remove(keyOrPrefix: string): Promise<void> {

@@ -2,7 +2,7 @@ import type http from 'node:http';
 import { SlipwayError } from '../../contract/errors';
 import type { BlobRef } from '../../contract/plan';
 import { type Chunks, type IReply, send, textOf } from '../io/http';
-import type { Content, IStore } from './store';
+import type { Content, IEntry, IStore, IWindow } from './store';
 
 const ORIGIN = new URL('http://porter');
 const SILENCE_MS = 30_000;
@@ -20,9 +20,9 @@ export class PorterStore implements IStore {
     this.uri = `pvc://${claim}`;
   }
 
-  async read(key: string, start = 0): Promise<Chunks | null> {
-    const reply = await this.call('GET', `${key}?start=${start}`);
-    return reply.status === 404 ? null : reply.body;
+  async read(key: string, start = 0, end?: number): Promise<Chunks | null> {
+    const reply = await this.call('GET', `${key}?start=${start}${end ? `&end=${end}` : ''}`);
+    return reply.status === 404 ? null : end ? firstBytes(reply.body, end - start) : reply.body;
   }
 
   async exists(key: string): Promise<boolean> {
@@ -35,6 +35,18 @@ export class PorterStore implements IStore {
 
   async list(prefix: string): Promise<string[]> {
     return JSON.parse(await textOf((await this.call('GET', prefix)).body));
+  }
+
+  async entries(prefix: string, { after = '', limit }: IWindow = {}): Promise<IEntry[]> {
+    const query = new URLSearchParams({ entries: '1', after, limit: `${limit ?? ''}` });
+    const found = JSON.parse(await textOf((await this.call('GET', `${prefix}?${query}`)).body));
+    if (typeof found[0] === 'string') {
+      throw new SlipwayError(
+        'conflict',
+        `The pod that serves ${this.uri} is from an earlier release; delete it, and Slipway starts another.`
+      );
+    }
+    return found;
   }
 
   async remove(keyOrPrefix: string): Promise<void> {
@@ -92,5 +104,17 @@ export class PorterStore implements IStore {
       );
     }
     return reply;
+  }
+}
+
+/** A porter from an earlier release sends all the rest. */
+async function* firstBytes(chunks: Chunks, count: number): Chunks {
+  let left = count;
+  for await (const chunk of chunks) {
+    yield chunk.subarray(0, left);
+    left -= chunk.length;
+    if (left < 0) {
+      return;
+    }
   }
 }

@@ -5,21 +5,16 @@ import { type Chunks, inPieces } from '../io/http';
 import type { IS3Location } from './location';
 import { S3Client, xml } from './s3-client';
 import { MOST_PARTS, Upload } from './s3-upload';
-import type { Content, IStore } from './store';
+import type { Content, IEntry, IStore, IWindow } from './store';
 
 const PART_BYTES = 16 << 20;
+const MOST_LISTED = 1000;
 
 export interface IRange {
   start: number;
   /** Exclusive. By default the object's end. */
   end?: number;
   signal?: AbortSignal;
-}
-
-export interface IListed {
-  key: string;
-  /** By the server's clock alone, to about a second. */
-  ageMs: number;
 }
 
 export class S3Store implements IStore {
@@ -44,8 +39,8 @@ export class S3Store implements IStore {
     return new S3Store({ ...this.location, uri: `${this.uri}/${folder}` }, this.client.agent);
   }
 
-  async read(key: string, start = 0): Promise<Chunks | null> {
-    return (await this.readRange(key, { start }))?.chunks ?? null;
+  async read(key: string, start = 0, end?: number): Promise<Chunks | null> {
+    return (await this.readRange(key, { start, end }))?.chunks ?? null;
   }
 
   async readRange(key: string, range: IRange): Promise<{ etag?: string; chunks: Chunks } | null> {
@@ -72,13 +67,18 @@ export class S3Store implements IStore {
   }
 
   async list(prefix: string): Promise<string[]> {
-    return (await this.listDated(prefix)).map(({ key }) => key).sort();
+    return (await this.entries(prefix)).map(({ key }) => key).sort();
   }
 
-  async listDated(prefix: string): Promise<IListed[]> {
+  async entries(prefix: string, { after, limit = Infinity }: IWindow = {}): Promise<IEntry[]> {
     const { client } = this;
-    const found: IListed[] = [];
-    const query: Record<string, string> = { 'list-type': '2', prefix: client.prefix + prefix };
+    const found: IEntry[] = [];
+    const query: Record<string, string> = {
+      'list-type': '2',
+      prefix: client.prefix + prefix,
+      ...(after && { 'start-after': client.prefix + after }),
+      ...(limit < MOST_LISTED && { 'max-keys': String(limit) })
+    };
     for (;;) {
       const { text, headers } = await client.complete('GET', null, { query });
       const page = xml.parse(text).ListBucketResult;
@@ -86,12 +86,13 @@ export class S3Store implements IStore {
         throw client.unreachable('what answers there is not S3');
       }
       const now = Date.parse(headers.date ?? '') || Date.now();
-      for (const { Key, LastModified } of (page.Contents ?? []) as Record<string, string>[]) {
+      const listed: Record<string, string>[] = page.Contents ?? [];
+      for (const { Key, Size, LastModified } of listed.filter(({ Key }) => !Key.endsWith('/'))) {
         const ageMs = Math.max(now - Date.parse(LastModified), 0);
-        found.push({ key: Key.slice(client.prefix.length), ageMs });
+        found.push({ key: Key.slice(client.prefix.length), size: Number(Size), ageMs });
       }
-      if (page.IsTruncated !== 'true') {
-        return found.filter(({ key }) => !key.endsWith('/'));
+      if (page.IsTruncated !== 'true' || found.length >= limit) {
+        return found.slice(0, limit);
       }
       query['continuation-token'] = page.NextContinuationToken;
     }

@@ -6,17 +6,32 @@ import type { Chunks } from '../io/http';
 
 export type Content = Buffer | { size: number; chunks: Chunks };
 
+export interface IEntry {
+  key: string;
+  size: number;
+  /** Since it was written, by the store's own clock and to about a second. */
+  ageMs: number;
+}
+
+export interface IWindow {
+  /** Only keys above this one. */
+  after?: string;
+  limit?: number;
+}
+
 /** Objects by key. A prefix ends in a slash. */
 export interface IStore {
   /** For people: a path, `s3://bucket/prefix` or `pvc://claim`. */
   readonly uri: string;
-  /** Null if there is no such object. */
-  read(key: string, start?: number): Promise<Chunks | null>;
+  /** Null if there is no such object. `end` is exclusive, and above `start`. */
+  read(key: string, start?: number, end?: number): Promise<Chunks | null>;
   exists(key: string): Promise<boolean>;
   /** Atomic. With `once`, an existing object is left as it is and the answer is false. */
   write(key: string, content: Content, once?: boolean): Promise<boolean>;
   /** All keys under the prefix, ascending. */
   list(prefix: string): Promise<string[]>;
+  /** Like `list`, with sizes and ages. */
+  entries(prefix: string, window?: IWindow): Promise<IEntry[]>;
   /** One key, or all under a prefix. */
   remove(keyOrPrefix: string): Promise<void>;
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { BlobRef } from '../../contract/plan';
+import { reuses } from './blobs';
 import { FolderStore } from './folder';
 import { PorterStore } from './porter';
 import { S3Store } from './s3';
@@ -79,7 +80,7 @@ async function moveAll(
   const distinct = [...new Map(items.map(item => [item.to, item])).values()];
   const present = await pLimit(MOST_AT_ONCE).map(
     distinct,
-    item => signal.aborted || to.exists(item.to).catch(fail)
+    item => signal.aborted || reuses(to, item.to).catch(fail)
   );
   signal.throwIfAborted();
   const lacking = distinct.filter((_, index) => !present[index]);

@@ -1,9 +1,10 @@
 import pLimit from 'p-limit';
+import { isDamage } from '../../contract/errors';
 import type { Line, Window } from '../../contract/usage';
 import { type Footprint, footprintOf, linesOf } from '../../core/run-usage/lines';
 import { isActive } from '../../core/runs/state';
 import { type IUsageKey, keys } from '../../core/store/layout';
-import { isDamage, readIndex } from '../runs/catalogue';
+import { readIndex } from '../runs/catalogue';
 import { allAttempts, StoredRun } from '../runs/stored-run';
 import type { IStore } from '../stores/store';
 import type { ITarget } from '../targets/target';

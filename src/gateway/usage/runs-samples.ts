@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
+import { isDamage } from '../../contract/errors';
 import { UsageRecord } from '../../contract/records';
 import { type IUsageKey, newestUsage } from '../../core/store/layout';
-import { isDamage } from '../runs/catalogue';
 import { type IStore, readRecord } from '../stores/store';
 
 const READS_AT_ONCE = 8;
