@@ -47,7 +47,7 @@ def step_folder(run_id: str, step: str) -> str:
 
 
 def touched(sha256: str) -> str:
-    return f"v1/touched/{sha256}"
+    return f"v1/touched/{sha256[:2]}/{sha256}"
 
 
 def verdict(run_id: str, step: str) -> str:

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { artifactOperations, OneFile } from './artifacts';
 import { burstOperations } from './burst-operations';
 import { cellsOperations } from './cells';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
@@ -149,6 +150,7 @@ export const operations = {
   /** Kubernetes has no cancel: the job is deleted, with its pods and their logs. */
   cancelJob: operation('DELETE', 'jobs/:kind/:name', OneJob, Nothing),
 
+  ...artifactOperations,
   ...burstOperations,
   ...cellsOperations,
   ...stepIoOperations,
@@ -165,6 +167,7 @@ export const operations = {
 export const streams = {
   /** A file or an output. Without a step, the last step's of that name. */
   file: operation('GET', 'runs/:id/file', RunOrStep.extend({ name: z.string() }), z.never()),
+  artifact: operation('GET', 'artifacts/:id/content', OneFile, z.never()),
   /** Server-sent events, each a `LiveEvent`. `listener` is a name for `followTopics`. */
   events: operation('GET', 'events', z.object({ listener: RequestId.optional() }), z.never())
 };

@@ -53,6 +53,9 @@ export type ConductorRecord = z.infer<typeof ConductorRecord>;
 /** Names the run in Kubeflow Pipelines. */
 export const PipelineRecord = Written.extend({ id: z.string() });
 
+/** Leads back from that to the run's own id. */
+export const PipelineIndexEntry = z.object({ run: z.string() });
+
 /** How Pipelines ended a run whose steps did not all succeed. `step` is an id. */
 export const PipelineEnd = Written.extend({
   cancelled: z.boolean(),

@@ -32,8 +32,8 @@ export const RunTemplate = z.object({
   /** How its runs' ids begin. */
   name: z.string(),
   schedule: z.string().nullable(),
-  /** It was made for one submitted run, and is needed no longer than that. */
-  isForOneRun: z.boolean().optional(),
+  /** The one submitted run that it was made for. It is needed no longer than that. */
+  run: z.string().optional(),
   /** The values that replace defaults, as JSON text. */
   parameters: z.record(z.string(), z.string()),
   /** Every parameter as Pipelines was given it. A value that differs is an override. */

@@ -61,9 +61,11 @@ export interface IKfpIr {
   pipelineInfo?: { name?: string };
   root?: IKfpComponent;
   components?: Record<string, IKfpComponent | undefined>;
+  deploymentSpec?: { executors?: Record<string, { container?: { image?: string } } | undefined> };
 }
 
 export interface IKfpComponent {
+  executorLabel?: string;
   inputDefinitions?: { parameters?: Record<string, IKfpParameter> };
   dag?: { tasks?: Record<string, IKfpTask> };
 }

@@ -9,7 +9,7 @@ import { fromExecution, fromNodes, settle } from './task-progress';
 import { leavesOf, recordedLeaves } from './task-tree';
 import { asTyped } from './typed-values';
 
-const LOG_PORT = 'executor-logs';
+export const LOG_PORT = 'executor-logs';
 
 export interface IForeignStep extends PipelineStep {
   /** Its task's key in the IR. */

@@ -11,6 +11,9 @@ export interface IMetadataNode {
   updated: number;
 }
 
+/** A run's: its name is the run's id. */
+export type IMetadataContext = IMetadataNode;
+
 export interface IMetadataArtifact extends IMetadataNode {
   uri: string;
 }
@@ -45,6 +48,12 @@ export interface IRunMetadata {
 }
 
 export const METRICS_TYPE = 'system.Metrics';
+
+/** The bucket and key of a URI on S3. What it says of a server is not taken. */
+export function objectAt(uri: string): { bucket: string; key: string } | null {
+  const [, bucket, key] = /^(?:minio|s3):\/\/([a-z0-9][a-z0-9.-]*)\/([^?]+)/.exec(uri) ?? [];
+  return key && !key.split('/').includes('..') ? { bucket, key } : null;
+}
 
 /** What a step said about an artifact, without Pipelines' own notes and wrappers. */
 export function userMetadata({ properties }: IMetadataArtifact): Record<string, unknown> {

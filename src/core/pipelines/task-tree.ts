@@ -15,6 +15,9 @@ export interface ILeaf {
   execution: IMetadataExecution | undefined;
   /** It is inside a condition that was false, or a loop over nothing. */
   isLeftOut: boolean;
+  image?: string;
+  /** The parameters that it takes from other tasks beside it. */
+  takes: { name: string; task: string }[];
 }
 
 /** Each comes after those that it waits for. */
@@ -78,7 +81,22 @@ export function leavesOf(ir: IKfpIr, executions: IMetadataExecution[]): ILeaf[] 
       return visitDag(component, { ...scope, isLeftOut });
     }
     const id = path.join('/');
-    leaves.push({ id, key, name: task.taskInfo?.name ?? key, after, execution, isLeftOut });
+    const { image } =
+      ir.deploymentSpec?.executors?.[component?.executorLabel ?? '']?.container ?? {};
+    const takes = Object.entries(task.inputs?.parameters ?? {}).flatMap(([name, from]) => {
+      const producer = from.taskOutputParameter?.producerTask;
+      return producer ? { name, task: producer } : [];
+    });
+    leaves.push({
+      id,
+      key,
+      name: task.taskInfo?.name ?? key,
+      after,
+      execution,
+      isLeftOut,
+      image,
+      takes
+    });
     return [id];
   }
 
@@ -97,7 +115,7 @@ export function recordedLeaves(executions: IMetadataExecution[]): ILeaf[] {
     const twins = sameKey.get(key)!;
     const id = twins.length > 1 ? `${twins.indexOf(execution)}/${key}` : key;
     const name = String(execution.properties.display_name || key);
-    return { id, key, name, after: [], execution, isLeftOut: false };
+    return { id, key, name, after: [], execution, isLeftOut: false, takes: [] };
   });
 }
 

@@ -42,7 +42,7 @@ export const keys = {
   blobs: 'v1/blobs/',
   blob: (sha256: string) => `v1/blobs/${sha256.slice(0, 2)}/${sha256}`,
   /** Written anew whenever a blob is found in the store instead of being sent. */
-  touched: (sha256: string) => `v1/touched/${sha256}`,
+  touched: (sha256: string) => `v1/touched/${sha256.slice(0, 2)}/${sha256}`,
   touchedBlobs: 'v1/touched/',
   /** What a deleted run named, while that counts as just used. */
   deleted: (run: string) => `v1/deleted/${run}.json`,
@@ -104,6 +104,7 @@ export const keys = {
   readIndex: (sha256: string) => `v1/index/reads/${sha256}/`,
   readIndexEntry: (attempt: IAttempt, sha256: string, time: number) =>
     `v1/index/reads/${sha256}/${inverted(time)}.${replica(attempt)}`,
+  copies: 'v1/index/copies/',
   copyIndex: (sha256: string) => `v1/index/copies/${sha256}/`,
   copyIndexEntry: (artifact: string, sha256: string, time: number) =>
     `v1/index/copies/${sha256}/${inverted(time)}.${artifact}`,
@@ -123,11 +124,9 @@ export function indexKeysOf(attempt: IAttempt, step: Step, result: ResultRecord)
   return [...new Set(all)];
 }
 
-/** The hash of the blob that a key or a URI is about. */
+/** The hash in the key of a blob or of its mark. */
 export function hashIn(key: string): string | undefined {
-  return /(?:^|\/)v1\/(?:blobs\/..|touched|index\/(?:uses|reads|copies))\/([0-9a-f]{64})(?:\/|$)/.exec(
-    key
-  )?.[1];
+  return /^v1\/(?:blobs|touched)\/..\/([0-9a-f]{64})$/.exec(key)?.[1];
 }
 
 export function parseCopyIndexEntry(key: string): { artifact: string; time: number } | null {

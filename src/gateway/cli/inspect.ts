@@ -1,10 +1,9 @@
 import type { Check } from '../../contract/connection';
-import { formatBytes, formatDuration } from '../../core/format';
+import { formatDuration } from '../../core/format';
 import { describeValues } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
 import { causeAndFix, checkNode } from '../doctor/checks';
 import type { IHost } from '../host/host';
-import { artifactsOf } from '../runs/artifacts';
 import { findRuns, readIndex, summaryOf } from '../runs/catalogue';
 import { LocalTarget } from '../targets/local';
 import { follow } from './follow';
@@ -67,22 +66,6 @@ export async function cancel(host: IHost, id: string, options: ITargetOptions): 
   const run = await openRun(host, id, options);
   await run.cancel();
   reportEnd(run, await follow(run, null));
-  return EXIT.done;
-}
-
-export async function artifacts(host: IHost, id: string, options: ITargetOptions): Promise<number> {
-  const run = await openRun(host, id, options);
-  const found = artifactsOf(run.store, await run.records());
-  if (options.json) {
-    printJson(found);
-  } else if (found.length) {
-    printTable([
-      ['NAME', 'STEP', 'SIZE', 'URI'],
-      ...found.map(({ name, step, size, uri }) => [name, step, formatBytes(size), uri])
-    ]);
-  } else {
-    say(`The run ${id} has stored no files or outputs.`);
-  }
   return EXIT.done;
 }
 

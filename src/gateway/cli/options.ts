@@ -95,6 +95,12 @@ export function teamOf(host: IHost, options: ITargetOptions): Team | undefined {
         new (await import('../targets/cluster/cluster')).ClusterTarget(host, options).client;
 }
 
+/** The path by which a run's records name this notebook. */
+export async function sourceOf(notebook: string): Promise<string> {
+  const folder = await realpath(path.dirname(notebook)).catch(() => path.resolve(notebook, '..'));
+  return path.join(folder, path.basename(notebook));
+}
+
 export async function draftFrom(
   host: IHost,
   notebook: string,
@@ -109,11 +115,11 @@ export async function draftFrom(
   const forAll = COMPUTE_FLAGS.filter(
     flag => !train || options[flag] === '' || (flag !== 'gpus' && flag !== 'profile')
   );
-  const folder = await realpath(path.dirname(notebook)).catch(() => path.resolve(notebook, '..'));
+  const file = await sourceOf(notebook);
   const planner = new Planner(host);
   try {
     return await planner.draft({
-      file: path.join(folder, path.basename(notebook)),
+      file,
       root: '/',
       split: options.split,
       parameters: Object.fromEntries(param.map(splitParameter)),

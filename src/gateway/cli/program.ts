@@ -1,4 +1,5 @@
 import { Command, CommanderError, Option } from 'commander';
+import type { ItemKind } from '../../contract/artifacts';
 import { SlipwayError } from '../../contract/errors';
 import type { IHost } from '../host/host';
 import { errorCode } from '../io/files';
@@ -6,6 +7,8 @@ import { withNotebook } from './notebook-flags';
 import { EXIT, say } from './terminal';
 
 type Action<Args extends unknown[]> = (host: IHost, ...args: Args) => Promise<number>;
+
+const KINDS: ItemKind[] = ['dataset', 'model', 'metrics', 'file', 'notebook', 'value', 'execution'];
 
 // Each command loads only its own code and schemas.
 const inspect = () => import('./inspect');
@@ -101,9 +104,21 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
   );
   withJson(
     command(
-      'artifacts <run>',
-      'list the files and outputs of a run',
-      async () => (await inspect()).artifacts
+      'artifacts [run]',
+      'list the files and outputs of a run, or the newest artifacts of all runs',
+      async () => (await import('./artifacts')).artifacts
+    )
+  )
+    .addOption(new Option('--kind <kind>', 'only those of this kind').choices(KINDS))
+    .option('--notebook <path>', 'only those of runs of this notebook')
+    .option('--search <words>', 'only those with all these in their name, type, step or run')
+    .option('--pinned', 'only those that are pinned')
+    .option('--limit <count>', 'the most to list (default: 100, or all of a run)');
+  withJson(
+    command(
+      'lineage <artifact>',
+      'show what an artifact or execution came from, and what came of it',
+      async () => (await import('./artifacts')).lineage
     )
   );
   withJson(

@@ -22,3 +22,12 @@ export function memoizeFor<T>(milliseconds: number, make: () => Promise<T>): () 
     return kept();
   };
 }
+
+/** Like `memoize`, for each key. */
+export function memoizeEach<T>(work: (key: string) => Promise<T>): (key: string) => Promise<T> {
+  const known = new Map<string, () => Promise<T>>();
+  return key => {
+    known.set(key, known.get(key) ?? memoize(() => work(key)));
+    return known.get(key)!();
+  };
+}

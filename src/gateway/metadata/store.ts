@@ -2,6 +2,7 @@ import { messageOf, SlipwayError } from '../../contract/errors';
 import {
   EXECUTION_STATES,
   type IMetadataArtifact,
+  type IMetadataContext,
   type IMetadataEvent,
   type IMetadataExecution,
   type IMetadataNode,
@@ -13,6 +14,9 @@ import { encode, type IFields, Message, structOf } from './wire';
 const SERVICE = '/ml_metadata.MetadataStoreService';
 /** The most that the server gives on one page. */
 const PAGE = 100;
+const RUN_TYPE = 'system.PipelineRun';
+/** After a failure, so that a silent service slows down only one request in so long. */
+const REST_MS = 15_000;
 const DIRECTIONS: Record<number, IMetadataEvent['direction'] | undefined> = {
   3: 'input',
   4: 'output'
@@ -24,16 +28,36 @@ const DIRECTIONS: Record<number, IMetadataEvent['direction'] | undefined> = {
  * Field numbers are those of metadata_store.proto and metadata_store_service.proto.
  */
 export class MetadataStore {
+  private failure: { error: SlipwayError; until: number } | null = null;
+
   /** `explain` words a failure, given its cause. */
   constructor(
     private readonly channel: Channel,
     private readonly explain: (cause: string) => string
   ) {}
 
-  /** The id of a run's context. Null until the run's first pod has made it. */
-  async contextOfRun(run: string): Promise<string | null> {
-    const reply = await this.call('GetContextByTypeAndName', { 1: 'system.PipelineRun', 2: run });
-    return reply.has(1) ? reply.message(1).id(1) : null;
+  /** Null until the run's first pod has made it. */
+  async runNamed(run: string): Promise<IMetadataContext | null> {
+    const reply = await this.call('GetContextByTypeAndName', { 1: RUN_TYPE, 2: run });
+    return reply.has(1) ? contextOf(reply.message(1)) : null;
+  }
+
+  /** Oldest first, and of any namespace. */
+  async runsOf(node: 'Artifact' | 'Execution', id: string): Promise<IMetadataContext[]> {
+    const reply = await this.call(`GetContextsBy${node}`, { 1: BigInt(id) });
+    return reply
+      .messages(1)
+      .map(contextOf)
+      .filter(({ type }) => type === RUN_TYPE)
+      .sort(byId);
+  }
+
+  /** Oldest first, and of any namespace. */
+  async artifactsAt(uri: string): Promise<IMetadataArtifact[]> {
+    return (await this.call('GetArtifactsByURI', { 2: uri }))
+      .messages(1)
+      .map(artifactOf)
+      .sort(byId);
   }
 
   async executionsIn(context: string): Promise<IMetadataExecution[]> {
@@ -91,14 +115,28 @@ export class MetadataStore {
   }
 
   private async call(method: `Get${string}`, request: IFields): Promise<Message> {
+    if (this.failure && Date.now() < this.failure.until) {
+      throw this.failure.error;
+    }
     try {
       return new Message(await this.channel(`${SERVICE}/${method}`, encode(request)));
-    } catch (error) {
-      throw error instanceof SlipwayError
-        ? error
-        : new SlipwayError('unreachable', this.explain(messageOf(error)));
+    } catch (cause) {
+      const error =
+        cause instanceof SlipwayError
+          ? cause
+          : new SlipwayError('unreachable', this.explain(messageOf(cause)));
+      this.failure = { error, until: Date.now() + REST_MS };
+      throw error;
     }
   }
+}
+
+function contextOf(context: Message): IMetadataContext {
+  return nodeOf(context, { name: 3, type: 6, created: 7, updated: 8 });
+}
+
+function byId(a: IMetadataNode, b: IMetadataNode): number {
+  return Number(BigInt(a.id) - BigInt(b.id));
 }
 
 function artifactOf(artifact: Message): IMetadataArtifact {

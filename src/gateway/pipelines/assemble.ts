@@ -36,7 +36,7 @@ export async function assemble(
   const parameters = valuesOf(blueprint.parameters);
   const template = await putTemplate(store, planned, plan, place, {
     schedule: schedule ?? null,
-    ...(run && { isForOneRun: true }),
+    run,
     sent: parameters,
     isComponent: blueprint.isComponent,
     choices,

@@ -1,5 +1,4 @@
 import pLimit from 'p-limit';
-import * as z from 'zod';
 import { type Problem, SlipwayError } from '../../contract/errors';
 import type { Input, Output } from '../../contract/operations';
 import {
@@ -8,6 +7,7 @@ import {
   PipelineStep,
   type PipelineStepLog
 } from '../../contract/pipelines';
+import { PipelineIndexEntry } from '../../contract/records';
 import { type IKfpExperiment, type IKfpRun, irOf } from '../../core/pipelines/api';
 import { endingOf, type IEnding } from '../../core/pipelines/argo';
 import { foreignSteps, metricsOfRun } from '../../core/pipelines/foreign-steps';
@@ -155,7 +155,7 @@ export class RunBrowser {
     await pLimit(AT_ONCE).map(store ? open : [], async run => {
       const entry = isAnswering
         ? await optional(
-            readRecord(store!, keys.pipelineIndexEntry(run.run_id), z.object({ run: z.string() }))
+            readRecord(store!, keys.pipelineIndexEntry(run.run_id), PipelineIndexEntry)
           )
         : undefined;
       isAnswering &&= entry !== undefined;

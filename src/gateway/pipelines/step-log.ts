@@ -3,6 +3,7 @@ import { SlipwayError } from '../../contract/errors';
 import type { PipelineStepLog } from '../../contract/pipelines';
 import { podOfTask } from '../../core/pipelines/argo';
 import type { IForeignStep } from '../../core/pipelines/foreign-steps';
+import { objectAt } from '../../core/pipelines/metadata';
 import { RUN_LABEL } from '../../core/pipelines/sighting';
 import type { Chunks } from '../io/http';
 import { type KubernetesClient, KubernetesError, tolerating } from '../kubernetes/client';
@@ -75,10 +76,12 @@ async function findPod(client: KubernetesClient, run: string, step: IForeignStep
 
 /** A pipeline can write any address into its records, so only the path is used, on our own store's server. */
 async function storedLog(openStore: () => Promise<IStore>, uri: string): Promise<Chunks | null> {
-  const [, bucket, key] = /^(?:minio|s3):\/\/([a-z0-9][a-z0-9.-]*)\/([^?]+)/.exec(uri) ?? [];
+  const object = objectAt(uri);
   try {
-    const store = key && !key.split('/').includes('..') ? await openStore() : null;
-    return store instanceof S3Store ? await store.bucketNamed(bucket).read(key) : null;
+    const store = object && (await openStore());
+    return store instanceof S3Store
+      ? await store.bucketNamed(object!.bucket).read(object!.key)
+      : null;
   } catch (error) {
     if (error instanceof SlipwayError && error.code !== 'unreachable') {
       return null;

@@ -24,6 +24,12 @@ export class Transport {
     private readonly isInPod: boolean
   ) {}
 
+  /** Another server of the same install, with the same credential. */
+  at(url: URL): Transport {
+    const endpoint = { ...this.endpoint, url, address: url.origin };
+    return new Transport(endpoint, this.credential, this.isInPod);
+  }
+
   /** `path` is under the endpoint's own. */
   async json<T>(method: string, path: string, call: ICall = {}): Promise<T> {
     const { endpoint } = this;

@@ -6,6 +6,7 @@ import type { Input } from '../../contract/operations';
 import type { StoredFile } from '../../contract/plan';
 import type { Artifact, BringOutcome } from '../../contract/runs';
 import { isInside, realLocation, resolveUnderRoot, sha256OfFile, unlessMissing } from '../io/files';
+import { recordCopies } from '../lineage/copies';
 import { openBlob } from '../stores/blobs';
 import { writeAtomically } from '../stores/folder';
 import { artifactsOf, finalFiles } from './artifacts';
@@ -38,7 +39,8 @@ export async function bringFiles(
   root: string,
   { names, replace, skip }: Input<'bringFiles'>
 ): Promise<BringOutcome> {
-  const all = finalFiles(await run.records());
+  const records = await run.records();
+  const all = finalFiles(records);
   const byName = new Map(all.map(file => [file.name, file]));
   const files = names?.map(name => byName.get(name) ?? missingFile(run, name)) ?? all;
   const [replaced, skipped] = [new Set(replace), new Set(skip)];
@@ -77,6 +79,14 @@ export async function bringFiles(
       (written ? outcome.brought : outcome.conflicts).push(file.name);
     });
   }
+  const here = new Set([...outcome.brought, ...outcome.identical]);
+  const copies = artifactsOf(run.store, records).filter(
+    ({ name, type, sha256 }) => !type && here.has(name) && byName.get(name)!.sha256 === sha256
+  );
+  await recordCopies(
+    async () => run.store,
+    copies.sort((a, b) => b.size - a.size)
+  );
   return outcome;
 }
 

@@ -1,8 +1,10 @@
 import pLimit from 'p-limit';
 import { isDamage, SlipwayError, unlessDamaged } from '../../contract/errors';
 import type { RunSummary } from '../../contract/runs';
+import { counted } from '../../core/format';
 import { isActive, type IStepRecords, matchesSearch } from '../../core/runs/state';
 import { indexKeysOf, keys, parseRunIndexEntry } from '../../core/store/layout';
+import { DAY_MS, writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
 import { StoredRun } from './stored-run';
 
@@ -64,9 +66,16 @@ export async function findRuns(
   return found.slice(0, limit);
 }
 
-/** Remove a run's records, log, checkpoints, usage and cluster objects. Blobs stay: other runs may share them. */
+/** Remove a run's records, log, checkpoints, usage and cluster objects. Blobs stay until cleaning: other runs may share them. */
 export async function deleteRun(target: ITarget, id: string): Promise<void> {
   const store = await target.store();
+  const pins = (await store.list(keys.pins)).filter(key => key.startsWith(keys.pin(`${id}.`)));
+  if (pins.length && (await store.exists(keys.run(id)))) {
+    throw new SlipwayError(
+      'conflict',
+      `The run ${id} has ${counted(pins.length, 'pinned artifact')}; unpin under Artifacts first.`
+    );
+  }
   const readable = async () => {
     const run = await StoredRun.open(target, id);
     return run && { run, ...(await run.status()) };
@@ -79,6 +88,15 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
         'conflict',
         `The run ${id} is still ${summary.state}; cancel it first.`
       );
+    }
+    const results = records.steps.flatMap(({ attempts }) =>
+      attempts.flatMap(({ result }) => result ?? [])
+    );
+    const reused = results.filter(
+      ({ reusedFrom, time }) => reusedFrom && Date.now() - time < DAY_MS
+    );
+    if (reused.length) {
+      await writeRecord(store, keys.deleted(id), { reused });
     }
     if (records.pipeline?.id && !run.record.isPart) {
       await target.engine?.remove(records.pipeline.id);

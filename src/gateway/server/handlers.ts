@@ -15,6 +15,7 @@ import { readLogPage } from '../runs/log';
 import { preflight } from '../runs/preflight';
 import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
+import { artifactHandlers } from './artifact-handlers';
 import { burstHandlers } from './burst-handlers';
 import { exportHandlers } from './export-handlers';
 import { historyHandlers } from './history-handlers';
@@ -83,6 +84,7 @@ export function createHandlers(session: Session): Handlers {
     },
 
     ...profileHandlers(session.host, team),
+    ...artifactHandlers(session),
     ...burstHandlers(session),
     ...jobHandlers(cluster),
     ...pipelinesHandlers(session),

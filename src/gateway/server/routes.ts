@@ -1,7 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import path from 'node:path';
 import { unescape } from 'node:querystring';
-import { pipeline } from 'node:stream/promises';
 import type * as z from 'zod';
 import { parseOrRefuse, type Problem, SlipwayError, toProblem } from '../../contract/errors';
 import {
@@ -11,9 +10,12 @@ import {
   operations,
   streams
 } from '../../contract/operations';
+import { fileNameOf } from '../../core/lineage/items';
+import { contentOf, fileAmong } from '../artifacts/content';
 import { textOf } from '../io/http';
 import { findArtifact } from '../runs/bring';
 import { openBlob } from '../stores/blobs';
+import { sendFile } from './downloads';
 import { createHandlers } from './handlers';
 import type { Session } from './session';
 
@@ -63,14 +65,12 @@ export function createListener(session: Session): RequestListener {
       const run = await session.run(id);
       const file = await findArtifact(run, name, step);
       const saveAs = file.type ? `${name}.pkl` : path.basename(name);
-      const chunks = await openBlob(run.store, file);
-      // Always a download: a run's HTML must not be shown with the server's origin.
-      response.writeHead(200, {
-        'content-type': 'application/octet-stream',
-        'content-length': file.size,
-        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(saveAs).replaceAll("'", '%27')}`
-      });
-      await pipeline(chunks, response);
+      await sendFile(response, saveAs, file.size, await openBlob(run.store, file));
+    }),
+    route(streams.artifact, async ({ id, file: name }, response) => {
+      const found = await session.library().find(id);
+      const file = fileAmong(await (await contentOf(found)).files(), found, name);
+      await sendFile(response, fileNameOf(found.item, name), file.size, await file.open());
     })
   ];
   return (request, response) =>

@@ -6,6 +6,8 @@ import { Catalogue } from '../burst/catalogue';
 import { homesOf } from '../burst/homes';
 import type { IHost } from '../host/host';
 import { resolveUnderRoot } from '../io/files';
+import type { Library } from '../lineage/library';
+import { openLibrary } from '../lineage/open';
 import type { IDraft, IDraftRequest } from '../planning/draft';
 import { Planner } from '../planning/planner';
 import { StoredRun } from '../runs/stored-run';
@@ -48,6 +50,16 @@ export class Session {
           ['cluster', cluster]
         ]
       : [['local', this.local]];
+  }
+
+  /** For one request. A cluster that is known to be away is not waited for. */
+  library(): Library {
+    const trackers = this.trackers().map(([, tracker]) => tracker);
+    const library = openLibrary(
+      trackers.flatMap(({ target, watchProblem }) => (watchProblem ? [] : target))
+    );
+    trackers.forEach(({ watchProblem }) => watchProblem && library.note(watchProblem));
+    return library;
   }
 
   /** Of the connected namespace, from a watch. */

@@ -54,15 +54,19 @@ export async function putFile(store: IStore, file: string): Promise<BlobRef> {
 export async function openBlob(store: IStore, blob: BlobRef): Promise<Chunks> {
   const chunks = await store.read(keys.blob(blob.sha256));
   if (!chunks) {
-    throw new SlipwayError(
-      'not-found',
-      `${blobUri(store, blob)} is missing from the store; run the notebook again.`
-    );
+    throw missingBlob(store, blob);
   }
   return verified(
     chunks,
     blob,
     `${blobUri(store, blob)} is damaged; delete it and run the notebook again.`
+  );
+}
+
+export function missingBlob(store: IStore, blob: BlobRef): SlipwayError {
+  return new SlipwayError(
+    'not-found',
+    `${blobUri(store, blob)} is missing from the store; run the notebook again.`
   );
 }
 

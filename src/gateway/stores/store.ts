@@ -6,6 +6,9 @@ import type { Chunks } from '../io/http';
 
 export type Content = Buffer | { size: number; chunks: Chunks };
 
+/** What was written or reused within this time is never cleaned. */
+export const DAY_MS = 24 * 3600_000;
+
 export interface IEntry {
   key: string;
   size: number;

@@ -13,18 +13,20 @@ import { chooseKind } from '../../../core/workloads/choose-kind';
 import { STAND_IN_STORE } from '../../../core/workloads/sketch';
 import type { IHost } from '../../host/host';
 import { readSettings } from '../../host/settings';
+import { memoizeFor } from '../../io/memo';
 import { KubernetesClient, tolerating } from '../../kubernetes/client';
 import { findContext } from '../../kubernetes/contexts';
 import { watch } from '../../kubernetes/watch';
 import { PipelinesLink } from '../../pipelines/link';
 import { PipelinesEngine } from '../../pipelines/engine';
 import { prometheusChecks } from '../../prometheus/check';
+import { S3Store } from '../../stores/s3';
 import type { IStore } from '../../stores/store';
 import type { IClearance, ILaunch, ITarget, ITargetAddress, ITargetListener } from '../target';
 import { clusterChecks } from './checks';
 import { clear } from './clearance';
 import { EnginePods } from './engine-pods';
-import { findStore, type IClusterStore } from './find-store';
+import { findStore, type IClusterStore, onKubeflow } from './find-store';
 import { lastingAccess } from './lasting-access';
 import { Namespace } from './namespace';
 import { type IPrepared, prepare } from './preparation';
@@ -84,6 +86,16 @@ export class ClusterTarget implements ITarget {
   async store(): Promise<IStore> {
     return (await this.clusterStore()).store;
   }
+
+  /** The S3 servers that may be sent keys: that of Pipelines in this namespace, and the store's. */
+  readonly objectServers = memoizeFor(60_000, async (): Promise<S3Store[]> => {
+    const ofPipelines = onKubeflow(this.namespace, await readSettings(this.host));
+    const found = await Promise.allSettled([ofPipelines, this.clusterStore()]);
+    return found.flatMap(one => {
+      const store = one.status === 'fulfilled' && one.value?.store;
+      return store instanceof S3Store ? store : [];
+    });
+  });
 
   async wake(image?: string): Promise<void> {
     await (await this.clusterStore()).porter?.wake(image);

@@ -93,7 +93,10 @@ function onS3(location: IS3Location, settings: Settings): IClusterStore {
   };
 }
 
-async function onKubeflow(namespace: Namespace, settings: Settings): Promise<IClusterStore | null> {
+export async function onKubeflow(
+  namespace: Namespace,
+  settings: Settings
+): Promise<IClusterStore | null> {
   const { client } = namespace;
   const launcher = await tolerating(
     [403],

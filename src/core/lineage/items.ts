@@ -1,0 +1,85 @@
+import type { ArtifactKind, Item, ItemFilter } from '../../contract/artifacts';
+import { hasWords } from '../search';
+
+export function item(fields: Pick<Item, 'id' | 'kind' | 'name'> & Partial<Item>): Item {
+  const { id, kind, name } = fields;
+  const whose = { run: null, step: null, burst: null, time: null, state: null, reusedFrom: null };
+  const content = { type: null, uri: null, size: null, sha256: null, metrics: {} };
+  const first = { id, kind, name };
+  return { ...first, ...whose, ...content, isPinned: false, problem: null, ...fields };
+}
+
+const FILE_KINDS: [ArtifactKind, RegExp][] = [
+  ['notebook', /\.ipynb$/],
+  ['metrics', /(^|[/_-])metrics\.json$/],
+  ['model', /\.(pt|pth|ckpt|keras|onnx|safetensors|joblib|pb|ubj|cbm|gguf|tflite|skops)$/],
+  // These formats hold data as often as models.
+  ['model', /(model|clf|weights|checkpoint)[^/]*\.(pkl|pickle|h5|hdf5|bin)$/],
+  [
+    'dataset',
+    /\.(csv|tsv|parquet|pq|feather|arrow|orc|avro|jsonl|ndjson|npy|npz|xlsx?|h5|hdf5|tfrecords?|sqlite|db)(\.(gz|bz2|xz|zst|zip))?$/
+  ]
+];
+
+export function kindOfFile(name: string): ArtifactKind {
+  return FILE_KINDS.find(([, pattern]) => pattern.test(name.toLowerCase()))?.[0] ?? 'file';
+}
+
+const DATA_CLASS =
+  /\.(\w*DataFrame|Series|ndarray|Table|\w*Dataset(Dict)?|\w*Tensor|DataArray|cs[rc]_\w+)$/;
+const MODEL_CLASS =
+  /^(sklearn|keras|tf_keras|xgboost|lightgbm|catboost|statsmodels|transformers|torch\.nn|torchvision\.models)\./;
+const FIGURE_CLASS = /^(matplotlib|plotly|altair|PIL)\./;
+
+/** `isTicked` is false for one that was kept unasked, which only a fitted model is. */
+export function kindOfVariable(name: string, type: string, isTicked: boolean): ArtifactKind {
+  if (isTicked && DATA_CLASS.test(type)) {
+    return 'dataset';
+  }
+  const isNamedSo = /model|^net$/i.test(name) && !type.startsWith('builtins.');
+  const isModel = MODEL_CLASS.test(type) || (isNamedSo && !FIGURE_CLASS.test(type));
+  return !isTicked || isModel ? 'model' : 'value';
+}
+
+export function kindOfForeign(type: string): ArtifactKind {
+  const [, found] = /(Dataset|Model|Metrics)$/.exec(type) ?? [];
+  return found ? (found.toLowerCase() as ArtifactKind) : 'file';
+}
+
+/** A row that only says what is wrong passes any filter by kind, since its kinds are unknown. */
+export function matches(one: Item, { kind, notebook, search }: ItemFilter): boolean {
+  const isOfKind = kind ? one.kind === kind : one.kind !== 'execution';
+  const { name, step, type, burst, state, run, metrics } = one;
+  const texts = [
+    name,
+    one.kind,
+    step,
+    type,
+    burst,
+    state,
+    run?.id,
+    run?.name,
+    Object.keys(metrics)
+  ];
+  return (
+    (isOfKind || one.problem !== null) &&
+    (!notebook || run?.source === notebook) &&
+    hasWords(texts.join('\n'), search)
+  );
+}
+
+/** The name under which it is saved. It has no folder, whatever a record says. */
+export function fileNameOf({ name, kind, type, run }: Item, file = ''): string {
+  const last = (file || name).split('/').findLast(part => !/^\.*$/.test(part)) ?? 'artifact';
+  const base = last.replace(/[\p{Cc}\\]/gu, '_');
+  return isVariable({ type, run })
+    ? `${base}.pkl`
+    : kind === 'metrics' && !file && !base.includes('.')
+      ? `${base}.json`
+      : base;
+}
+
+/** Whether its bytes are a pickle of a notebook's variable. */
+export function isVariable({ type, run }: Pick<Item, 'type' | 'run'>): boolean {
+  return type !== null && !run?.isForeign;
+}

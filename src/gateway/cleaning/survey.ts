@@ -1,0 +1,131 @@
+import pLimit from 'p-limit';
+import type { Space } from '../../contract/artifacts';
+import { unlessDamaged } from '../../contract/errors';
+import { RunTemplate } from '../../contract/template';
+import { parseId } from '../../core/lineage/ids';
+import { hashIn, keys } from '../../core/store/layout';
+import type { Library } from '../lineage/library';
+import { DAY_MS, type IEntry } from '../stores/store';
+import type { ITarget } from '../targets/target';
+import { heldRuns, type Hold, HOLDS, type IHeldRun } from './held-runs';
+import { type Document, References } from './references';
+
+const AT_ONCE = 16;
+const ALL_UPSTREAM = {
+  directions: ['upstream' as const],
+  depth: Infinity,
+  width: 1000,
+  nodes: 10_000
+};
+
+export interface ISurvey {
+  space: Space;
+  entries: IEntry[];
+  runs: IHeldRun[];
+  /** The hashes of the blobs that nothing needs once the removable runs are gone. */
+  unneeded: Set<string>;
+}
+
+/** Works out what holds each object of a store. It changes nothing. */
+export async function survey(target: ITarget, library: Library, days?: number): Promise<ISurvey> {
+  const store = await target.store();
+  const references = new References(store);
+  const entries = await store.entries(keys.all);
+  const under = (prefix: string) => entries.filter(({ key }) => key.startsWith(prefix));
+  const pins = under(keys.pins).map(({ key }) => key.slice(keys.pins.length));
+  const pinned = await runsBehind(library, pins);
+  const runs = await heldRuns(target, references, entries, { pinned, days });
+
+  const holds = new Map<string, Hold>();
+  const hold = (hashes: Iterable<string>, why: Hold) => {
+    for (const sha256 of hashes) {
+      const before = holds.get(sha256);
+      holds.set(sha256, before && HOLDS.indexOf(before) < HOLDS.indexOf(why) ? before : why);
+    }
+  };
+  runs.forEach(run => hold(run.blobs, run.hold));
+
+  const blobs = under(keys.blobs).flatMap(({ key, size }) => {
+    const sha256 = hashIn(key);
+    return sha256 ? { sha256, size } : [];
+  });
+  const recent = recentHashes([...under(keys.blobs), ...under(keys.touchedBlobs)]);
+  const isLoose = (sha256: string) =>
+    !holds.has(sha256) || (holds.get(sha256) === 'removable' && recent.has(sha256));
+  const loose = blobs.filter(({ sha256 }) => isLoose(sha256));
+  const schedules = under(keys.scheduleIndex).map(({ key }) =>
+    key.slice(keys.scheduleIndex.length)
+  );
+  const staying = runs.filter(run => run.hold !== 'removable');
+  const faults = staying.flatMap(({ damage }) => damage ?? []);
+  const follow = (document: unknown) =>
+    unlessDamaged(references.of(document)).then(found => found ?? []);
+  await pLimit(AT_ONCE).map(loose, async ({ sha256, size }) => {
+    const document = await references.recognise(sha256, size);
+    const why = recent.has(sha256)
+      ? 'needed'
+      : document && holdOfTemplate(document, schedules, staying);
+    if (why) {
+      hold([sha256, ...(await follow(document))], why);
+    }
+  });
+  for (const { key } of under(keys.deletedRuns).filter(({ ageMs }) => ageMs < DAY_MS)) {
+    hold(await follow(await unlessDamaged(references.read(key))), 'needed');
+  }
+
+  const shares = Object.fromEntries(HOLDS.map(why => [why, { bytes: 0, runs: 0 }])) as Pick<
+    Space,
+    Hold
+  >;
+  const unneeded = new Set<string>();
+  for (const { sha256, size } of blobs) {
+    const held = holds.get(sha256) ?? 'removable';
+    const why = held === 'removable' && faults.length ? 'kept' : held;
+    shares[why].bytes += size;
+    if (why === 'removable') {
+      unneeded.add(sha256);
+    }
+  }
+  for (const run of runs) {
+    shares[run.hold].runs += 1;
+    shares[run.hold].bytes += total(run.entries);
+  }
+  shares.needed.bytes += total(entries) - HOLDS.reduce((sum, why) => sum + shares[why].bytes, 0);
+  const notes = faults.map(
+    fault => `No file can be removed while it is unknown what one run needs. ${fault}`
+  );
+  return { space: { store: store.uri, ...shares, notes }, entries, runs, unneeded };
+}
+
+/** Of blobs that were written or reused within a day. */
+export function recentHashes(entries: IEntry[]): Set<string> {
+  return new Set(entries.flatMap(({ key, ageMs }) => (ageMs < DAY_MS && hashIn(key)) || []));
+}
+
+/** A pinned artifact keeps its lineage, whichever store has the pin. */
+async function runsBehind(library: Library, own: string[]): Promise<Set<string>> {
+  const pins = new Set([...own, ...(await library.pins())]);
+  const found = await pLimit(AT_ONCE).map(pins, async id => {
+    const parsed = parseId(id);
+    const { nodes = [] } = (await unlessDamaged(library.lineage(id, ALL_UPSTREAM))) ?? {};
+    const behind = nodes.flatMap(({ run }) => run?.id ?? []);
+    return parsed && 'run' in parsed ? [parsed.run, ...behind] : behind;
+  });
+  return new Set(found.flat());
+}
+
+/** Nothing tells whether an exported pipeline is still in use, so its template stays for good. */
+function holdOfTemplate(document: Document, schedules: string[], runs: IHeldRun[]): Hold | null {
+  const { schedule, run, plan } = RunTemplate.safeParse(document).data ?? {};
+  if (!plan) {
+    return null;
+  }
+  if (schedule ? schedules.includes(schedule) : !run) {
+    return 'needed';
+  }
+  return runs.find(one => one.id === run || one.plan === plan.sha256)?.hold ?? null;
+}
+
+function total(entries: IEntry[]): number {
+  return entries.reduce((sum, { size }) => sum + size, 0);
+}

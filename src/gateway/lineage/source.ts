@@ -1,0 +1,82 @@
+import type { Direction, Item, Origin } from '../../contract/artifacts';
+import type { ILinks } from '../../core/lineage/walk';
+import type { Chunks } from '../io/http';
+import type { IStore } from '../stores/store';
+
+export interface IListedRun {
+  id: string;
+  time: number;
+  /** A listing from here begins with this run. */
+  position: string;
+  /** Its artifacts and executions, but none that another source lists. */
+  items(): Promise<Item[]>;
+}
+
+export interface IFile {
+  /** Its path inside a folder. Empty where the artifact is this one file. */
+  name: string;
+  size: number;
+  sha256: string | null;
+  /** All of it, checked where its hash is known. */
+  open(): Promise<Chunks>;
+  /** `end` is exclusive, and above `start`. */
+  range(start: number, end: number): Promise<Chunks>;
+}
+
+export interface IContent {
+  files(): Promise<IFile[]>;
+  /** What its step said about it. */
+  metadata: Record<string, unknown>;
+  /** Its one file only spells out its `metadata`. */
+  isOnlyNumbers?: boolean;
+  /** The JSON that the runner wrote when it saved a variable. */
+  summary(): Promise<unknown>;
+}
+
+/** An item, with all that only its source can tell of it. */
+export interface IFound {
+  item: Item;
+  /** Where its pins and the hashes of its copies are kept. */
+  home(): Promise<IStore>;
+  /** Null for an execution. */
+  content(): Promise<IContent | null>;
+  /** Null where no run made it. Its `path` is left to the caller. */
+  origin(): Promise<Omit<Origin, 'path'> | null>;
+}
+
+/**
+ * One place that knows artifacts and executions. An item that two sources know has one id, that of
+ * Slipway's records. A source lives for one request, and so may remember what it has read.
+ */
+export interface ISource {
+  /** Names it in a cursor. */
+  readonly name: string;
+  /** The newest from a position on; `count` is a hint. `next` is the position after them, or null at the end. */
+  runs(
+    position: string | null,
+    count: number
+  ): Promise<{ runs: IListedRun[]; next: string | null }>;
+  /** Null if it has no such run. */
+  itemsOfRun(run: string): Promise<Item[] | null>;
+  /** Null if it has no such item. */
+  find(id: string): Promise<IFound | null>;
+  /** The neighbours that it knows of, for any source's item; null if it knows none of its run. It need not look for more than `most`. */
+  links(item: Item, direction: Direction, most: number): Promise<ILinks | null>;
+}
+
+export const NO_LINKS: ILinks = { links: [], more: false };
+
+export function fileOfBytes(bytes: Buffer): IFile {
+  const range = async (start: number, end: number) => chunksOf(bytes.subarray(start, end));
+  return { name: '', size: bytes.length, sha256: null, open: () => range(0, bytes.length), range };
+}
+
+/** Metrics have no object of their own. */
+export function numbersAsContent(metadata: Record<string, unknown>): IContent {
+  const file = fileOfBytes(Buffer.from(`${JSON.stringify(metadata, null, 2)}\n`));
+  return { files: async () => [file], metadata, isOnlyNumbers: true, summary: async () => null };
+}
+
+async function* chunksOf(bytes: Buffer): Chunks {
+  yield bytes;
+}
