@@ -149,8 +149,10 @@ export const ResultRecord = Written.extend({
   failure: Failure.nullable(),
   files: z.array(StoredFile),
   journal: BlobRef,
-  /** Variables, each a pickle. `type` is its class. */
-  outputs: z.array(BlobRef.extend({ name: z.string(), type: z.string() })).default([]),
+  /** Variables, each a pickle. `type` is its class, and `summary` is JSON for its preview. */
+  outputs: z
+    .array(BlobRef.extend({ name: z.string(), type: z.string(), summary: BlobRef.optional() }))
+    .default([]),
   metrics: z.record(z.string(), z.number()).default({}),
   /** See `Handover`. */
   handover: BlobRef.nullable().default(null),
