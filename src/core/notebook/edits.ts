@@ -189,6 +189,18 @@ export function markParameters(cells: IEditedCell[], cell: number, forKale: bool
   return draft.edit;
 }
 
+/** Make a cell that was inserted above a step's first cell the first instead. */
+export function takeOverStart(cells: IEditedCell[], cell: number): Edit {
+  const draft = new Draft(cells);
+  const { name } = stepStarts(cells).find(start => start.cell === cell + 1)!;
+  draft.setTags(
+    cell,
+    draft.tags(cell + 1).filter(tag => STEP_TAG.test(tag))
+  );
+  handOver(draft, cell + 1, { cell, name });
+  return draft.edit;
+}
+
 export function addEdge(cells: IEditedCell[], from: string, head: number): Edit {
   const draft = new Draft(cells);
   draft.setTags(head, [...draft.tags(head), `prev:${from}`]);

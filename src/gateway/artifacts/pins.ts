@@ -11,7 +11,7 @@ export async function pin(library: Library, id: string): Promise<void> {
       `${item.name} is nothing that a run made; pin an artifact that came of it, which keeps this too.`
     );
   }
-  await writeRecord(await home(), keys.pin(id), {});
+  await writeRecord(await home(), keys.pin(item.id), {});
 }
 
 /** Its artifact need not exist any more. */

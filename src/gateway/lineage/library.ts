@@ -94,8 +94,10 @@ export class Library {
     return { nodes: await this.withPins(nodes), edges, problems: this.problems };
   }
 
-  lookUp(id: string): Promise<IFound | null> {
-    return this.first(this.sources, source => source.find(id));
+  /** ML Metadata's id for something that Slipway made gives Slipway's own item. */
+  async lookUp(id: string): Promise<IFound | null> {
+    const found = await this.first(this.sources, source => source.find(id));
+    return found && found.item.id !== id ? this.lookUp(found.item.id) : found;
   }
 
   /** Fails as `find` does. */

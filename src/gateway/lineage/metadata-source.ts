@@ -76,7 +76,7 @@ export class MetadataSource implements ISource {
     const [item] = (made ?? uses.read.at(0))?.port.items ?? [];
     const content = async () => (await this.open())!.content((made ?? uses.read[0]).port.artifact);
     const origin = async () => (made ? this.origin(made) : null);
-    return item && isForeign(item) ? { item, home, content, origin } : null;
+    return item ? { item, home, content, origin } : null;
   }
 
   async links(item: Item, direction: Direction, most: number): Promise<ILinks> {

@@ -10,6 +10,7 @@ import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
 import { sizesLabel } from '../graph/labels';
+import { ChangesBetween } from '../lineage/changes';
 import { burstStepsLabel, durationLabel, hasPods, placeLabel, stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
@@ -78,6 +79,12 @@ function ComparePage({ ids }: { ids: string[] }) {
           ) : (
             <NoCharts mayCome={value.runs.some(({ run }) => isActive(run.state))} />
           )}
+          {value.runs.slice(1).map(({ index, run }) => (
+            <section key={run.id} className="jp-slipway-Changes">
+              <h3>{trans.__('Code, from #%1 to #%2', value.runs[0].index + 1, index + 1)}</h3>
+              <ChangesBetween from={value.runs[0].run.id} to={run.id} />
+            </section>
+          ))}
         </>
       )}
     </div>

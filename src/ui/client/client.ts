@@ -52,9 +52,17 @@ export class Client {
   }
 
   fileUrl(id: string, name: string, step: string): string {
+    return this.linkTo(streams.file, { id, name, step });
+  }
+
+  artifactUrl(id: string, file?: string): string {
+    return this.linkTo(streams.artifact, { id, file });
+  }
+
+  private linkTo(route: IRoute, input: object): string {
     // A plain link cannot send the header that Jupyter asks of cookie-authenticated requests.
     const xsrf = /(?:^|; )_xsrf=([^;]*)/.exec(document.cookie)?.[1];
-    return this.locate(streams.file, { id, name, step, ...(xsrf && { _xsrf: xsrf }) }).url;
+    return this.locate(route, { ...input, ...(xsrf && { _xsrf: xsrf }) }).url;
   }
 
   private locate({ method, path }: IRoute, input: object): { url: string; body?: string } {

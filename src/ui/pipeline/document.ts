@@ -1,4 +1,4 @@
-import type { INotebookModel, NotebookPanel } from '@jupyterlab/notebook';
+import { type INotebookModel, NotebookPanel } from '@jupyterlab/notebook';
 import type { Preview } from '../../contract/plan';
 import type { Request } from '../../contract/operations';
 import type { CellPlace } from '../../contract/runs';
@@ -80,4 +80,31 @@ export async function goToCell(
     editor.setCursorPosition({ line, column: editor.getLine(line)?.search(/\S|$/) ?? 0 });
   }
   editor?.focus();
+}
+
+/** Open a notebook at a cell that an earlier run had. */
+export async function revealCell(
+  { app, documents, trans }: ILab,
+  notebook: string,
+  place: CellPlace
+): Promise<void> {
+  if (!documents.findWidget(notebook, 'Notebook')) {
+    await app.serviceManager.contents.get(notebook, { content: false }).catch(() => {
+      throw new Error(
+        trans.__('%1 was moved or deleted; the executed notebook still shows the cell.', notebook)
+      );
+    });
+  }
+  const panel = documents.openOrReveal(notebook, 'Notebook');
+  if (panel instanceof NotebookPanel) {
+    await panel.context.ready;
+    const { cells } = panel.context.model.sharedModel;
+    const isThere = cells.some(cell => cell.id === place.id || cell.source === place.source);
+    if (!isThere && place.index >= cells.length) {
+      throw new Error(
+        trans.__('The cell was deleted or is in another notebook; the executed notebook shows it.')
+      );
+    }
+    await goToCell(panel, place);
+  }
 }

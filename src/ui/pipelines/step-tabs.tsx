@@ -1,11 +1,13 @@
 import React, { useMemo } from 'react';
 import type { PipelineStep } from '../../contract/pipelines';
+import { ids } from '../../core/lineage/ids';
 import { MergedScreen } from '../../core/log/merged';
 import { isActive } from '../../core/runs/state';
-import { Empty } from '../common/controls';
+import { Empty, LinkButton } from '../common/controls';
 import { Trouble } from '../common/trouble';
 import { useTrans, useWorkbench } from '../common/view';
 import { Log } from '../run-page/log';
+import { CommandIDs } from '../shell/ids';
 import { useRead } from './hooks';
 
 const POLL_MS = 2000;
@@ -73,7 +75,7 @@ interface IPortsProps {
 }
 
 function Ports({ title, ports, empty }: IPortsProps) {
-  const trans = useTrans();
+  const { app, trans } = useWorkbench().lab;
   const cut = (text: string) =>
     text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
   const rows = [
@@ -86,7 +88,16 @@ function Ports({ title, ports, empty }: IPortsProps) {
     )),
     ...(ports?.artifacts ?? []).map(({ id, name, type, uri, metadata }) => (
       <tr key={`${id} ${name}`}>
-        <td>{name}</td>
+        <td>
+          <LinkButton
+            title={trans.__('Preview and lineage')}
+            onClick={() =>
+              app.commands.execute(CommandIDs.openArtifact, { id: ids.foreign('artifact', id) })
+            }
+          >
+            {name}
+          </LinkButton>
+        </td>
         <td title={type}>{type.replace(/^system\./, '')}</td>
         <td>
           {Object.entries(metadata).map(([key, value]) => (

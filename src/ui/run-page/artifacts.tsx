@@ -5,6 +5,7 @@ import { isActive } from '../../core/runs/state';
 import { Empty, LinkButton } from '../common/controls';
 import { useTrans, useWorkbench } from '../common/view';
 import { bringFiles } from '../runs/actions';
+import { CommandIDs } from '../shell/ids';
 
 const MOST_SHOWN = 1000;
 
@@ -56,7 +57,14 @@ export function ArtifactTable({ run, artifacts }: IArtifactsProps) {
       <tbody>
         {artifacts.slice(0, MOST_SHOWN).map(({ id, name, type, step, size }) => (
           <tr key={id}>
-            <td className={areFiles ? 'jp-mod-wide' : undefined}>{name}</td>
+            <td className={areFiles ? 'jp-mod-wide' : undefined}>
+              <LinkButton
+                title={trans.__('Preview and lineage')}
+                onClick={() => workbench.lab.app.commands.execute(CommandIDs.openArtifact, { id })}
+              >
+                {name}
+              </LinkButton>
+            </td>
             {!areFiles && (
               <td className="jp-mod-wide" title={type!}>
                 {type!.split('.').at(-1)}

@@ -22,7 +22,7 @@ export function burstLabel(trans: TranslationBundle, target: string): string {
 }
 
 /** Where its records are kept, and its steps run unless they burst. */
-export function homeLabel(trans: TranslationBundle, { place }: RunSummary): string {
+export function homeLabel(trans: TranslationBundle, { place }: Pick<RunSummary, 'place'>): string {
   return place.kind === 'local'
     ? trans.__('This machine')
     : trans.__('Cluster: %1', place.namespace);

@@ -1,4 +1,5 @@
 import { WidgetTracker } from '@jupyterlab/apputils';
+import { addArtifactCommands } from '../artifacts/commands';
 import { addBurstCommands } from '../burst/commands';
 import { addCellsCommands } from '../cells/commands';
 import { addCompareCommand } from '../charts/commands';
@@ -59,6 +60,7 @@ export function activate(lab: ILab): void {
   addTrainCommands(registry);
   addScheduleCommands(registry);
   addResourcesCommands(registry);
+  addArtifactCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

@@ -17,3 +17,8 @@ export const pipelineIcon = icon(
   'pipeline',
   '<path d="M8 2h8v6H8zM2 16h8v6H2zM14 16h8v6h-8zM11 8h2v3h6v5h-2v-3H7v3H5v-5h6z"/>'
 );
+
+export const pinIcon = icon(
+  'pin',
+  '<path d="M7 2h10v2h-1.5v6l3 4v2H13v5l-1 2l-1-2v-5H5.5v-2l3-4V4H7z"/>'
+);

@@ -2,6 +2,7 @@ import { showErrorMessage } from '@jupyterlab/apputils';
 import { messageOf } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
 import { PLUGIN_ID } from '../../contract/settings';
+import { ArtifactsModel } from '../artifacts/model';
 import { BurstModel } from '../burst/model';
 import { markCells } from '../cell-marks/marks';
 import { Client } from '../client/client';
@@ -29,6 +30,7 @@ export class Workbench {
   readonly burst: BurstModel;
   readonly resources: ResourcesModel;
   readonly runs: RunsModel;
+  readonly artifacts = new ArtifactsModel();
   readonly latestRuns: LatestRuns;
   readonly outlines: Outlines;
   readonly doctor: DoctorModel;

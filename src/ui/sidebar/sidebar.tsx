@@ -1,5 +1,6 @@
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
+import { ArtifactsSection } from '../artifacts/section';
 import { BurstSection } from '../burst/section';
 import { View } from '../common/view';
 import { TargetPicker } from '../connection/target-picker';
@@ -19,6 +20,7 @@ export function createSidebar(workbench: Workbench): Widget {
       <TargetPicker full />
       <RunsSection />
       <ResourcesSection />
+      <ArtifactsSection />
       <BurstSection />
       <SchedulesSection />
       <PipelinesSection />
