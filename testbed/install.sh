@@ -35,6 +35,12 @@ conda_env "$PROMETHEUS" prometheus
 conda_env "$POD_ENV" python=3.12 pip scikit-learn pandas matplotlib-base
 conda_env "$TESTBED/python3.9/opt" python=3.9
 
+if [ ! -e "$METADATA/.installed" ]; then
+  "$TESTBED/python3.9/opt/bin/python3" -m venv --clear "$METADATA"
+  "$METADATA/bin/pip" install --quiet --disable-pip-version-check ml-metadata
+  touch "$METADATA/.installed"
+fi
+
 # The build of PyTorch without MKL is 600 MB smaller.
 conda_env "$TRAINING_ENV" python=3.12 pip 'pytorch=*=cpu_generic*'
 if [ ! -e "$TRAINING_ENV/.tensorflow" ]; then

@@ -12,7 +12,7 @@ export const AMBIENT = {
   KUBECONFIG: path.join(homedir(), '.kube', 'config'),
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) =>
-      /^(KUBECONFIG|SLIPWAY_STORE|AWS_.*|KF_PIPELINES_.*)$/.test(name)
+      /^(KUBECONFIG|SLIPWAY_STORE|AWS_.*|KF_PIPELINES_.*|METADATA_GRPC_.*)$/.test(name)
     )
   )
 };

@@ -1,4 +1,4 @@
-import React, { useEffect, useMemo, useRef } from 'react';
+import React, { useCallback, useEffect, useMemo, useRef } from 'react';
 import type { Item } from '../../contract/artifacts';
 import { groupBy } from '../../core/group-by';
 import { Empty, IconButton, LinkButton, Notice, Section } from '../common/controls';
@@ -23,7 +23,10 @@ export function ArtifactsSection() {
   const { open, shown } = useModel(model);
   const place = usePlace();
   const node = useRef<HTMLDivElement>(null);
-  useEffect(() => void (shown && node.current?.scrollIntoView({ block: 'start' })), [shown]);
+  const reveal = useCallback(
+    () => void (shown && node.current?.scrollIntoView({ block: 'start' })),
+    [shown]
+  );
   return (
     <div ref={node} className="jp-slipway-Artifacts">
       <Section
@@ -31,13 +34,13 @@ export function ArtifactsSection() {
         open={open}
         onToggle={isOpen => model.update({ open: isOpen })}
       >
-        {open && <Browser key={place} />}
+        {open && <Browser key={place} reveal={reveal} />}
       </Section>
     </div>
   );
 }
 
-function Browser() {
+function Browser({ reveal }: { reveal(): void }) {
   const { artifacts: model, runs, client, connection, lab } = useWorkbench();
   const { app, trans } = lab;
   const wanted = JSON.stringify(useFilter());
@@ -57,6 +60,10 @@ function Browser() {
     `${revision} ${progress}`
   );
   const said = usePart(connection, state => state.connection?.problem?.message);
+  // Until it has rows it is too short to reach the top of the panel.
+  const hasAnswer = useRef(false);
+  const isFilled = (hasAnswer.current ||= value !== null);
+  useEffect(reveal, [reveal, isFilled]);
   const items = value?.items ?? [];
   const groups = [...groupBy(items, ({ run }) => run?.id).values()];
   const isFiltered = wanted !== JSON.stringify(NO_FILTER);

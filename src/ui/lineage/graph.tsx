@@ -147,7 +147,9 @@ const Node = memo(function Node({ node, x, y, isChosen, isRoot, onChoose, onExpa
   const { app, trans } = useWorkbench().lab;
   const { id, name, kind, run, more } = node;
   const facts =
-    kind === 'execution' ? [whereLabel(trans, node), run?.name] : [whatLabel(trans, node)];
+    kind === 'execution'
+      ? [whereLabel(trans, node), run?.isForeign ? run.name : run?.id.slice(-8)]
+      : [whatLabel(trans, node)];
   const sides = {
     upstream: trans.__('Show more upstream of %1', name),
     downstream: trans.__('Show more downstream of %1', name)

@@ -102,7 +102,6 @@ function Made({ item, origin }: { item: Item; origin: Origin }) {
           [trans.__('SHA-256'), item.sha256 && <Hash text={item.sha256} />]
         ]}
       />
-      {origin.cells.length > 0 && <Cells origin={origin} notebook={isNotebook ? path : null} />}
       <Pairs
         open
         title={trans.__('Parameters')}
@@ -127,6 +126,7 @@ function Made({ item, origin }: { item: Item; origin: Origin }) {
           </>
         ])}
       />
+      {origin.cells.length > 0 && <Cells origin={origin} notebook={isNotebook ? path : null} />}
       {packages ? (
         <Pairs title={trans.__('Packages')} rows={Object.entries(packages)} />
       ) : (
