@@ -16,6 +16,7 @@ export const FileFormat = z.enum([
   'torch',
   'torchscript',
   'keras',
+  'keras-hdf5',
   'safetensors'
 ]);
 export type FileFormat = z.infer<typeof FileFormat>;
@@ -33,6 +34,8 @@ export const Dialect = z.object({
   hasHeader: z.boolean(),
   /** A space follows each separator. */
   isPadded: z.boolean(),
+  /** Each row but the header ends with a separator. */
+  isTrailed: z.boolean(),
   /** The positions of columns that a reader must not take for numbers, such as 1.234 or 007. */
   textColumns: z.array(z.int())
 });
@@ -76,6 +79,7 @@ export const FactName = z.enum([
   'trainable',
   'tensors',
   'trees',
+  'rounds',
   'features'
 ]);
 export type FactName = z.infer<typeof FactName>;
@@ -88,7 +92,8 @@ export const Part = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('pairs'), topic: Topic, pairs: Pairs }),
   z.object({ kind: z.literal('table'), topic: Topic.nullable(), table: Table }),
   z.object({ kind: z.literal('scalars'), values: z.array(z.tuple([z.string(), z.number()])) }),
-  Titled.extend({ kind: z.literal('roc'), points: z.array(RocPoint), area: z.number() }),
+  /** There is an area only under points that span all rates. */
+  Titled.extend({ kind: z.literal('roc'), points: z.array(RocPoint), area: z.number().nullable() }),
   /** A row for each true class, and a column for each predicted one. */
   Titled.extend({
     kind: z.literal('matrix'),
@@ -118,6 +123,21 @@ const Common = z.object({
   /** Sentences on what is left out or in doubt. */
   notes: z.array(z.string())
 });
+
+/** What the runner writes about a variable that it keeps. */
+export const ValueSummary = z.object({
+  version: z.literal(1),
+  facts: z.record(z.string(), z.string()).default({}),
+  table: Table.optional(),
+  png: z.base64().optional(),
+  parameters: Pairs.optional(),
+  fitted: Pairs.optional(),
+  layers: Table.optional(),
+  values: Table.optional(),
+  text: z.string().optional(),
+  notes: z.array(z.string()).default([])
+});
+export type ValueSummary = z.infer<typeof ValueSummary>;
 
 export const ArtifactPreview = z.discriminatedUnion('kind', [
   Common.extend({ kind: z.literal('table'), table: Table, dialect: Dialect.nullable() }),

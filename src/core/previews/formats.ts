@@ -15,6 +15,7 @@ const EXTENSIONS: Record<FileFormat, string[]> = {
   torch: ['pt', 'pth'],
   torchscript: [],
   keras: ['keras'],
+  'keras-hdf5': [],
   safetensors: ['safetensors']
 };
 

@@ -87,24 +87,41 @@ function delimited(source: Source): ILoader {
     const isTabbed = ['tsv', 'tab'].includes(partsOfName(name).extension);
     return source.pandas('read_csv', [isTabbed && 'sep="\\t"', encoding]);
   }
-  const { separator, decimal, thousands, skippedRows, hasHeader, isPadded, textColumns } =
-    preview.dialect;
+  const { separator, decimal, thousands, skippedRows, textColumns, ...layout } = preview.dialect;
   return source.pandas('read_csv', [
     separator !== ',' && `sep=${literal(separator)}`,
     decimal !== '.' && `decimal=${literal(decimal)}`,
     thousands && `thousands=${literal(thousands)}`,
     encoding,
     skippedRows > 0 && `skiprows=${skippedRows}`,
-    !hasHeader && 'header=None',
-    isPadded && 'skipinitialspace=True',
+    !layout.hasHeader && 'header=None',
+    layout.isPadded && 'skipinitialspace=True',
+    layout.isTrailed && 'index_col=False',
     textColumns.length > 0 && `dtype={${textColumns.map(at => `${at}: str`).join(', ')}}`
   ]);
 }
 
 function jsonLines(source: Source): ILoader {
-  const encoding = source.encoding !== 'utf-8' && `encoding=${literal(CODECS[source.encoding])}`;
+  const encoding = `encoding=${literal(CODECS[source.encoding])}`;
   // Left to guess, pandas makes numbers of strings such as "007".
-  return source.pandas('read_json', ['lines=True', 'dtype=False', 'precise_float=True', encoding]);
+  return source.pandas('read_json', [
+    'lines=True',
+    'dtype=False',
+    'convert_dates=False',
+    'precise_float=True',
+    encoding
+  ]);
+}
+
+/** Keras goes by the extension, which an output of Pipelines lacks. */
+function keras({ file, path }: Source, extension: string): ILoader {
+  const copy = `shutil.copy(${path}, tempfile.mkdtemp() + "/model${extension}")`;
+  return file.path.endsWith(extension)
+    ? { imports: ['import keras'], value: `keras.models.load_model(${path})` }
+    : {
+        imports: ['import shutil', 'import tempfile', 'import keras'],
+        value: `keras.models.load_model(${copy})`
+      };
 }
 
 const numpy = (source: Source) => source.opened('import numpy as np', file => `np.load(${file})`);
@@ -121,10 +138,16 @@ const LOADERS: Record<FileFormat, (source: Source) => ILoader> = {
   npz: numpy,
   pickle: source => through('pickle', bytes => `pickle.loads(${bytes})`, source.bytes()),
   joblib: ({ path }) => ({ imports: ['import joblib'], value: `joblib.load(${path})` }),
-  torch: source => source.opened('import torch', file => `torch.load(${file}, map_location="cpu")`),
+  // A whole model is a pickle, which newer versions of PyTorch refuse unless told.
+  torch: source =>
+    source.opened(
+      'import torch',
+      file => `torch.load(${file}, map_location="cpu", weights_only=False)`
+    ),
   torchscript: source =>
     source.opened('import torch', file => `torch.jit.load(${file}, map_location="cpu")`),
-  keras: ({ path }) => ({ imports: ['import keras'], value: `keras.models.load_model(${path})` }),
+  keras: source => keras(source, '.keras'),
+  'keras-hdf5': source => keras(source, '.h5'),
   safetensors: ({ path }) => ({
     imports: ['from safetensors.torch import load_file'],
     value: `load_file(${path})`

@@ -7,7 +7,7 @@ const KEYWORDS = `False None True and as assert async await break class continue
 /** Built-in names that files are often called, and the names that a loading cell itself binds. */
 const IN_USE = `all any bytes dict dir filter float format id input int len list map max min next
   object open print range set str sum type vars zip In Out
-  Image Path gzip joblib json keras load_file np pd pickle torch`.split(/\s+/);
+  Image Path gzip joblib json keras load_file np pd pickle shutil tempfile torch`.split(/\s+/);
 
 /** A name that Python accepts and that is not among `taken`. */
 export function variableName(name: string, isVariable: boolean, taken: string[]): string {

@@ -1,19 +1,43 @@
-import { isUtf8 } from 'node:buffer';
+import { messageOf, SlipwayError } from '../../contract/errors';
 import type { ArtifactPreview } from '../../contract/previews';
-import { formatByName } from '../../core/previews/formats';
-import type { IPreviewSubject } from './subject';
+import { completed, type PreviewDraft } from '../../core/previews/draft';
+import { chartsOf } from '../../core/previews/metrics';
+import { summaryPreview } from '../../core/previews/summary';
+import { Reader } from './content';
+import { filePreview } from './file';
+import type { IBytes, IPreviewSubject } from './subject';
 
-export async function previewOf(subject: IPreviewSubject): Promise<ArtifactPreview> {
-  const { bytes, name, metadata, pythonType } = subject;
-  const common = { format: formatByName(name), isGzipped: false, encoding: null, notes: [] };
-  if (!bytes) {
-    const values = Object.entries(metadata).filter(
-      (entry): entry is [string, number] => typeof entry[1] === 'number'
-    );
-    return { ...common, kind: 'metrics', parts: [{ kind: 'scalars', values }] };
+async function read(subject: IPreviewSubject, bytes: IBytes): Promise<PreviewDraft> {
+  const file = new Reader(bytes);
+  const [outcome] = await Promise.allSettled([filePreview(subject, file)]);
+  // A store that is away must not pass for a damaged file, or for one with fewer columns.
+  if (file.failure) {
+    throw file.failure.error;
   }
-  const head = pythonType ? null : await bytes.read(0, Math.min(bytes.size, 1 << 16));
-  return head && isUtf8(head)
-    ? { ...common, kind: 'text', text: head.toString() }
-    : { ...common, kind: 'none', reason: 'This format has no preview; load it in a notebook.' };
+  if (outcome.status === 'rejected') {
+    const cause =
+      outcome.reason instanceof RangeError ? 'it is damaged' : messageOf(outcome.reason);
+    throw new SlipwayError(
+      'invalid',
+      `${subject.name} cannot be read (${cause}); save it to look into it, or make it again.`
+    );
+  }
+  return outcome.value;
+}
+
+/** Reads under 16 MB of any artifact, and runs none of it. */
+export async function previewOf(subject: IPreviewSubject): Promise<ArtifactPreview> {
+  const { pythonType, pipelinesType, bytes, summary, metadata } = subject;
+  if (pythonType !== null) {
+    return completed(summaryPreview(pythonType, summary));
+  }
+  const charts = chartsOf(metadata);
+  const hasCharts = charts.parts.length + charts.notes.length > 0;
+  // Metrics of Pipelines have an address, at which there is usually nothing.
+  if (hasCharts && (!bytes?.size || pipelinesType?.endsWith('Metrics'))) {
+    return completed({ kind: 'metrics', ...charts });
+  }
+  return completed(
+    bytes ? await read(subject, bytes) : { kind: 'none', reason: 'It has no file and no numbers.' }
+  );
 }
