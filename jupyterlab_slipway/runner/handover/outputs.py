@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable
 from typing import IO, Any
 
-from ..store import Store, patiently
+from ..store import BlobRef, Store, StoreError, patiently
 from ..values.distributed import reduce_for_one_process
 from ..values.missing import Missing
 from ..values.reduction import names_of
@@ -48,8 +48,19 @@ def keep_outputs(
                 continue
             blob = patiently(lambda: store.upload_stream(file))
         cls = type(value)
-        kept.append({"name": name, "type": f"{cls.__module__}.{cls.__qualname__}", **blob})
+        output = {"name": name, "type": f"{cls.__module__}.{cls.__qualname__}", **blob}
+        kept.append({**output, **_keep_summary(value, blob, store)})
     return kept
+
+
+def _keep_summary(value: Any, pickled: BlobRef, store: Store) -> dict[str, BlobRef]:
+    from ..summaries.summary import summarise  # most steps keep no variable
+
+    summary = summarise(value, pickled["size"])
+    try:
+        return {"summary": store.upload_json(summary)} if summary else {}
+    except (StoreError, OSError):
+        return {}
 
 
 class _PlainPickler(pickle.Pickler):
