@@ -15,12 +15,15 @@ const cut = (text: string) =>
 const INERT = /^(text\/(plain|html|markdown|latex)|image\/(png|jpeg|gif|webp|svg\+xml))$/;
 
 function inertBundle(bundle: Record<string, unknown>): Record<string, string> {
-  return Object.fromEntries(
+  const { 'image/svg+xml': svg, ...kept } = Object.fromEntries<string>(
     Object.entries(bundle).flatMap(([type, value]) => {
       const text = INERT.test(type) ? Text.safeParse(value).data : undefined;
       return text === undefined ? [] : [[type, type === 'text/plain' ? cut(text) : text]];
     })
   );
+  // JupyterLab shows no SVG that it does not trust. In an `img` one can do no harm.
+  const url = svg && `data:image/svg+xml,${encodeURIComponent(svg.replace(/\p{Cs}/gu, ''))}`;
+  return url && !kept['text/html'] ? { ...kept, 'text/html': `<img src="${url}">` } : kept;
 }
 
 const Rich = z.object({ data: Bundle.transform(inertBundle), metadata: z.object({}).catch({}) });

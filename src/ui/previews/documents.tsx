@@ -1,0 +1,65 @@
+import { CodeEditor, CodeEditorWrapper } from '@jupyterlab/codeeditor';
+import { NotebookModel, StaticNotebook } from '@jupyterlab/notebook';
+import React, { useCallback } from 'react';
+import { useWorkbench } from '../common/view';
+import { Hosted } from './hosted';
+import { untrusting } from './untrusted';
+
+/** `name` chooses the highlighting, by its extension. */
+export function TextView({ text, name }: { text: string; name: string }) {
+  const { editors } = useWorkbench().lab;
+  const create = useCallback(() => {
+    const model = new CodeEditor.Model({
+      mimeType: editors.mimeTypeService.getMimeTypeByFilePath(name)
+    });
+    model.sharedModel.setSource(text);
+    const editor = new CodeEditorWrapper({
+      model,
+      factory: editors.factoryService.newDocumentEditor,
+      editorOptions: {
+        config: { readOnly: true, lineNumbers: true, codeFolding: true, scrollPastEnd: false }
+      }
+    });
+    editor.disposed.connect(() => model.dispose());
+    return editor;
+  }, [editors, name, text]);
+  return <Hosted className="jp-slipway-Preview-text" create={create} />;
+}
+
+export function MarkdownView({ text }: { text: string }) {
+  const { rendermime } = useWorkbench().lab;
+  const create = useCallback(() => {
+    const registry = untrusting(rendermime);
+    const renderer = registry.createRenderer('text/markdown');
+    void renderer.renderModel(
+      registry.createModel({ data: { 'text/markdown': text }, trusted: false })
+    );
+    return renderer;
+  }, [rendermime, text]);
+  return <Hosted className="jp-slipway-Preview-markdown" create={create} />;
+}
+
+/** `text` is a notebook's JSON, whose cells claim no trust. */
+export function NotebookView({ text }: { text: string }) {
+  const { editors, rendermime } = useWorkbench().lab;
+  const create = useCallback(() => {
+    const model = new NotebookModel();
+    const notebook = new StaticNotebook({
+      rendermime: untrusting(rendermime),
+      contentFactory: new StaticNotebook.ContentFactory({
+        editorFactory: editors.factoryService.newInlineEditor
+      }),
+      mimeTypeService: editors.mimeTypeService,
+      notebookConfig: {
+        ...StaticNotebook.defaultNotebookConfig,
+        windowingMode: 'none',
+        scrollPastEnd: false
+      }
+    });
+    model.fromString(text);
+    notebook.model = model;
+    notebook.disposed.connect(() => model.dispose());
+    return notebook;
+  }, [editors, rendermime, text]);
+  return <Hosted className="jp-slipway-Preview-notebook jp-slipway-Executed" create={create} />;
+}
