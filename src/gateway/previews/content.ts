@@ -1,5 +1,6 @@
 import { inflateStart } from './inflate';
 import type { IBytes } from './subject';
+import { Unreadable } from './unreadable';
 
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
@@ -38,7 +39,7 @@ export class Reader implements IBytes, IContent {
 
   async read(start: number, end: number): Promise<Buffer> {
     if (!(Number.isSafeInteger(start) && start >= 0 && start <= end && end <= this.size)) {
-      throw new Error('it points outside itself');
+      throw new Unreadable('it points outside itself');
     }
     const parts: Buffer[] = [];
     for (let at = start; at < end; at += parts.at(-1)!.length) {
@@ -63,7 +64,7 @@ export class Reader implements IBytes, IContent {
 
   private async fetch(start: number, end: number): Promise<Buffer> {
     if (this.spent + end - start > MOST_READ) {
-      throw new Error('its index is too large for a preview');
+      throw new Unreadable('its index is too large for a preview');
     }
     this.spent += end - start;
     let data: Buffer;
@@ -74,7 +75,7 @@ export class Reader implements IBytes, IContent {
       throw error;
     }
     if (data.length !== end - start) {
-      throw new Error('it is shorter than its record says');
+      throw new Unreadable('it is shorter than its record says');
     }
     this.pieces.push({ start, data });
     return data;

@@ -1,4 +1,4 @@
-import { parse } from 'csv-parse/sync';
+import { type Options, parse } from 'csv-parse/sync';
 import type { Dialect, Table } from '../../contract/previews';
 import { isBlank, isHeader, tableStart, usualWidth } from '../../core/previews/header';
 import { bounded, MOST_COLUMNS, shortened } from '../../core/previews/limits';
@@ -27,7 +27,7 @@ export function recordsOf(
   text: string,
   separator: string,
   most: number,
-  isPadded = false
+  options: Options = {}
 ): IRecords {
   const rows: string[][] = [];
   try {
@@ -36,7 +36,7 @@ export function recordsOf(
       record_delimiter: ['\r\n', '\n', '\r'],
       relax_column_count: true,
       relax_quotes: true,
-      ltrim: isPadded,
+      ...options,
       to: most,
       on_record: (row: string[]) => {
         rows.push(row);
@@ -81,11 +81,20 @@ function separatorOf(text: string, fallback: string): string {
   if (isCommaNumbers && !/[,;\t|]/.test(name)) {
     return ';';
   }
-  const scores = SEPARATORS.map(separator =>
-    text.includes(separator) ? evenness(recordsOf(text, separator, SAMPLE_ROWS).rows) : 0
-  );
-  const best = Math.max(...scores);
-  return best ? SEPARATORS[scores.indexOf(best)] : fallback;
+  // Quotes that stand only around fields speak for a separator, so it is first tried strictly.
+  for (const isLax of [false, true]) {
+    const scores = SEPARATORS.map(separator => {
+      const read =
+        text.includes(separator) &&
+        recordsOf(text, separator, SAMPLE_ROWS, { relax_quotes: isLax });
+      return read && (isLax || !read.isBroken) ? evenness(read.rows) : 0;
+    });
+    const best = Math.max(...scores);
+    if (best) {
+      return SEPARATORS[scores.indexOf(best)];
+    }
+  }
+  return fallback;
 }
 
 function isPaddedBy(text: string, separator: string): boolean {
@@ -107,7 +116,7 @@ export function delimitedTable(all: string, isWhole: boolean, fallback = ','): I
     : all.slice(0, lastBreak + 1);
   const separator = separatorOf(text, fallback);
   const isPadded = isPaddedBy(text, separator);
-  const { rows, isBroken } = recordsOf(text, separator, MOST_RECORDS, isPadded);
+  const { rows, isBroken } = recordsOf(text, separator, MOST_RECORDS, { ltrim: isPadded });
   const isDeclared = /^"?sep=."?\r?\n/.test(text);
   const sample = rows.slice(Number(isDeclared), SAMPLE_ROWS);
   const usual = evenness(sample) ? usualWidth(sample) : 1;

@@ -11,6 +11,7 @@ import { safetensorsPreview } from './safetensors';
 import { signatureOf } from './signatures';
 import type { IPreviewSubject } from './subject';
 import { textualPreview } from './textual';
+import { Unreadable } from './unreadable';
 
 /** Files of these formats always begin with a signature, or are text. */
 const RECOGNISABLE: (FileFormat | null)[] = [
@@ -96,7 +97,7 @@ async function contentPreview(
   }
   if (RECOGNISABLE.includes(named)) {
     const isWide = /^([^\0]\0){4}|^(\0[^\0]){4}/.test(start.data.toString('latin1', 0, 8));
-    throw new Error(
+    throw new Unreadable(
       isWide
         ? 'it looks like UTF-16 without a byte-order mark'
         : 'it does not hold what its name says'

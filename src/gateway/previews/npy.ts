@@ -2,6 +2,7 @@ import type { Part, Table } from '../../contract/previews';
 import type { PreviewDraft } from '../../core/previews/draft';
 import { floatText, halfOf } from '../../core/previews/floats';
 import type { Reader } from './content';
+import { Unreadable } from './unreadable';
 
 const MOST_ROWS = 100;
 const MOST_COLUMNS = 50;
@@ -27,7 +28,7 @@ export function npyHeader(start: Buffer): INpyHeader {
   const code = /'descr': *(?:'([^']*)'|(\[.*\]))/s.exec(text)?.slice(1).find(Boolean);
   const shape = /'shape': *\(([\d, L]*)\)/.exec(text)?.[1];
   if (code === undefined || shape === undefined) {
-    throw new Error('its header names no type or shape');
+    throw new Unreadable('its header names no type or shape');
   }
   const [, kind, bytes] = /^[<>|=]([fiuc])(\d+)$/.exec(code) ?? [];
   const other = { '|b1': 'bool', '|O': 'object' }[code] ?? code;
@@ -65,7 +66,7 @@ async function corner(file: Reader, header: INpyHeader): Promise<Table> {
   const [rowCount = 1, columnCount = 1] = shape.slice(-2);
   const layers = product(shape.slice(0, -2));
   if (dataStart + product(shape) * size > file.size) {
-    throw new Error('it ends before its last value');
+    throw new Unreadable('it ends before its last value');
   }
   const [rowStride, columnStride] = isByColumn ? [layers, layers * rowCount] : [columnCount, 1];
   const columns = Array.from({ length: Math.min(columnCount, MOST_COLUMNS) }, (_, at) => ({

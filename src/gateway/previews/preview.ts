@@ -1,4 +1,4 @@
-import { messageOf, SlipwayError } from '../../contract/errors';
+import { SlipwayError } from '../../contract/errors';
 import type { ArtifactPreview } from '../../contract/previews';
 import { completed, type PreviewDraft } from '../../core/previews/draft';
 import { chartsOf } from '../../core/previews/metrics';
@@ -6,6 +6,7 @@ import { summaryPreview } from '../../core/previews/summary';
 import { Reader } from './content';
 import { filePreview } from './file';
 import type { IBytes, IPreviewSubject } from './subject';
+import { causeOf } from './unreadable';
 
 async function read(subject: IPreviewSubject, bytes: IBytes): Promise<PreviewDraft> {
   const file = new Reader(bytes);
@@ -15,11 +16,9 @@ async function read(subject: IPreviewSubject, bytes: IBytes): Promise<PreviewDra
     throw file.failure.error;
   }
   if (outcome.status === 'rejected') {
-    const cause =
-      outcome.reason instanceof RangeError ? 'it is damaged' : messageOf(outcome.reason);
     throw new SlipwayError(
       'invalid',
-      `${subject.name} cannot be read (${cause}); save it to look into it, or make it again.`
+      `${subject.name} cannot be read (${causeOf(outcome.reason)}); save it to look into it, or make it again.`
     );
   }
   return outcome.value;

@@ -4,6 +4,7 @@ import type { PreviewDraft } from '../../core/previews/draft';
 import { listing, shortened } from '../../core/previews/limits';
 import { MIB, type Reader } from './content';
 import { shapeText } from './npy';
+import { Unreadable } from './unreadable';
 
 const Tensors = z.record(
   z.string(),
@@ -24,10 +25,10 @@ export async function safetensorsPreview(file: Reader): Promise<PreviewDraft> {
   const { __metadata__, ...header } = JSON.parse((await file.read(8, dataStart)).toString());
   const tensors = Object.entries(Tensors.safeParse(header).data ?? {});
   if (tensors.length < Object.keys(header).length) {
-    throw new Error('its header is not a list of tensors');
+    throw new Unreadable('its header is not a list of tensors');
   }
   if (tensors.some(([, { data_offsets }]) => dataStart + data_offsets[1] > file.size)) {
-    throw new Error('it ends before its last tensor');
+    throw new Unreadable('it ends before its last tensor');
   }
   const sizes = tensors.map(([, { shape }]) => shape.reduce((a, b) => a * b, 1));
   const rows = tensors.map(([name, it], at) => [

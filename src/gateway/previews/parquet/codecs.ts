@@ -1,6 +1,7 @@
 import { Decompress } from 'fzstd';
 import type { CompressionCodec } from 'hyparquet';
 import { inflateStart } from '../inflate';
+import { Unreadable } from '../unreadable';
 import { lz4Start, snappyStart } from './lz';
 
 const FULL = new Error('full');
@@ -18,7 +19,7 @@ function zstdWindow(input: Buffer): number {
 
 function zstdStart(input: Buffer, length: number, isWhole: boolean): Buffer {
   if (zstdWindow(input) > LARGEST_WINDOW) {
-    throw new Error('a page takes too much memory to unpack');
+    throw new Unreadable('a page takes too much memory to unpack');
   }
   const blocks: Uint8Array[] = [];
   let size = 0;
@@ -67,6 +68,6 @@ export async function unpackStart(
         input.length > 8 && input[0] < 16 && input.readUInt32BE(4) <= size - 8
       );
     default:
-      throw new Error(`it is compressed with ${codec ?? 'an unknown codec'}`);
+      throw new Unreadable(`it is compressed with ${codec ?? 'an unknown codec'}`);
   }
 }

@@ -4,6 +4,7 @@ import { byteStreamSplit } from 'hyparquet/src/encoding.js';
 import { readPlain } from 'hyparquet/src/plain.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import type { DataReader, Encoding } from 'hyparquet/src/types.js';
+import { Unreadable } from '../unreadable';
 
 /** In these, the first value cannot be found without knowing how many there are. */
 export const SCATTERED: Encoding[] = [
@@ -76,6 +77,6 @@ export function readValues(
       deltaByteArray(reader, count, values);
       return values;
     default:
-      throw new Error(`it is encoded as ${encoding ?? 'something unknown'}`);
+      throw new Unreadable(`it is encoded as ${encoding ?? 'something unknown'}`);
   }
 }

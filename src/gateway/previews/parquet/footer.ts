@@ -3,6 +3,7 @@ import { CompressionCodecs } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol, readVarInt, readZigZagBigInt } from 'hyparquet/src/thrift.js';
 import type { DataReader } from 'hyparquet/src/types.js';
 import { KIB, MIB, type Reader } from '../content';
+import { Unreadable } from '../unreadable';
 
 const LONGEST_READ = 6 * MIB;
 const MOST_GROUPS = 50;
@@ -30,7 +31,7 @@ export function readerOf(bytes: Uint8Array): DataReader {
 
 function expectField(reader: DataReader, header: number): void {
   if (reader.view.getUint8(reader.offset++) !== header) {
-    throw new Error('its footer is damaged');
+    throw new Unreadable('its footer is damaged');
   }
 }
 
@@ -107,7 +108,7 @@ export async function readFooter(
   const ending = await file.read(Math.max(file.size - 8, 0), file.size);
   if (ending.toString('latin1', 4) !== 'PAR1') {
     const isEncrypted = ending.toString('latin1', 4) === 'PARE';
-    throw new Error(isEncrypted ? 'it is encrypted' : 'its end is missing');
+    throw new Unreadable(isEncrypted ? 'it is encrypted' : 'its end is missing');
   }
   const length = ending.readUInt32LE();
   const start = file.size - 8 - length;
@@ -119,7 +120,7 @@ export async function readFooter(
       return parse(bytes, leaves, rows, isLast);
     } catch {
       if (taken === length) {
-        throw new Error('its footer is damaged');
+        throw new Unreadable('its footer is damaged');
       }
       if (isLast) {
         return null;

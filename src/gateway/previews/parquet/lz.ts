@@ -1,3 +1,5 @@
+import { Unreadable } from '../unreadable';
+
 /** Snappy and LZ4 for the start of a page. Libraries for them decode only whole blocks. */
 
 /** Copies from the input or from earlier output, until either ends. */
@@ -40,7 +42,7 @@ class Copier {
       return;
     }
     if (distance === 0 || distance > this.to) {
-      throw new Error('a compressed page is damaged');
+      throw new Unreadable('a compressed page is damaged');
     }
     for (const end = Math.min(this.to + length, this.output.length); this.to < end; this.to++) {
       this.output[this.to] = this.output[this.to - distance];

@@ -2,6 +2,7 @@ import type { SchemaElement } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import type { DataReader, PageHeader } from 'hyparquet/src/types.js';
 import { KIB, MIB, type Reader } from '../content';
+import { Unreadable } from '../unreadable';
 import { unpackStart } from './codecs';
 import { readRuns, readValues, SCATTERED } from './encodings';
 import { type IChunk, readerOf } from './footer';
@@ -88,7 +89,7 @@ export class ChunkReader {
 
   private async pageAt(at: number): Promise<IPage> {
     if (!(at < this.chunk.end)) {
-      throw new Error('its pages hold fewer values than its footer says');
+      throw new Unreadable('its pages hold fewer values than its footer says');
     }
     for (let length = FIRST_READ; ; length *= 8) {
       const wanted = Math.min(length, this.chunk.end - at);
@@ -106,7 +107,7 @@ export class ChunkReader {
           continue;
         }
       }
-      throw new Error('a page is damaged');
+      throw new Unreadable('a page is damaged');
     }
   }
 
@@ -123,7 +124,7 @@ export class ChunkReader {
     // The second kind of page leaves its levels as they are.
     const plain = v2 ? v2.repetition_levels_byte_length + v2.definition_levels_byte_length : 0;
     const codec = v2?.is_compressed === false ? 'UNCOMPRESSED' : this.chunk.codec;
-    for (let length = FIRST_READ - KIB; ; length *= 3) {
+    for (let length = FIRST_READ - KIB; length < LARGEST_UNPACKED; length *= 3) {
       const wanted = Math.min(length, size);
       const packed = await this.read(page.start, wanted);
       const most = Math.min(8 * length, uncompressed_page_size - plain, LARGEST_UNPACKED);
@@ -141,10 +142,11 @@ export class ChunkReader {
           throw new TooLarge();
         }
         if (most === uncompressed_page_size - plain && wanted === size) {
-          throw packed.length < size ? new TooLarge() : new Error('a page is damaged');
+          throw packed.length < size ? new TooLarge() : new Unreadable('a page is damaged');
         }
       }
     }
+    throw new Unreadable('a page is damaged');
   }
 
   /** Adds a page's part of the wanted rows to `found`, and tells how many levels that took. */
@@ -213,7 +215,7 @@ export class ChunkReader {
       return [];
     }
     if (!dictionary || !(count <= (dictionary.header.dictionary_page_header?.num_values ?? 0))) {
-      throw new Error('its dictionary is damaged');
+      throw new Unreadable('its dictionary is damaged');
     }
     if (count > MOST_SCATTERED) {
       throw new TooLarge();

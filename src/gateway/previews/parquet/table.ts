@@ -1,9 +1,9 @@
 import type { SchemaTree } from 'hyparquet';
-import { messageOf } from '../../../contract/errors';
 import { listed } from '../../../core/format';
 import type { PreviewDraft } from '../../../core/previews/draft';
 import { bounded, MOST_COLUMNS, MOST_ROWS, rowsFor } from '../../../core/previews/limits';
 import { MIB, MOST_READ, type Reader } from '../content';
+import { causeOf, Unreadable } from '../unreadable';
 import { type IChunk, readFooter } from './footer';
 import { ChunkReader, type ILeaf, type ILeafRows, TooLarge } from './pages';
 import { columnOf, leavesOf, valuesOf } from './shape';
@@ -56,7 +56,7 @@ async function readLeaves(file: Reader, leaves: ILeaf[], chunks: IChunk[], wante
 async function readGroup(file: Reader, nodes: SchemaTree[], chunks: IChunk[], wanted: number) {
   const leaves = nodes.flatMap(node => leavesOf(node));
   if (chunks.length < leaves.length) {
-    throw new Error('a row group lacks some columns');
+    throw new Unreadable('a row group lacks some columns');
   }
   const found = await readLeaves(file, leaves, chunks, wanted);
   const isExhausted = found.every(
@@ -74,7 +74,7 @@ async function readGroup(file: Reader, nodes: SchemaTree[], chunks: IChunk[], wa
       const fault = own.find(it => it instanceof Error);
       outcomes.push(fault ?? valuesOf(node, rows, Math.min(...rows.map(it => it.rows))));
     } catch {
-      outcomes.push(new Error('its values are damaged'));
+      outcomes.push(new Unreadable('its values are damaged'));
     }
   }
   return { outcomes, isExhausted };
@@ -92,7 +92,7 @@ function notesOn(nodes: SchemaTree[], outcomes: Outcome[]): string[] {
   outcomes.forEach((outcome, at) => {
     if (outcome instanceof Error) {
       const cause =
-        outcome instanceof TooLarge ? 'its first value takes too much reading' : messageOf(outcome);
+        outcome instanceof TooLarge ? 'its first value takes too much reading' : causeOf(outcome);
       names.set(cause, [...(names.get(cause) ?? []), nodes[at].element.name]);
     }
   });
