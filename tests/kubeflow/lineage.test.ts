@@ -98,7 +98,10 @@ describe("hand-written pipelines around a step of Slipway's", () => {
         const visible = visibleRuns((scene === 'other' ? stranger : runs).client);
         return { ...(await visible.find(id))!, ir: await visible.ir(id) };
       });
-      const part = await StoredRun.open(runs.target, (await scenes.item('make', 'model')).run!.id);
+      const parts = (['make', 'again'] as const).map(async scene => {
+        const { run } = await scenes.item(scene, 'model');
+        return objectsOf((await StoredRun.open(runs.target, run!.id))!);
+      });
       writeLineageRecording(env.SLIPWAY_RECORD, {
         scene: scenes.runs,
         namespaces: { own: runs.client.namespace, other: stranger.client.namespace },
@@ -108,7 +111,7 @@ describe("hand-written pipelines around a step of Slipway's", () => {
           env.METADATA_GRPC_SERVICE_PORT ?? '8080',
           Object.values(scenes.runs)
         ),
-        objects: await objectsOf(part!)
+        objects: Object.assign({}, ...(await Promise.all(parts)))
       });
     }
   });

@@ -11,7 +11,7 @@ import { edgesOf } from './graphs';
 export interface IScene {
   /** A source, Slipway's component and a scorer. */
   make: string;
-  /** The same again, with the first two from the cache. */
+  /** The same again, with the source from the cache. */
   again: string;
   /** Imports the source's data by its URI. */
   take: string;
@@ -66,7 +66,7 @@ export class Scenes {
     const steps = await this.listed({ run: this.runs.again, kind: 'execution' });
     expect(steps.map(({ name, state }) => `${name} ${state}`)).toEqual([
       'score succeeded',
-      'fit reused',
+      'fit succeeded',
       'source reused'
     ]);
 
@@ -96,14 +96,15 @@ export class Scenes {
       'slipway:fit > slipway:model',
       'slipway:model > again:score'
     ]);
-    const fromModel = await this.edges(await this.item('make', 'model'));
-    expect(fromModel).toEqual(
-      expect.arrayContaining([
-        'make:data > slipway:fit',
-        'slipway:model > make:score',
-        'slipway:model > again:score'
-      ])
-    );
+    expect(await this.edges(await this.item('make', 'model'))).toEqual([
+      'make:data > slipway:fit',
+      'make:score > make:curve',
+      'make:score > make:report',
+      'make:score > make:scores',
+      'make:source > make:data',
+      'slipway:fit > slipway:model',
+      'slipway:model > make:score'
+    ]);
     expect(await this.edges(await this.item('take', 'copied'))).toEqual([
       'make:data > take:importer',
       'make:source > make:data',

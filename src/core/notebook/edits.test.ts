@@ -188,3 +188,19 @@ test('no series of edits leaves a tag that would refuse a run', () => {
   });
   fc.assert(property, { seed: 4, numRuns: 150 });
 });
+
+test("a cell inserted above a step's first takes its tag, edges, settings and options", () => {
+  const options = { retries: 2 };
+  const cells = cellsOf(
+    'step:a',
+    '',
+    ['step:b prev:a limit:cpu:2 raises-exception', options],
+    'step:c prev:b'
+  );
+  expect(applied(cells, edits.takeOverStart(cells, 1)).map(({ metadata }) => metadata)).toEqual([
+    { tags: ['step:a'] },
+    { tags: ['step:b', 'prev:a', 'limit:cpu:2'], slipway: options },
+    { tags: ['raises-exception'] },
+    { tags: ['step:c', 'prev:b'] }
+  ]);
+});

@@ -3,6 +3,7 @@
 import path from 'node:path';
 import type { Item } from '../../contract/artifacts';
 import { unlessDamaged } from '../../contract/errors';
+import type { BlobRef } from '../../contract/plan';
 import { ids } from '../../core/lineage/ids';
 import { fileNameOf } from '../../core/lineage/items';
 import type { ILinks } from '../../core/lineage/walk';
@@ -17,10 +18,7 @@ const DISTINCT_BYTES = 64;
 /** An index key's age is known to about a second, by another clock. */
 const SLACK_MS = 5000;
 
-interface IRead {
-  name: string;
-  sha256: string;
-}
+type IRead = BlobRef & { name: string };
 
 export class ContentLinks {
   constructor(
@@ -35,7 +33,7 @@ export class ContentLinks {
     const copies = (await this.copies(file.sha256)).filter(copy => copy.time <= time);
     for (const { artifact } of copies.slice(0, MOST_TRIED)) {
       const found = await unlessDamaged(this.find(artifact));
-      if (found && found.run?.id !== reader.run?.id) {
+      if (found && found.run?.id !== reader.run?.id && mayBe(file, found)) {
         return found;
       }
     }
@@ -108,14 +106,21 @@ export class ContentLinks {
 }
 
 /** A step that only copied a file which it was given is not where that came from. */
-function madeAs({ run, records }: IWork, { name, sha256 }: IRead): Item | undefined {
-  const same = records.result!.read.includes(sha256)
+function madeAs({ run, records }: IWork, file: IRead): Item | undefined {
+  const same = records.result!.read.includes(file.sha256)
     ? []
-    : run.artifacts(records).filter(one => one.sha256 === sha256 && one.size! > 0);
-  return (
-    same.find(one => fileNameOf(one) === path.basename(name)) ??
-    same.find(one => one.size! >= DISTINCT_BYTES)
-  );
+    : run.artifacts(records).filter(one => one.sha256 === file.sha256 && mayBe(file, one));
+  return same.find(one => isNamedAfter(file, one)) ?? same.at(0);
+}
+
+function mayBe(file: IRead, artifact: Item): boolean {
+  return file.size >= DISTINCT_BYTES || (file.size > 0 && isNamedAfter(file, artifact));
+}
+
+/** It, or a folder above it. A copy has a number where the name was taken. */
+function isNamedAfter({ name }: IRead, artifact: Item): boolean {
+  const wanted = fileNameOf(artifact);
+  return name.split('/').some(part => [part, part.replace(/-\d+(?=\.|$)/, '')].includes(wanted));
 }
 
 function newestFirst(a: { time: number }, b: { time: number }): number {

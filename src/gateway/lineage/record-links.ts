@@ -9,6 +9,9 @@ import type { ILink, ILinks } from '../../core/lineage/walk';
 import type { IInput } from './recorded-run';
 import type { IWork, RecordedStore } from './recorded-store';
 
+/** Where Pipelines puts a component's inputs. ML Metadata has them as artifacts. */
+const LAUNCHER_COPY = /^\/(minio|s3|gcs)\//;
+
 export async function beforeExecution(runs: RecordedStore, work: IWork): Promise<ILink[]> {
   const producer = await runs.producerOf(work.records);
   if (producer) {
@@ -75,6 +78,7 @@ export async function outsideFiles({ run, records }: IWork): Promise<Item[]> {
   const { inputs, own } = await run.inputs(records);
   return inputs
     .filter(({ from, name }) => from === null && own?.outside[name])
+    .filter(({ name }) => !(records.run.isPart && LAUNCHER_COPY.test(name)))
     .map(({ name }, position) =>
       item({
         id: ids.outside(records.attempt, position),

@@ -2,11 +2,16 @@ import pLimit from 'p-limit';
 import { isDamage, SlipwayError, unlessDamaged } from '../../contract/errors';
 import type { RunSummary } from '../../contract/runs';
 import { counted } from '../../core/format';
-import { isActive, type IStepRecords, matchesSearch } from '../../core/runs/state';
+import {
+  isActive,
+  type IRunRecords,
+  type IStepRecords,
+  matchesSearch
+} from '../../core/runs/state';
 import { indexKeysOf, keys, parseRunIndexEntry } from '../../core/store/layout';
 import { DAY_MS, writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
-import { StoredRun } from './stored-run';
+import { allAttempts, StoredRun } from './stored-run';
 
 const BATCH = 32;
 const REMOVALS_AT_ONCE = 8;
@@ -89,15 +94,7 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
         `The run ${id} is still ${summary.state}; cancel it first.`
       );
     }
-    const results = records.steps.flatMap(({ attempts }) =>
-      attempts.flatMap(({ result }) => result ?? [])
-    );
-    const reused = results.filter(
-      ({ reusedFrom, time }) => reusedFrom && Date.now() - time < DAY_MS
-    );
-    if (reused.length) {
-      await writeRecord(store, keys.deleted(id), { reused });
-    }
+    await spareReused(run, records);
     if (records.pipeline?.id && !run.record.isPart) {
       await target.engine?.remove(records.pipeline.id);
       await store.remove(keys.pipelineIndexEntry(records.pipeline.id));
@@ -110,6 +107,15 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
   await store.remove(keys.runFolder(id));
   for (const entry of (await readIndex(target)).filter(candidate => candidate.id === id)) {
     await store.remove(keys.runIndexEntry(id, entry.time));
+  }
+}
+
+/** The blobs of a reused result may be old, and nothing else says that they were just used. */
+async function spareReused({ store, record }: StoredRun, records: IRunRecords): Promise<void> {
+  const reused = allAttempts(records).flatMap(({ result }) => (result?.reusedFrom ? result : []));
+  const entries = reused.length ? await store.entries(keys.runFolder(record.id)) : [];
+  if (entries.some(({ ageMs }) => ageMs < DAY_MS)) {
+    await writeRecord(store, keys.deleted(record.id), { reused });
   }
 }
 
