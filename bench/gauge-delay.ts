@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sleepingPod } from '../tests/support/gauges';
-import { type IGround, showGauges, UNSCHEDULED, verdict, withGround } from './watched-lab';
+import { verdict } from './probes';
+import { type IGround, showGauges, UNSCHEDULED, withGround } from './watched-lab';
 
 const CHANGES = 40;
 const TARGET_MS = 100;

@@ -24,6 +24,10 @@ const BENCHMARKS = {
   'graph-edit': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
   'first-line': (script, env) => withTestbed(inside => inside('node', [script], { env })),
+  'many-artifacts': (script, env) => withTestbed(inside => inside('node', [script], { env })),
+  download: (script, env) => withTestbed(inside => inside('node', [script], { env })),
+  'lineage-pan': (script, env) =>
+    run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
   'gauge-delay': withBrowserAndTestbed,
   'idle-cost': withBrowserAndTestbed,
   'large-namespace': withBrowserAndTestbed

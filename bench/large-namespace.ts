@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Job } from '@kubernetes/client-node';
 import { batchJob, sleepingPod } from '../tests/support/gauges';
-import { type IGround, showGauges, UNSCHEDULED, verdict, withGround } from './watched-lab';
+import { longestTask, peakMegabytes, verdict, watchTasks } from './probes';
+import { type IGround, showGauges, UNSCHEDULED, withGround } from './watched-lab';
 
 const SIZES = [100, 1000];
 const PODS_IN_JOB = 5;
@@ -63,15 +63,6 @@ async function fill(ground: IGround, count: number): Promise<V1Job[]> {
   return jobs;
 }
 
-/** Runs in the page. */
-function watchTasks(): number[] {
-  const durations: number[] = [];
-  new PerformanceObserver(list =>
-    list.getEntries().forEach(({ duration }) => durations.push(duration))
-  ).observe({ type: 'longtask' });
-  return durations;
-}
-
 async function measure(ground: IGround, count: number): Promise<void> {
   const { profile, admin } = ground;
   const jobs = await fill(ground, count);
@@ -99,13 +90,12 @@ async function measure(ground: IGround, count: number): Promise<void> {
     await sleep(CHURN_PAUSE_MS);
   }
 
-  const status = readFileSync(`/proc/${jupyter.gatewayPid()}/status`, 'utf8');
-  const peak = Math.round((Number(/VmHWM:\s*(\d+)/.exec(status)![1]) * 1024) / 1e6);
-  const longest = Math.round(Math.max(0, ...(await tasks.jsonValue())));
+  const peak = peakMegabytes(jupyter.gatewayPid());
+  const durations = await tasks.jsonValue();
   console.log(
     `  ${count * PODS_IN_JOB} pods, ${count} jobs: read in ${loaded} ms; ` +
       `the gateway's peak ${peak} MB, ${verdict(peak <= TARGET_MB)}; ` +
-      `the longest task ${longest ? `${longest} ms` : 'under 50 ms'}, ${verdict(longest <= TARGET_MS)}`
+      `the longest task ${longestTask(durations)}, ${verdict(Math.max(0, ...durations) <= TARGET_MS)}`
   );
 }
 

@@ -54,7 +54,3 @@ export async function showGauges(lab: Lab): Promise<Lab> {
 
 /** No scheduler looks at it, so it costs the testbed's one node nothing. */
 export const UNSCHEDULED = { schedulerName: 'none' };
-
-export function verdict(isMet: boolean): string {
-  return isMet ? 'met' : 'MISSED';
-}
