@@ -18,6 +18,7 @@ const BENCHMARKS = {
   transfer: (script, env) => run('node', [script], { env }),
   planning: (script, env) => run('node', [script], { env }),
   compile: (script, env) => run('node', [script], { env }),
+  preview: (script, env) => run('node', [script], { env }),
   'kfp-step': (script, env) => run('node', [script], { env }),
   'lab-load': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),

@@ -97,6 +97,7 @@ def recorded(folder: Path) -> None:
 
 def layouts(folder: Path) -> None:
     import duckdb
+    import fastparquet
     import polars
 
     table = counting(300_000)
@@ -115,7 +116,7 @@ def layouts(folder: Path) -> None:
             duckdb.from_arrow(table).query("t", f"COPY t TO '{path}' ({options})")
         flat = table.drop_columns("list").to_pandas()
         path = folder / f"fastparquet-{codec}.parquet"
-        flat.astype({"word": "category"}).to_parquet(path, engine="fastparquet", compression=codec)
+        fastparquet.write(str(path), flat.astype({"word": "category"}), compression=codec)
 
 
 def huge(path: Path, layout: str) -> None:

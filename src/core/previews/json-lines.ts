@@ -17,13 +17,14 @@ function shown(json: string | undefined): string | null {
   return json.startsWith('"') ? (JSON.parse(json) as string) : json;
 }
 
-/** An object on each line. Null if the first line has none. */
+/** An object on each line. Unless the file is declared to be so, the first line must have one. */
 export function jsonLinesTable(
   text: string,
-  isWhole: boolean
+  isWhole: boolean,
+  isDeclared: boolean
 ): { table: Table; notes: string[] } | null {
   const lines = text
-    .split('\n')
+    .split(/\r\n?|\n/)
     .slice(0, isWhole ? undefined : -1)
     .map((line, at) => ({ line, number: at + 1 }))
     .filter(({ line }) => line.trim());
@@ -32,7 +33,7 @@ export function jsonLinesTable(
   for (const { line, number } of lines.slice(0, MOST_ROWS)) {
     if (isObject(parseJson(line))) {
       records.push(membersOf(line));
-    } else if (records.length) {
+    } else if (records.length || isDeclared) {
       broken.push(number);
     } else {
       return null;

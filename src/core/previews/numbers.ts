@@ -6,7 +6,7 @@ type Decimal = Dialect['decimal'];
 const MISSING = /^(|NA|N\/A|n\/a|-?NaN|-?nan|NULL|null|None|#N\/A|<NA>)$/;
 const INFINITE = /^[+-]?inf(inity)?$/i;
 const LEADING_ZERO = /^0\d+$/;
-const DATE = /^(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})([T ]\d\d?:\d\d.*)?$/;
+const DATE = /^(\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{4})([T ]\d\d?:\d\d.*)?$/;
 
 function pattern(decimal: Decimal): RegExp {
   const marks = `${decimal === '.' ? ',' : '.'}'’ \u00a0\u202f`;

@@ -26,5 +26,5 @@ export function decode(start: IStart): IText | null {
   const sample = text.slice(0, 8000);
   // eslint-disable-next-line no-control-regex -- Logs have bells, backspaces and escapes.
   const controls = sample.match(/[\x00-\x06\x0e-\x19\x1c-\x1f]/g)?.length ?? 0;
-  return controls > sample.length / 100 ? null : { text, encoding, isWhole: start.isWhole };
+  return controls > 2 + sample.length / 100 ? null : { text, encoding, isWhole: start.isWhole };
 }

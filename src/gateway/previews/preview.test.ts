@@ -67,6 +67,11 @@ test('JSON Lines are a table, less the broken ones', async () => {
   expect(made.notes).toEqual([expect.stringContaining('Line 2')]);
 });
 
+test('JSON Lines may begin with a comment, and a stray NUL does not make text binary', async () => {
+  expect(tableOf(await preview('a.jsonl', '# x\r{"a":1}\r{"a":2}')).rows).toEqual([['1'], ['2']]);
+  expect(tableOf(await preview('a.csv', 'a,b\nx\0,y')).rows).toEqual([['x\0', 'y']]);
+});
+
 test('gzip is inflated only as far as is shown', async () => {
   const member = gzipSync(Buffer.alloc(2 ** 20, '1,2\n'));
   const packed = Buffer.concat([gzipSync('a,b\n'), ...Array<Buffer>(4096).fill(member)]);

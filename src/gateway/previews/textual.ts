@@ -103,16 +103,13 @@ class TextFile {
   }
 
   private async json(isLines: boolean): Promise<PreviewDraft | null> {
-    if (/^\s*\{/.test(this.start.text)) {
+    if (isLines ? !/^\s*\[/.test(this.start.text) : /^\s*\{/.test(this.start.text)) {
       const { text, isWhole } = await this.readLines();
       const isSeveral = isLines || /\n\s*\S/.test(text.trimStart());
-      const lines = isSeveral ? jsonLinesTable(text, isWhole) : null;
+      const lines = isSeveral ? jsonLinesTable(text, isWhole, isLines) : null;
       if (lines) {
         return { kind: 'table', format: 'jsonl', dialect: null, ...lines };
       }
-    }
-    if (isLines) {
-      return this.plain('text', LONGEST_TEXT);
     }
     const { name, pipelinesType } = this.subject;
     return jsonPreview(await this.readDocument(), /metric|score/i.test(`${name} ${pipelinesType}`));

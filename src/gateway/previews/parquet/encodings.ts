@@ -1,10 +1,16 @@
 import type { SchemaElement } from 'hyparquet';
-import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
+import { deltaBinaryUnpack, deltaLengthByteArray } from 'hyparquet/src/delta.js';
 import { byteStreamSplit } from 'hyparquet/src/encoding.js';
 import { readPlain } from 'hyparquet/src/plain.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import type { DataReader, Encoding } from 'hyparquet/src/types.js';
+import { MIB } from '../content';
 import { Unreadable } from '../unreadable';
+
+export const LARGEST_UNPACKED = 32 * MIB;
+
+/** The rows that were asked for take more than may be read. */
+export class TooLarge extends Error {}
 
 /** In these, the first value cannot be found without knowing how many there are. */
 export const SCATTERED: Encoding[] = [
@@ -46,12 +52,30 @@ export function readRuns(reader: DataReader, width: number, count: number): Uint
   return numbers;
 }
 
-/** The first `count` values, as they are stored. Too few bytes for them is a RangeError. */
+/** hyparquet's own builds every value, and fills in zeros where a page is cut off. */
+function readSharingPrefixes(reader: DataReader, count: number, needed: number): Uint8Array[] {
+  const shared = new Int32Array(count);
+  const endings = new Array<Uint8Array>(count);
+  deltaBinaryUnpack(reader, count, shared);
+  deltaLengthByteArray(reader, count, endings);
+  let [last, total] = [Buffer.alloc(0), 0];
+  return endings.slice(0, needed).map((ending, at) => {
+    last = Buffer.concat([last.subarray(0, shared[at]), ending]);
+    total += last.length;
+    if (total > LARGEST_UNPACKED) {
+      throw new TooLarge();
+    }
+    return last;
+  });
+}
+
+/** At least the first `needed` of `count` values, as stored. Too few bytes is a RangeError. */
 export function readValues(
   reader: DataReader,
   encoding: Encoding,
   { type, type_length }: SchemaElement,
-  count: number
+  count: number,
+  needed = count
 ): unknown[] {
   const values = new Array<Uint8Array>(count);
   if (!count) {
@@ -74,8 +98,7 @@ export function readValues(
       deltaLengthByteArray(reader, count, values);
       return values;
     case 'DELTA_BYTE_ARRAY':
-      deltaByteArray(reader, count, values);
-      return values;
+      return readSharingPrefixes(reader, count, needed);
     default:
       throw new Unreadable(`it is encoded as ${encoding ?? 'something unknown'}`);
   }

@@ -4,11 +4,10 @@ import type { DataReader, PageHeader } from 'hyparquet/src/types.js';
 import { KIB, MIB, type Reader } from '../content';
 import { Unreadable } from '../unreadable';
 import { unpackStart } from './codecs';
-import { readRuns, readValues, SCATTERED } from './encodings';
+import { LARGEST_UNPACKED, readRuns, readValues, SCATTERED, TooLarge } from './encodings';
 import { type IChunk, readerOf } from './footer';
 
 const FIRST_READ = 16 * KIB;
-const LARGEST_UNPACKED = 32 * MIB;
 const MOST_VALUES = 200_000;
 const MOST_SCATTERED = 1_100_000;
 
@@ -27,9 +26,6 @@ export interface ILeafRows {
   repetitions: number[];
   values: unknown[];
 }
-
-/** The rows that were asked for take more than may be read. */
-export class TooLarge extends Error {}
 
 interface IPage {
   header: PageHeader;
@@ -189,7 +185,7 @@ export class ChunkReader {
         ? Array.from(
             readRuns(reader, needed && Math.min(reader.view.getUint8(reader.offset++), 32), needed)
           )
-        : readValues(reader, encoding, element, needed && defined(count)).slice(0, needed);
+        : readValues(reader, encoding, element, needed && defined(count), needed).slice(0, needed);
       return {
         rows,
         repetitions: all.subarray(0, taken),

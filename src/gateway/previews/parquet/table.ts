@@ -4,8 +4,9 @@ import type { PreviewDraft } from '../../../core/previews/draft';
 import { bounded, MOST_COLUMNS, MOST_ROWS, rowsFor } from '../../../core/previews/limits';
 import { MIB, MOST_READ, type Reader } from '../content';
 import { causeOf, Unreadable } from '../unreadable';
+import { TooLarge } from './encodings';
 import { type IChunk, readFooter } from './footer';
-import { ChunkReader, type ILeaf, type ILeafRows, TooLarge } from './pages';
+import { ChunkReader, type ILeaf, type ILeafRows } from './pages';
 import { columnOf, leavesOf, valuesOf } from './shape';
 
 const MOST_LEAVES = 2 * MOST_COLUMNS;
