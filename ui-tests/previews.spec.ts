@@ -29,7 +29,7 @@ function hostileFiles(outside: string): Record<string, string> {
     'bad.md': `${markup}\n\n${diagram}`,
     'bad.svg': svg,
     'bad.ipynb': JSON.stringify({ nbformat: 4, nbformat_minor: 4, metadata: {}, cells }),
-    'bad.html': `${markup}<script>
+    'bad.html': `${markup}<a href="#end">Down</a><p id="end">End</p><script>
 document.querySelector('b').textContent = 'Origin ' + origin;
 fetch('${outside}/fetch');
 document.querySelector('button').onclick = () => (location = '${outside}/away');
@@ -98,6 +98,8 @@ test('a table and a chart are previewed, and a hostile document reaches nothing'
   const html = await open('bad.html');
   const inner = html.frameLocator('iframe').frameLocator('iframe');
   await expect(inner.locator('b')).toHaveText('Shown');
+  await inner.getByText('Down').click();
+  await expect(inner.locator(':target')).toHaveText('End');
   await html.getByLabel('Run its scripts').check();
   await expect(inner.locator('b')).toHaveText('Origin null');
   await inner.getByRole('button').click();

@@ -76,6 +76,15 @@ def test_an_estimator_shows_what_it_was_given_and_what_it_learnt():
     assert dict(summary["fitted"])["coef_"] == "[2.0]"
 
 
+def test_a_pipeline_names_its_steps_with_what_is_not_their_default():
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    parameters = dict(summary_of(make_pipeline(StandardScaler(), SVC(C=2.0)))["parameters"])
+    assert parameters["steps"] == "[('standardscaler', StandardScaler()), ('svc', SVC(C=2.0))]"
+
+
 def test_a_figure_is_drawn_without_being_changed_or_shown_again():
     from matplotlib import pyplot
 

@@ -120,11 +120,11 @@ def layouts(folder: Path) -> None:
 
 
 def huge(path: Path, layout: str) -> None:
-    """Random numbers do not shrink, and each column may share them."""
+    """Random numbers hardly shrink, and each column may share them."""
     random = np.random.default_rng(0)
 
-    def floats(columns: int, groups: int = 1, **options: Any) -> None:
-        rows = HUGE_BYTES // (8 * columns * groups) + 1
+    def floats(columns: int, groups: int = 1, size: int = HUGE_BYTES, **options: Any) -> None:
+        rows = size // (8 * columns * groups) + 1
         values = pa.array(random.random(rows))
         table = pa.table({f"c{at}": values for at in range(columns)})
         with pq.ParquetWriter(path, table.schema, **options) as writer:
@@ -144,7 +144,7 @@ def huge(path: Path, layout: str) -> None:
     elif layout == "one-page":
         floats(16, data_page_size=2**30, max_rows_per_page=2**30, use_dictionary=False)
     elif layout == "wide-zstd":
-        floats(1000, compression="zstd", use_dictionary=False)
+        floats(1000, size=HUGE_BYTES * 11 // 10, compression="zstd", use_dictionary=False)
     elif layout == "long-footer":
         floats(10_000, 40, use_dictionary=False)
     elif layout == "embeddings":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import inspect
 import itertools
 import types
 from collections import deque
@@ -34,6 +35,29 @@ def attributes(value: Any) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def _defaults(cls: type[Any]) -> dict[str, Any] | None:
+    """Those of its constructor's parameters. None if that takes any keyword."""
+    parameters = inspect.signature(cls.__init__).parameters.values()
+    is_open = any(it.kind is it.VAR_KEYWORD for it in parameters)
+    return None if is_open else {it.name: it.default for it in parameters}
+
+
+def _is_same(value: Any, default: Any) -> bool:
+    is_comparable = type(value) is type(default) and type(value) in (str, int, float)
+    return value is default or (is_comparable and value == default)
+
+
+def settings(value: Any) -> dict[str, Any]:
+    """Its public attributes. Of an estimator, those that it was given."""
+    is_estimator = "sklearn.BaseEstimator" in names_of(type(value))
+    taken = _defaults(type(value)) if is_estimator else None
+    return {
+        name: item
+        for name, item in itertools.islice(attributes(value).items(), 200)
+        if type(name) is str and name == name.strip("_") and (taken is None or name in taken)
+    }
+
+
 def is_plain_tensor(value: Any) -> bool:
     """A subclass may be sharded over ranks."""
     return names_of(type(value))[0] in ("torch.Tensor", "torch.Parameter") and not value.is_nested
@@ -62,7 +86,7 @@ def _text(value: Any, room: int, depth: int) -> str:
     if issubclass(cls, (type, types.FunctionType, types.BuiltinFunctionType)):
         return str(value.__qualname__)
     if "numpy.ndarray" in names:
-        if value.size <= 100 and value.dtype.kind in "biufUO" and depth < _DEEPEST:
+        if 0 < value.size <= 100 and value.dtype.kind in "biufUO" and depth < _DEEPEST:
             return _text(value.tolist(), room, depth + 1)
         return f"array(shape={value.shape}, dtype={value.dtype})"
     if is_plain_tensor(value):
@@ -76,11 +100,11 @@ def _text(value: Any, room: int, depth: int) -> str:
         if issubclass(cls, base):
             items = (("", item) for item in base.__iter__(value))
             return brackets[0] + _joined(items, room, depth) + brackets[1]
-    public = (
-        (f"{name}=", item)
-        for name, item in itertools.islice(attributes(value).items(), 200)
-        if type(name) is str and not name.startswith("_") and not name.endswith("_")
-    )
+    given = settings(value)
+    if "sklearn.BaseEstimator" in names:
+        defaults = _defaults(cls) or {}
+        given = {name: it for name, it in given.items() if not _is_same(it, defaults.get(name, ()))}
+    public = ((f"{name}=", item) for name, item in given.items())
     return f"{cls.__name__}({_joined(public, room, depth)})"
 
 

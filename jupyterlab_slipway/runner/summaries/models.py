@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .brief import attributes, brief, shortened
+from .brief import attributes, brief, settings, shortened
 from .tables import Summary, listing
 
 _MOST_PAIRS = 100
@@ -35,7 +35,7 @@ def estimator(model: Any) -> Summary:
     booster = attributes(model).get("_Booster")
     if booster is not None:
         facts.update((xgboost if package == "xgboost" else lightgbm)(booster)["facts"])
-    given = {name: it for name, it in own.items() if name not in fitted}
+    given = settings(model)
     if package == "xgboost":  # it has dozens, and None stands for the default
         given = {name: it for name, it in given.items() if it is not None}
     return {"facts": facts, "parameters": _pairs(given.items()), "fitted": _pairs(fitted.items())}

@@ -2,24 +2,15 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import React, { useId, useMemo, useRef, useState } from 'react';
 import type { Table } from '../../contract/previews';
 import { useTrans } from '../common/view';
+import { widthsOf } from './widths';
 
 const ROW_PX = 24;
 const HEADER_PX = 40;
 const GUTTER_PX = 52;
-const CHARACTER_PX = 7.3;
-const [NARROWEST_PX, WIDEST_PX] = [56, 340];
 
 interface ICell {
   row: number;
   column: number;
-}
-
-function widthsOf({ columns, rows }: Table): number[] {
-  return columns.map(({ name, type }, at) => {
-    const lengths = rows.map(row => row[at]?.length ?? 0);
-    const longest = Math.max(name.length * 1.1, Math.min(type.length * 0.85, 24), ...lengths);
-    return Math.round(Math.min(Math.max(longest * CHARACTER_PX + 20, NARROWEST_PX), WIDEST_PX));
-  });
 }
 
 /** Where a key takes the cursor, perhaps beyond the edge. */

@@ -8,8 +8,7 @@ const POLICY = [
   'img-src data: blob:',
   'font-src data:',
   'media-src data: blob:',
-  "form-action 'none'",
-  "base-uri 'none'"
+  "form-action 'none'"
 ].join('; ');
 
 /**
@@ -19,7 +18,8 @@ const POLICY = [
 function framed(html: string, title: string): string {
   const frame = document.createElement('iframe');
   frame.title = title;
-  frame.srcdoc = html;
+  // Without this base, a link to one of its own headings would lead away.
+  frame.srcdoc = `<base href="about:srcdoc">${html}`;
   frame.style.cssText = 'position:fixed;inset:0;width:100%;height:100%;border:0';
   return `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">${frame.outerHTML}`;
 }
