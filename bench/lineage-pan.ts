@@ -89,7 +89,6 @@ async function main(): Promise<void> {
     await report(`Panning ${count} nodes`, pan);
     await report('Zooming out to all of them', () => lab.press(lab.runPage, 'Fit'), false);
     await report('Panning with all in sight', pan);
-    if (process.env.SLIPWAY_BENCH_SHOT) await page.screenshot({ path: '/var/tmp/s5.png' });
   } finally {
     await browser.close();
     await jupyter.stop();

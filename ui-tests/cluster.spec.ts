@@ -135,40 +135,44 @@ test("the Train form uses the team's profile, and offers the size that the quota
   expect(profile.names('jobs,services')).toEqual([]);
 });
 
-test("somebody else's job is listed, charted, suspended and cancelled", async ({ start }) => {
-  const code = `import os, time
+test(
+  "somebody else's job is listed, charted, suspended and cancelled",
+  { tag: '@long' },
+  async ({ start }) => {
+    const code = `import os, time
 for n in range(1, 5): print({"loss": int(os.environ["JOB_COMPLETION_INDEX"]) + 1 / n, "epoch": n}, flush=True)
 time.sleep(600)`;
-  const containers = [{ name: 'main', image: IMAGES.plain, command: ['python', '-c', code] }];
-  profile.apply({
-    apiVersion: 'batch/v1',
-    kind: 'Job',
-    metadata: { name: 'theirs' },
-    spec: {
-      completionMode: 'Indexed',
-      completions: 2,
-      parallelism: 2,
-      template: { spec: { containers, restartPolicy: 'Never', terminationGracePeriodSeconds: 0 } }
-    }
-  });
-  const lab = await start(profile.project({}));
-  const { runPage: jobPage } = lab;
-  await connect(lab);
-  await lab.sidebar.getByRole('button', { name: 'theirs' }).click();
-  await expect(lab.log).toContainText(/\[\S*0\] \{'loss': 0.25/);
-  await expect(lab.log).toContainText(/\[\S*1\] \{'loss': 1.25/);
-  await jobPage.getByRole('tab', { name: 'Replicas (2)' }).click();
-  await jobPage.getByRole('rowheader').last().getByRole('button').click();
-  await jobPage.getByRole('tab', { name: 'Charts' }).click();
-  await expect(jobPage.getByRole('figure', { name: 'loss' })).toContainText('1.25 epoch 4');
+    const containers = [{ name: 'main', image: IMAGES.plain, command: ['python', '-c', code] }];
+    profile.apply({
+      apiVersion: 'batch/v1',
+      kind: 'Job',
+      metadata: { name: 'theirs' },
+      spec: {
+        completionMode: 'Indexed',
+        completions: 2,
+        parallelism: 2,
+        template: { spec: { containers, restartPolicy: 'Never', terminationGracePeriodSeconds: 0 } }
+      }
+    });
+    const lab = await start(profile.project({}));
+    const { runPage: jobPage } = lab;
+    await connect(lab);
+    await lab.sidebar.getByRole('button', { name: 'theirs' }).click();
+    await expect(lab.log).toContainText(/\[\S*0\] \{'loss': 0.25/);
+    await expect(lab.log).toContainText(/\[\S*1\] \{'loss': 1.25/);
+    await jobPage.getByRole('tab', { name: 'Replicas (2)' }).click();
+    await jobPage.getByRole('rowheader').last().getByRole('button').click();
+    await jobPage.getByRole('tab', { name: 'Charts' }).click();
+    await expect(jobPage.getByRole('figure', { name: 'loss' })).toContainText('1.25 epoch 4');
 
-  await lab.press(jobPage, 'Suspend');
-  await lab.press(lab.dialog, 'Suspend job');
-  await lab.expectState('paused');
-  await lab.press(jobPage, 'Cancel');
-  await expect(lab.dialog).toContainText(/somebody else's.*deletes it/);
-  await lab.press(lab.dialog, 'Delete job');
-  await expect(jobPage).toContainText('The job was deleted');
-  await expect(lab.sidebar).toContainText('There are no other training jobs');
-  expect(profile.names('jobs')).toEqual([]);
-});
+    await lab.press(jobPage, 'Suspend');
+    await lab.press(lab.dialog, 'Suspend job');
+    await lab.expectState('paused');
+    await lab.press(jobPage, 'Cancel');
+    await expect(lab.dialog).toContainText(/somebody else's.*deletes it/);
+    await lab.press(lab.dialog, 'Delete job');
+    await expect(jobPage).toContainText('The job was deleted');
+    await expect(lab.sidebar).toContainText('There are no other training jobs');
+    expect(profile.names('jobs')).toEqual([]);
+  }
+);

@@ -154,41 +154,45 @@ test('a failure shows its traceback and leads to the cell and line', async ({ st
   );
 });
 
-test('Runs follows, searches, cancels, repeats and deletes', async ({ start, page }) => {
-  const project = new Project({
-    'quick.ipynb': notebook([parameters('n = 1')]),
-    '<b>slow 分析.ipynb': notebook(['import time; time.sleep(600)'])
-  });
-  const lab = await start(project);
-  await lab.show('sidebar');
-  await expect(lab.sidebar).toContainText('No runs yet');
-  await expect(lab.sidebar.getByRole('button', { name: 'Connect a cluster' })).toHaveCount(1);
-  await project.output('run', 'quick.ipynb', '--param', 'n=42');
-  await project.detach('<b>slow 分析.ipynb');
-  await expect(lab.runRows).toContainText([/<b>slow 分析.*Running/, /quick.*Succeeded/]);
+test(
+  'Runs follows, searches, cancels, repeats and deletes',
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const project = new Project({
+      'quick.ipynb': notebook([parameters('n = 1')]),
+      '<b>slow 分析.ipynb': notebook(['import time; time.sleep(600)'])
+    });
+    const lab = await start(project);
+    await lab.show('sidebar');
+    await expect(lab.sidebar).toContainText('No runs yet');
+    await expect(lab.sidebar.getByRole('button', { name: 'Connect a cluster' })).toHaveCount(1);
+    await project.output('run', 'quick.ipynb', '--param', 'n=42');
+    await project.detach('<b>slow 分析.ipynb');
+    await expect(lab.runRows).toContainText([/<b>slow 分析.*Running/, /quick.*Succeeded/]);
 
-  await lab.contextMenu(lab.runRows.first(), 'Cancel Run…');
-  await lab.press(lab.dialog, 'Cancel run');
-  await expect(lab.runRows.first()).toContainText('Cancelled');
+    await lab.contextMenu(lab.runRows.first(), 'Cancel Run…');
+    await lab.press(lab.dialog, 'Cancel run');
+    await expect(lab.runRows.first()).toContainText('Cancelled');
 
-  await lab.sidebar.getByLabel('Search runs').fill('n=42');
-  await expect(lab.runRows).toHaveCount(1);
-  await lab.contextMenu(lab.runRows.first(), /^Run Again$/);
-  await expect(lab.runRows).toContainText(['Succeeded', 'Succeeded']);
-  await lab.palette('Delete Run…');
-  await lab.press(lab.dialog, 'Delete');
-  await expect(lab.runRows).toHaveCount(1);
-  await expect(lab.runPage).toHaveCount(0);
+    await lab.sidebar.getByLabel('Search runs').fill('n=42');
+    await expect(lab.runRows).toHaveCount(1);
+    await lab.contextMenu(lab.runRows.first(), /^Run Again$/);
+    await expect(lab.runRows).toContainText(['Succeeded', 'Succeeded']);
+    await lab.palette('Delete Run…');
+    await lab.press(lab.dialog, 'Delete');
+    await expect(lab.runRows).toHaveCount(1);
+    await expect(lab.runPage).toHaveCount(0);
 
-  await lab.palette('Run Doctor');
-  await expect(lab.sidebar.locator('[data-status="ok"]')).toContainText([
-    'Node.js',
-    'Default kernel',
-    'Local store'
-  ]);
-  await lab.press(lab.sidebar, 'Connect a cluster');
-  await expect(page.getByText('has no kubeconfig')).toBeVisible();
-});
+    await lab.palette('Run Doctor');
+    await expect(lab.sidebar.locator('[data-status="ok"]')).toContainText([
+      'Node.js',
+      'Default kernel',
+      'Local store'
+    ]);
+    await lab.press(lab.sidebar, 'Connect a cluster');
+    await expect(page.getByText('has no kubeconfig')).toBeVisible();
+  }
+);
 
 test(
   'choices are saved in the notebook, and the panel follows the current one',

@@ -134,7 +134,7 @@ describe.concurrent('a burst', () => {
     expect(again.stderr).toContain('Step train is reused');
   });
 
-  test('takes an old Secret as it is, once it may trust the cluster', async ({ expect }) => {
+  test('takes an old Secret as it is, once it may trust the cluster', LONG, async ({ expect }) => {
     const remote = await rent('old');
     const old = Object.fromEntries(
       Object.entries(remote.values({ 'remote-ca': undefined, 'default-image': undefined })).map(

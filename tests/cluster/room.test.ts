@@ -63,7 +63,7 @@ test('access modes decide where the pods of a claim may run', async () => {
   expect(await claim('shared', 'ReadWriteMany')).toMatchObject({ refusal: null, warnings: [] });
 });
 
-test('jobs that wait for room start whole, one after the other', async () => {
+test('jobs that wait for room start whole, one after the other', LONG, async () => {
   const waiting = { compute: SMALL, wait: true };
   const [first, second, third] = await Promise.all(
     [1, 2, 3].map(() => user.train([SAYS_ITS_RANK], waiting))

@@ -1,4 +1,4 @@
-"""Pipelines as anyone would write them with the kfp SDK. `fit.yaml` is a step that Slipway exported.
+"""Pipelines as anyone would write them with the SDK. `fit.yaml` is a step that Slipway exported.
 
 Usage: lineage_pipelines.py make|take IMAGE
 """

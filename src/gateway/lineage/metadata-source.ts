@@ -129,7 +129,11 @@ export class MetadataSource implements ISource {
       return near === step ? { item: far.item, label } : [];
     });
     const ports = direction === 'downstream' ? step.outputs : await this.inputsOf(step);
-    return [...passed, ...itemsOf(ports).map(item => ({ item }))];
+    // A cached step gives an earlier run's artifact, which is to be shown as that run's.
+    const made = ports.map(
+      async port => firstMaker((await this.uses(port.artifact.id, 0)).made)?.port ?? port
+    );
+    return [...passed, ...itemsOf(await Promise.all(made)).map(item => ({ item }))];
   }
 
   /** An importer's input is the artifact that first had its URI. */
