@@ -29,8 +29,8 @@ const target = new ClusterTarget(hostOf(project), {});
 const store = (await target.store()) as S3Store;
 /** Anyone who runs a pipeline can name a server in its records. This one counts who comes. */
 const lure = await Relay.before(S3.AWS_ENDPOINT_URL);
-const recorded = readLineageRecording();
-const { scene, runs, metadata, objects, namespaces }: typeof recorded = JSON.parse(
+const { objects, ...recorded } = readLineageRecording();
+const { scene, runs, metadata, namespaces }: typeof recorded = JSON.parse(
   JSON.stringify(recorded)
     .replaceAll(recorded.namespaces.own, profile.name)
     .replaceAll(/seaweedfs\.kubeflow[\w.]*:9000/g, new URL(lure.url).host)
@@ -64,9 +64,13 @@ async function hiddenIds(): Promise<string[]> {
 }
 
 beforeAll(async () => {
-  await Promise.all(
-    Object.entries(objects).map(([key, text]) => store.write(key, Buffer.from(text)))
-  );
+  for (const [key, text] of Object.entries(objects)) {
+    const isRun = key.endsWith('/run.json');
+    await store.write(
+      key,
+      Buffer.from(isRun ? text.replace(recorded.namespaces.own, profile.name) : text)
+    );
+  }
   server = await MetadataServer.holding(metadata);
 });
 afterAll(() => {

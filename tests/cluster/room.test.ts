@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { IMAGES, Profile } from '../support/cluster';
+import { LONG } from '../support/tiers';
 import { SAYS_ITS_RANK, User } from '../support/user';
 
 const SMALL = { cpu: '300m', memory: '300Mi' };

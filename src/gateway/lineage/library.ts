@@ -8,7 +8,7 @@ import { memoize } from '../io/memo';
 import { ContentLinks } from './content-links';
 import { RecordSource } from './record-source';
 import type { RecordedStore } from './recorded-store';
-import { type IFound, type ISource, NO_LINKS } from './source';
+import type { IFound, ISource } from './source';
 
 /** All sources as one, for the length of a request. One that is away only adds to `problems`. */
 export class Library {
@@ -82,14 +82,7 @@ export class Library {
 
   async lineage(id: string, reach: IReach): Promise<Lineage> {
     const { item: root } = await this.find(id);
-    const linksOf = (item: Item, direction: Direction, most: number) =>
-      this.links(item, direction, most).catch((error: unknown) => {
-        if (!isDamage(error)) {
-          throw error;
-        }
-        item.problem ??= error.message;
-        return NO_LINKS;
-      });
+    const linksOf = this.links.bind(this);
     const [{ nodes, edges }] = await Promise.all([walk(root, linksOf, reach), this.pins()]);
     return { nodes: await this.withPins(nodes), edges, problems: this.problems };
   }
@@ -125,11 +118,14 @@ export class Library {
   }
 
   private async links(item: Item, direction: Direction, most: number): Promise<ILinks> {
-    const answers = await Promise.all([
+    const asked = [
       this.first(this.records, source => source.links(item, direction, most)),
       ...this.others.map(source => this.ask(source, () => source.links(item, direction, most))),
       direction === 'downstream' ? this.byContent.readersOf(item, most) : undefined
-    ]);
+    ];
+    const spoilt = (error: unknown) =>
+      isDamage(error) ? void (item.problem ??= error.message) : Promise.reject(error);
+    const answers = await Promise.all(asked.map(async answer => answer?.catch(spoilt)));
     const links = answers.flatMap(answer => answer?.links ?? []);
     const traced = links.map((link, position) =>
       position < most && direction === 'upstream' ? this.traced(link, item) : link
