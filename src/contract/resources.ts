@@ -86,6 +86,8 @@ export const Owner = z.object({
   /** As Kubernetes spells it. Empty for an object that is only counted. */
   title: z.string(),
   name: z.string(),
+  /** Shown in place of a name that is only an id. */
+  label: z.string().optional(),
   /** Of a run, for those whose store does not have it. */
   job: z.object({ kind: JobKind, name: z.string() }).optional(),
   /** It is this Jupyter server. */
@@ -123,8 +125,6 @@ export const WorkKind = z.enum(['notebook', 'pipeline-run', 'experiment', 'trial
 export type WorkKind = z.infer<typeof WorkKind>;
 
 export const Work = Owner.extend({
-  /** Shown in place of a name that is only an id. */
-  label: z.string().optional(),
   state: RunState,
   created: z.int()
 });

@@ -1,6 +1,7 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { expect, test } from 'vitest';
 import { ownerOf } from './owners';
+import { slimMetadata } from './slim';
 
 const object = (name: string, parent?: string, labels = {}): KubernetesObject => {
   const [kind, above] = parent?.split('/') ?? [];
@@ -15,6 +16,17 @@ const KNOWN: Record<string, KubernetesObject> = {
   'Job/fit-1': object('fit-1'),
   'TrainJob/llm': object('llm'),
   'Deployment/board': object('board', 'Tensorboard/board'),
+  'Job/tune-x7': object('tune-x7', 'Trial/tune-x7'),
+  'Trial/tune-x7': object('tune-x7', 'Experiment/tune', {
+    'katib.kubeflow.org/experiment': 'tune'
+  }),
+  'Workflow/by-hand': {
+    metadata: slimMetadata({
+      name: 'by-hand',
+      annotations: { 'pipelines.kubeflow.org/run_name': 'Nightly refit' }
+    })
+  },
+  'Workflow/scheduled': object('scheduled'),
   'Job/a': object('a', 'Job/b'),
   'Job/b': object('b', 'Job/a')
 };
@@ -33,6 +45,7 @@ test.for<[string | undefined, object, string]>([
   // Their controllers would start again what was stopped.
   ['ReplicaSet/board-5d8', { 'pod-template-hash': '5d8' }, 'other board'],
   ['ReplicaSet/iris-5d8', { 'serving.kserve.io/inferenceservice': 'iris' }, 'other iris'],
+  ['Job/tune-x7', {}, 'other tune'],
   ['constructor/x', {}, 'other x'],
   ['Job/a', {}, 'job a']
 ])('a pod below %s with %j belongs to %s', ([parent, labels, expected]) => {
@@ -45,5 +58,19 @@ test("a run's pod also names its job, for those who do not have the run", () => 
     kind: 'run',
     name: 'fit',
     job: { kind: 'job', name: 'fit-1' }
+  });
+});
+
+test.for([
+  ['by-hand', 'Nightly refit'],
+  ['scheduled', 'scheduled'],
+  ['unreadable', undefined]
+])('a pipeline run with the Workflow %s is shown as %s', ([workflow, label]) => {
+  const labels = { 'pipeline/runid': 'abc', 'workflows.argoproj.io/workflow': workflow };
+  expect(owner(`Workflow/${workflow}`, labels)).toEqual({
+    kind: 'pipeline-run',
+    title: 'Pipeline run',
+    name: 'abc',
+    label
   });
 });

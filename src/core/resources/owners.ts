@@ -3,7 +3,9 @@ import type { Owner } from '../../contract/resources';
 import { LABELS } from '../kubernetes/names';
 import { RUN_LABEL } from '../pipelines/sighting';
 import { KINDS } from '../workloads/kinds';
+import { RUN_NAME } from './slim';
 
+export const WORKFLOW_LABEL = 'workflows.argoproj.io/workflow';
 /** Their controllers would undo what was done to the objects below them. */
 const MANAGED = {
   'katib.kubeflow.org/experiment': 'Experiment',
@@ -32,7 +34,11 @@ export function ownerOf(title: string, { metadata = {} }: KubernetesObject, find
     return { kind: 'run', title: 'Run', name: labels[LABELS.run], job: own.at(0) };
   }
   if (labels[RUN_LABEL]) {
-    return { kind: 'pipeline-run', title: 'Pipeline run', name: labels[RUN_LABEL] };
+    const workflow =
+      title === 'Workflow' ? metadata : find('Workflow', labels[WORKFLOW_LABEL] ?? '')?.metadata;
+    // A run that a schedule started has no name on its Workflow.
+    const label = workflow?.annotations?.[RUN_NAME] || workflow?.name;
+    return { kind: 'pipeline-run', title: 'Pipeline run', name: labels[RUN_LABEL], label };
   }
   const [label, manager] = Object.entries(MANAGED).find(([key]) => labels[key]) ?? [];
   if (label && manager) {

@@ -13,7 +13,14 @@ import { COMPLETION_INDEX } from '../workloads/indexed-job';
 import type { IWorkload } from '../workloads/workload';
 
 export const STOPPED = 'kubeflow-resource-stopped';
-const ANNOTATIONS = [COMPLETION_INDEX, STOPPED, 'kubectl.kubernetes.io/default-container'];
+/** What Pipelines shows a run as, on its Workflow. */
+export const RUN_NAME = 'pipelines.kubeflow.org/run_name';
+const ANNOTATIONS = [
+  COMPLETION_INDEX,
+  STOPPED,
+  RUN_NAME,
+  'kubectl.kubernetes.io/default-container'
+];
 
 export function slimMetadata(metadata: V1ObjectMeta = {}): V1ObjectMeta {
   const { name, uid, labels, creationTimestamp, deletionTimestamp, annotations = {} } = metadata;

@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { counted } from '../format';
-import { ownerOf } from '../resources/owners';
+import { ownerOf, WORKFLOW_LABEL } from '../resources/owners';
 import { total } from './amounts';
 import type { IScale } from './wording';
 
@@ -16,6 +16,9 @@ function holderName(pod: V1Pod): string {
   const job = pod.metadata?.labels?.['training.kubeflow.org/job-name'];
   if (job && kind !== 'run') {
     return job;
+  }
+  if (kind === 'pipeline-run') {
+    return `pipeline run ${pod.metadata?.labels?.[WORKFLOW_LABEL] ?? name}`;
   }
   return kind === 'notebook' ? `notebook server ${name}` : kind === 'pod' ? `pod ${name}` : name;
 }

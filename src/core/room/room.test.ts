@@ -148,6 +148,10 @@ describe('holders', () => {
       { labels: { 'notebook-name': 'ada' }, ...ownedBy('StatefulSet', 'ada') },
       'notebook server ada'
     ],
+    [
+      { labels: { 'pipeline/runid': '7b81f77b', 'workflows.argoproj.io/workflow': 'refit-wwt6p' } },
+      'pipeline run refit-wwt6p'
+    ],
     [ownedBy('Job', 'etl'), 'etl'],
     [{ labels: { 'pod-template-hash': '5d9c' }, ...ownedBy('ReplicaSet', 'api-5d9c') }, 'api'],
     [{ name: 'debug' }, 'pod debug']

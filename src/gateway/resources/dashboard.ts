@@ -37,7 +37,6 @@ export function dashboardOf(mirrors: Mirrors, since: number): Dashboard {
   const activity = mirrors.work.map(({ kind, title, mirror }) => {
     const works = (mirror.all ?? []).map(object => ({
       ...ownerOf(title, object, mirrors.find),
-      ...(kind === 'pipeline-run' && { label: object.metadata!.name! }),
       state: WORK_STATES[kind](object),
       created: createdAt(object)
     }));

@@ -37,6 +37,8 @@ export class Mirrors {
   readonly events: Mirror<IEvent>;
   readonly jobs: { kind: IWorkloadKind; mirror: Mirror<IWorkload> }[];
   readonly scaled: { title: string; mirror: Mirror<V1Deployment | V1StatefulSet> }[];
+  /** Only the metadata of those of Pipelines. */
+  readonly workflows: Mirror<IWorkload>;
   readonly work: { kind: WorkKind; title: string; mirror: Mirror<IWorkload> }[];
   /** Kueue's current API, and the one before. */
   private readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
@@ -82,23 +84,16 @@ export class Mirrors {
       { title: 'StatefulSet', mirror: mirror('statefulsets', 'StatefulSets', scaled) },
       { title: 'Deployment', mirror: mirror('deployments', 'Deployments', scaled) }
     ];
-    this.byTitle = groupBy(
-      [...this.jobs, ...this.scaled],
-      one => ('kind' in one ? one.kind : one).title
-    );
     // A Workflow's status may be a megabyte, and its phase is a label too.
     const labelled = { query: { labelSelector: RUN_LABEL }, metadataOnly: true };
+    this.workflows = mirror('workflows', 'Argo Workflows', withoutSpec, labelled);
     this.work = [
       {
         kind: 'notebook',
         title: 'Notebook',
         mirror: mirror('notebooks', 'notebook servers', withoutSpec)
       },
-      {
-        kind: 'pipeline-run',
-        title: 'Workflow',
-        mirror: mirror('workflows', 'Argo Workflows', withoutSpec, labelled)
-      },
+      { kind: 'pipeline-run', title: 'Workflow', mirror: this.workflows },
       {
         kind: 'experiment',
         title: 'Experiment',
@@ -106,6 +101,8 @@ export class Mirrors {
       },
       { kind: 'trial', title: 'Trial', mirror: mirror('trials', 'Katib trials', withoutSpec) }
     ];
+    const jobs = this.jobs.map(({ kind, mirror }) => ({ title: kind.title, mirror }));
+    this.byTitle = groupBy([...jobs, ...this.scaled, ...this.parents], ({ title }) => title);
     this.queues = [
       mirror('localqueues', 'Kueue queues', whole<LocalQueue>),
       mirror('localqueues.v1beta1', 'Kueue queues', whole<LocalQueue>)
@@ -134,9 +131,23 @@ export class Mirrors {
     return this.jobs.map(({ mirror }) => mirror);
   }
 
-  /** What it takes to say who holds a quota, and who waits for it. */
+  /** What it takes to say how much of a quota is held, and how much is waited for. */
   get workloads(): Mirror<unknown>[] {
     return [this.pods, ...this.allJobs, ...this.scaled.map(({ mirror }) => mirror)];
+  }
+
+  /** What it takes to say by whom. Workflows and trials are read only where one has something. */
+  get owners(): Mirror<unknown>[] {
+    const objects = [this.pods, ...this.allJobs].flatMap<KubernetesObject>(({ all }) => all ?? []);
+    const above = this.parents.filter(({ title }) =>
+      objects.some(({ metadata }) => metadata?.ownerReferences?.some(one => one.kind === title))
+    );
+    return [...this.workloads, ...above.map(({ mirror }) => mirror)];
+  }
+
+  /** What they own does not always carry their name, or that of their experiment. */
+  private get parents() {
+    return this.work.filter(({ kind }) => kind === 'pipeline-run' || kind === 'trial');
   }
 
   get servedQueues(): Mirror<LocalQueue> {

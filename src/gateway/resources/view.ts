@@ -18,6 +18,7 @@ import { gaugesOf, quotaOf } from './gauges';
 import { holdersOf } from './holders';
 import { OtherJobList } from './job-list';
 import { Mirrors } from './mirrors';
+import { Terminations } from './terminations';
 import { type IWaitingStep, WaitingRuns } from './waiting-runs';
 import { gaugedQuotas, needIn, wantsIn } from './wants';
 
@@ -32,6 +33,7 @@ export class NamespaceView {
   readonly components = memoizeFor(COMPONENTS_FRESH_MS, () => componentsOf(this.target));
   private readonly mirrors: Mirrors;
   private readonly jobList: OtherJobList;
+  private readonly terminations: Terminations;
   private readonly waitingRuns: WaitingRuns;
   /** As last read. The gauges do not wait for the store. */
   private waitingSteps: IWaitingStep[] = [];
@@ -42,6 +44,7 @@ export class NamespaceView {
   ) {
     const mirrors = (this.mirrors = new Mirrors(target.client));
     this.jobList = new OtherJobList(target, mirrors);
+    this.terminations = new Terminations(name => target.client.get('workflows', name));
     this.waitingRuns = new WaitingRuns(target);
     const changes = (topic: Topic) =>
       new Feed({
@@ -86,8 +89,8 @@ export class NamespaceView {
   }
 
   async holders(gauge: Input<'holders'>): Promise<Holders> {
-    const { quotas, limitRanges, workloads } = this.mirrors;
-    await this.mirrors.load(() => [quotas, limitRanges, ...workloads]);
+    const { quotas, limitRanges } = this.mirrors;
+    await this.mirrors.load(() => [quotas, limitRanges, ...this.mirrors.owners]);
     const found = await holdersOf(this.target.client, this.mirrors, this.wants(), gauge);
     return { ...found, holders: await this.markSelf(found.holders) };
   }
@@ -110,7 +113,7 @@ export class NamespaceView {
 
   async ownerOfPod(name: string): Promise<Owner> {
     const { mirrors } = this;
-    await this.mirrors.load(() => mirrors.workloads);
+    await this.mirrors.load(() => mirrors.owners);
     const pod = mirrors.pods.get(name);
     if (!pod) {
       throw new SlipwayError('not-found', `There is no pod "${name}"; it may have ended.`);
@@ -130,7 +133,9 @@ export class NamespaceView {
 
   async dashboard(since: number): Promise<Dashboard> {
     await this.mirrors.load(() => this.mirrors.of('dashboard'));
-    return dashboardOf(this.mirrors, since);
+    const dashboard = dashboardOf(this.mirrors, since);
+    const workflows = this.mirrors.workflows.all ?? [];
+    return { ...dashboard, recent: await this.terminations.mark(dashboard.recent, workflows) };
   }
 
   private async markSelf<T extends Owner>(owners: T[]): Promise<T[]> {

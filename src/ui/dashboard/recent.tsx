@@ -37,7 +37,7 @@ export function RecentWork({ recent }: { recent?: Work[] }) {
       {all.slice(0, MOST_SHOWN).map(work => (
         <li key={`${work.title}/${work.name}`}>
           <Mark kind={work.state} />
-          <OwnerName owner={work} label={work.label} />
+          <OwnerName owner={work} />
           <span className="jp-slipway-Muted">
             {[
               ownerKindLabel(trans, work),

@@ -12,10 +12,10 @@ import type { Workbench } from '../shell/workbench';
 type Command = [id: string, args: Record<string, string>];
 
 /** The commands that open and stop it, where it has a page of its own. */
-function commandsOf({ runs }: Workbench, { kind, name }: Owner) {
+function commandsOf({ runs }: Workbench, { kind, name, label: shown = name }: Owner) {
   const all = [...(runs.state.runs?.values() ?? [])];
   const run = all.find(one => name === (kind === 'run' ? one.id : one.pipelineRun));
-  const both = (open: string, stop: string, args: Command[1], label = name) => ({
+  const both = (open: string, stop: string, args: Command[1], label = shown) => ({
     label,
     open: [open, args] as Command,
     stop: [stop, args] as Command
@@ -36,11 +36,11 @@ function known(workbench: Workbench, owner: Owner): Owner {
   return owner.job && !commandsOf(workbench, owner) ? { ...owner, ...owner.job } : owner;
 }
 
-export function OwnerName({ owner, label }: { owner: Owner; label?: string }) {
+export function OwnerName({ owner }: { owner: Owner }) {
   const workbench = useWorkbench();
   useModel(workbench.runs);
   const commands = commandsOf(workbench, known(workbench, owner));
-  const text = commands && commands.label !== owner.name ? commands.label : (label ?? owner.name);
+  const text = commands?.label ?? owner.name;
   return commands ? (
     <LinkButton
       title={owner.name}
