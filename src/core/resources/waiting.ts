@@ -41,6 +41,29 @@ export function missingPods(kind: IWorkloadKind, job: IWorkload, pods: V1Pod[]):
   return [...counts].flatMap(([template, count]) => some(template, count));
 }
 
+/**
+ * A TrainJob and the Jobs below it want the same pods. Only the Jobs know a size that comes from
+ * the runtime, so they count once one of them may run, and the TrainJob until then.
+ */
+export function countedOnce<T extends { kind: IWorkloadKind; job: IWorkload }>(jobs: T[]): T[] {
+  const trainJobs = new Set(
+    jobs.flatMap(({ kind, job }) => (kind.id === 'trainjob' ? job.metadata!.name! : []))
+  );
+  const above = ({ kind, job }: T) => {
+    const name = job.metadata?.labels?.['jobset.sigs.k8s.io/jobset-name'];
+    return kind.id === 'job' && name && trainJobs.has(name) ? name : undefined;
+  };
+  const begun = new Set(
+    jobs.flatMap(one => (one.kind.state(one.job).suspended ? [] : (above(one) ?? [])))
+  );
+  return jobs.filter(one => {
+    const parent = above(one);
+    return parent
+      ? begun.has(parent)
+      : one.kind.id !== 'trainjob' || !begun.has(one.job.metadata!.name!);
+  });
+}
+
 /** A notebook server is a StatefulSet, and a served model a Deployment. */
 export function missingReplicas({ spec, status }: V1Deployment | V1StatefulSet): Pods {
   return some(spec?.template, (spec?.replicas ?? 1) - (status?.replicas ?? 0));

@@ -3,7 +3,7 @@ import type { Owner } from '../../contract/resources';
 import { LABELS } from '../../core/kubernetes/names';
 import { NO_QUOTA } from '../../core/resources/gauges';
 import { ownerOf } from '../../core/resources/owners';
-import { missingPods, missingReplicas } from '../../core/resources/waiting';
+import { countedOnce, missingPods, missingReplicas } from '../../core/resources/waiting';
 import type { Amounts } from '../../core/room/amounts';
 import type { IDemand } from '../../core/room/demand';
 import { needOf } from '../../core/room/quotas';
@@ -27,23 +27,23 @@ export function wantsIn(mirrors: Mirrors, steps: IWaitingStep[]): IWant[] {
   const wants: IWant[] = [];
   const started = new Set<string>();
   const add = (title: string, object: object, missing: IDemand['pods']) => {
-    const owner = missing.length ? ownerOf(title, object, mirrors.find) : null;
-    // The Jobs below a TrainJob want the same pods as it does.
-    if (owner && !(title === 'Job' && isBelowTrainJob(object))) {
+    if (missing.length) {
+      const owner = ownerOf(title, object, mirrors.find);
       wants.push({ owner, demand: { pods: missing, objects: {} } });
     }
   };
-  const isBelowTrainJob = ({ metadata }: { metadata?: { labels?: Record<string, string> } }) =>
-    mirrors.find('TrainJob', metadata?.labels?.['jobset.sigs.k8s.io/jobset-name'] ?? '');
 
-  for (const { kind, mirror } of mirrors.jobs) {
-    for (const job of mirror.all ?? []) {
-      const labels = job.metadata?.labels;
-      if (labels?.[LABELS.run] && !kind.state(job).end) {
-        started.add(`${labels[LABELS.run]}/${labels[LABELS.step]}`);
-      }
-      add(kind.title, job, missingPods(kind, job, podsOf(kind, job)));
+  const jobs = mirrors.jobs.flatMap(({ kind, mirror }) =>
+    (mirror.all ?? []).map(job => ({ kind, job }))
+  );
+  for (const { kind, job } of jobs) {
+    const labels = job.metadata?.labels;
+    if (labels?.[LABELS.run] && !kind.state(job).end) {
+      started.add(`${labels[LABELS.run]}/${labels[LABELS.step]}`);
     }
+  }
+  for (const { kind, job } of countedOnce(jobs)) {
+    add(kind.title, job, missingPods(kind, job, podsOf(kind, job)));
   }
   for (const { title, mirror } of mirrors.scaled) {
     mirror.all?.forEach(object => add(title, object, missingReplicas(object)));
