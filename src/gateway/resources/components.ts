@@ -70,6 +70,7 @@ const CONTROLLERS: IController[] = [
 const PLATFORM_NAMESPACES = [
   'kubeflow',
   'kubeflow-system',
+  'jobset-system',
   'kueue-system',
   'kserve',
   'redhat-ods-applications',
