@@ -2,6 +2,7 @@ import { readdirSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { keys } from '../../src/core/store/layout';
 import { ClusterTarget } from '../../src/gateway/targets/cluster/cluster';
 import { IMAGES, Profile } from '../support/cluster';
 import { hostOf } from '../support/host';
@@ -57,7 +58,9 @@ test(
       { runs: 1, notes: [] }
     );
     expect(
-      [page.items[0], kept].map(({ sha256 }) => files().some(file => file.endsWith(sha256)))
+      [page.items[0], kept].map(({ sha256 }) =>
+        files().some(file => file.endsWith(keys.blob(sha256)))
+      )
     ).toEqual([false, true]);
     expect(profile.names('jobs').filter(name => name.startsWith('doomed'))).toEqual([]);
     expect((await jupyter.call('GET', `artifacts/${kept.id}/preview`)).table.rows[0]).toEqual([

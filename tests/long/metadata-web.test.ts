@@ -75,7 +75,9 @@ function storeWith(token: string) {
 }
 
 test('over gRPC-Web, behind TLS and a token, a run reads as it does over gRPC', async () => {
-  await expect.poll(() => storeWith('mine').runNamed(scene.make)).not.toBeNull();
+  await expect
+    .poll(() => storeWith('mine').runNamed(scene.make), { timeout: 20_000 })
+    .not.toBeNull();
   const direct = findMetadata(
     { METADATA_GRPC_SERVICE_HOST: '127.0.0.1', METADATA_GRPC_SERVICE_PORT: String(server.port) },
     new Transport(

@@ -30,7 +30,8 @@ function locate(env: NodeJS.ProcessEnv, transport: Transport): MetadataStore {
   }
   const overWeb = (through: Transport, address: string, fix: string) => {
     const channel = grpcWebChannel((path, body, contentType) =>
-      through.bytes('POST', path, { body, contentType })
+      // A gRPC server insists on this header, and not every proxy adds it.
+      through.bytes('POST', path, { body, contentType, headers: { te: 'trailers' } })
     );
     return new MetadataStore(channel, unread(address, fix));
   };

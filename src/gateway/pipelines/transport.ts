@@ -14,6 +14,7 @@ export interface ICall {
   /** Sent as JSON, unless it is bytes with a `contentType`. */
   body?: object;
   contentType?: string;
+  headers?: Record<string, string>;
 }
 
 /** Requests to one endpoint. It follows no redirect, so a credential goes nowhere else. */
@@ -59,6 +60,7 @@ export class Transport {
       path: query.length ? `${path}?${new URLSearchParams(query)}` : path,
       headers: {
         ...(bytes && { 'content-type': contentType, 'content-length': bytes.length }),
+        ...call.headers,
         ...headersOf(credential)
       },
       body: bytes,
