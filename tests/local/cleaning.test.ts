@@ -11,7 +11,7 @@ import { openLibrary } from '../../src/gateway/lineage/open';
 import { deleteRun } from '../../src/gateway/runs/catalogue';
 import { StoredRun } from '../../src/gateway/runs/stored-run';
 import { putTemplate } from '../../src/gateway/runs/template';
-import { putBytes } from '../../src/gateway/stores/blobs';
+import { putBytes, putJson } from '../../src/gateway/stores/blobs';
 import { FolderStore } from '../../src/gateway/stores/folder';
 import { LocalTarget } from '../../src/gateway/targets/local';
 import { hostOf } from '../support/host';
@@ -217,6 +217,30 @@ test.each([
     await ground.store.exists(keys.blob(template.sha256)),
     await ground.canRun(plan)
   ]).toEqual([stays, stays]);
+});
+
+test('a template of a newer version stays, with what it names', async () => {
+  const ground = new Ground();
+  const { record, plan } = (await StoredRun.open(ground.target, ids.first))!;
+  const template = await putJson(ground.store, { version: 2, plan: record.plan });
+  ground.age(10);
+  expect(await ground.clean(1)).toEqual([]);
+  expect([
+    await ground.store.exists(keys.blob(template.sha256)),
+    await ground.canRun(plan)
+  ]).toEqual([true, true]);
+});
+
+test('a run whose job was only printed stays until that has started', async () => {
+  const ground = new Ground();
+  const file = path.join(ground.store.uri, keys.run(ids.user));
+  writeFileSync(
+    file,
+    JSON.stringify({ ...JSON.parse(ground.project.read(file)), staged: true, time: 1 })
+  );
+  await ground.store.remove(keys.stepFolder(ids.user, 'user'));
+  ground.age(10);
+  expect(await ground.clean(1)).toEqual(['user']);
 });
 
 test('no blob goes while the records of one run cannot be read', async () => {

@@ -96,13 +96,13 @@ async function readRun(references: References, id: string, entries: IEntry[]) {
 
 async function standingOf(target: ITarget, id: string) {
   const run = await StoredRun.open(target, id);
-  return (
-    run && {
-      isOwn: run.isOwn,
-      isActive: isActive((await run.status()).summary.state),
-      resumes: run.record.resumes,
-      reuse: run.record.reuse,
-      stepKeys: run.plan.steps.flatMap(({ key }) => key ?? [])
-    }
-  );
+  if (!run) {
+    return null;
+  }
+  const { staged, resumes, reuse } = run.record;
+  const { state, started } = (await run.status()).summary;
+  // Someone may yet create the job that was printed for it.
+  const isAwaited = staged && started === null;
+  const stepKeys = run.plan.steps.flatMap(({ key }) => key ?? []);
+  return { isOwn: run.isOwn, isActive: isActive(state) || isAwaited, resumes, reuse, stepKeys };
 }

@@ -2,7 +2,6 @@
 
 import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
-import { unlessDamaged } from '../../contract/errors';
 import { BlobRef } from '../../contract/plan';
 import { blobsIn } from '../../core/burst/cargo';
 import { keys } from '../../core/store/layout';
@@ -31,12 +30,18 @@ export class References {
     return [...blobsIn(document).map(({ sha256 }) => sha256), ...further.flat()];
   }
 
-  /** A blob that no record names, if it is a template, a plan, a bundle or a handover. */
+  /** A blob that no record names, if it is a template, a plan, a bundle or a handover of any version. */
   async recognise(sha256: string, size: number): Promise<Document | null> {
     const key = keys.blob(sha256);
     const start = size > START_BYTES ? await this.store.read(key, 0, START_BYTES) : null;
     const isOurs = start && OUR_START.test((await buffer(start)).toString());
-    return isOurs ? unlessDamaged(this.read(key)) : null;
+    const whole = isOurs ? await this.store.read(key) : null;
+    const text = whole && (await buffer(whole)).toString();
+    try {
+      return text ? JSON.parse(text) : null;
+    } catch {
+      return null;
+    }
   }
 
   private readonly ofBlob = memoizeEach(async sha256 =>

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Space } from '../../contract/artifacts';
-import { unlessDamaged } from '../../contract/errors';
+import { orDamage, SlipwayError, unlessDamaged } from '../../contract/errors';
+import { FORMAT_VERSION } from '../../contract/plan';
 import { RunTemplate } from '../../contract/template';
 import { parseId } from '../../core/lineage/ids';
 import { hashIn, keys } from '../../core/store/layout';
@@ -58,8 +59,10 @@ export async function survey(target: ITarget, library: Library, days?: number): 
   );
   const staying = runs.filter(run => run.hold !== 'removable');
   const faults = staying.flatMap(({ damage }) => damage ?? []);
-  const follow = (document: unknown) =>
-    unlessDamaged(references.of(document)).then(found => found ?? []);
+  const follow = async (document: unknown) => {
+    const found = await orDamage(references.of(document));
+    return found instanceof SlipwayError ? (faults.push(found.message), []) : found;
+  };
   await pLimit(AT_ONCE).map(loose, async ({ sha256, size }) => {
     const document = await references.recognise(sha256, size);
     const why = recent.has(sha256)
@@ -91,8 +94,8 @@ export async function survey(target: ITarget, library: Library, days?: number): 
     shares[run.hold].bytes += total(run.entries);
   }
   shares.needed.bytes += total(entries) - HOLDS.reduce((sum, why) => sum + shares[why].bytes, 0);
-  const notes = faults.map(
-    fault => `No file can be removed while it is unknown what one run needs. ${fault}`
+  const notes = [...new Set(faults)].map(
+    fault => `No file can be removed while it is unknown what a record needs. ${fault}`
   );
   return { space: { store: store.uri, ...shares, notes }, entries, runs, unneeded };
 }
@@ -118,7 +121,7 @@ async function runsBehind(library: Library, own: string[]): Promise<Set<string>>
 function holdOfTemplate(document: Document, schedules: string[], runs: IHeldRun[]): Hold | null {
   const { schedule, run, plan } = RunTemplate.safeParse(document).data ?? {};
   if (!plan) {
-    return null;
+    return Number(document.version) > FORMAT_VERSION ? 'needed' : null;
   }
   if (schedule ? schedules.includes(schedule) : !run) {
     return 'needed';

@@ -232,22 +232,23 @@ export class MetadataSource implements ISource {
   });
 
   /** A parameter leaves no event, so only the pipeline's text tells of it. */
-  private async parameterEdges(id: string) {
+  private readonly parameterEdges = memoizeEach(async id => {
     const [leaves, run] = await Promise.all([this.leaves(id), this.run(id)]);
     const steps = new Map(run!.steps.map(step => [step.record.id, step]));
     const begun = leaves.flatMap(leaf => {
       const step = steps.get(leaf.execution?.id ?? '');
       return step ? { ...leaf, step, parent: step.record.properties.parent_dag_id } : [];
     });
+    const beside = new Map(begun.map(({ parent, key, step }) => [`${parent} ${key}`, step]));
     return begun.flatMap(({ step: to, parent, takes }) =>
       takes.flatMap(({ task, name }) => {
-        const from = begun.find(other => other.key === task && other.parent === parent)?.step;
+        const from = beside.get(`${parent} ${task}`);
         return from && (isForeign(from.item) || isForeign(to.item))
           ? { from, to, label: name }
           : [];
       })
     );
-  }
+  });
 
   /** Slipway's record of a whole run of Pipelines. */
   private readonly ownRun = memoizeEach(async id =>

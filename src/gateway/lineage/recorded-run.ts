@@ -27,6 +27,7 @@ export class RecordedRun {
   readonly about: ItemRun;
   private readonly steps: IStepRecords[];
   private readonly made = new Map<IAttemptRecords, Item[]>();
+  private readonly named = new Map<IAttemptRecords, Map<string, Item>>();
   private readonly read = new Map<IAttemptRecords, ReturnType<RecordedRun['readInputs']>>();
 
   constructor(
@@ -124,9 +125,14 @@ export class RecordedRun {
 
   /** The artifact that an input is, where its maker kept it. */
   kept({ maker, kind, name }: IInput): Item | undefined {
-    const isIt = (one: Item) =>
-      one.name === name && one.sha256 !== null && (one.type === null) === (kind === 'file');
-    return maker ? this.artifacts(maker).find(isIt) : undefined;
+    if (maker && !this.named.has(maker)) {
+      const stored = this.artifacts(maker).filter(({ sha256 }) => sha256 !== null);
+      this.named.set(
+        maker,
+        new Map(stored.map(one => [`${one.type ? 'variable' : 'file'} ${one.name}`, one]))
+      );
+    }
+    return this.named.get(maker!)?.get(`${kind} ${name}`);
   }
 
   readonly bundled = memoize(async () => {
