@@ -11,7 +11,7 @@ const IN_USE = `all any bytes dict dir filter float format id input int len list
 
 /** Not among the letters that every Python knows. An old one refuses those of a newer Unicode. */
 const FOREIGN =
-  /(?:[^\w\u00c0-\u052f\u0904-\u097f\u05d0-\u06d3\u0e01-\u0e4e\u1e00-\u1eff\u3041-\u30fc\u4e00-\u9fa5\uac00-\ud7a3]|\P{XID_Continue})+/gu;
+  /(?:[^\w\u00c0-\u052f\u0904-\u097f\u05d0-\u06d3\u0e01-\u0e4e\u1e00-\u1eff\u3041-\u30fa\u30fc\u4e00-\u9fa5\uac00-\ud7a3]|\P{XID_Continue})+/gu;
 const IDENTIFIER = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
 
 function identifierFor(name: string): string {

@@ -7,6 +7,7 @@ import { isNumber, numberStyle } from '../../core/previews/numbers';
 /** Among equals the first wins, because commas are also found in numbers and prose. */
 const SEPARATORS = ['\t', ';', '|', ','];
 const SAMPLE_ROWS = 100;
+const SAMPLE_CHARACTERS = 300_000;
 const MOST_RECORDS = 20_000;
 
 export interface IDelimited {
@@ -114,8 +115,9 @@ export function delimitedTable(all: string, isWhole: boolean, fallback = ','): I
   const text = isWhole
     ? all.slice(0, all.endsWith('\x1a') ? -1 : undefined)
     : all.slice(0, lastBreak + 1);
-  const separator = separatorOf(text, fallback);
-  const isPadded = isPaddedBy(text, separator);
+  const opening = text.slice(0, text.indexOf('\n', SAMPLE_CHARACTERS) + 1 || undefined);
+  const separator = separatorOf(opening, fallback);
+  const isPadded = isPaddedBy(opening, separator);
   const { rows, isBroken } = recordsOf(text, separator, MOST_RECORDS, { ltrim: isPadded });
   const isDeclared = /^"?sep=."?\r?\n/.test(text);
   const sample = rows.slice(Number(isDeclared), SAMPLE_ROWS);

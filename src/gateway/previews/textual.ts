@@ -105,7 +105,7 @@ class TextFile {
   private async json(isLines: boolean): Promise<PreviewDraft | null> {
     if (isLines ? !/^\s*\[/.test(this.start.text) : /^\s*\{/.test(this.start.text)) {
       const { text, isWhole } = await this.readLines();
-      const isSeveral = isLines || /\n\s*\S/.test(text.trimStart());
+      const isSeveral = isLines || /[\r\n]/.test(text.trim());
       const lines = isSeveral ? jsonLinesTable(text, isWhole, isLines) : null;
       if (lines) {
         return { kind: 'table', format: 'jsonl', dialect: null, ...lines };

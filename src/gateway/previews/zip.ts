@@ -3,7 +3,7 @@ import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader } from 'y
 import type { Reader } from './content';
 import { inflateStart } from './inflate';
 
-const MOST_ENTRIES = 5000;
+const MOST_ENTRIES = 2000;
 
 export interface IZipEntry {
   name: string;

@@ -58,7 +58,9 @@ function chunkAt(reader: DataReader): IChunk {
 function schemaIn(fields: Buffer): SchemaTree {
   const ending = Buffer.from('\x19\x0c\0....PAR1', 'latin1');
   ending.writeUInt32LE(fields.length + 3, 3);
-  return parquetSchema(parquetMetadata(new Uint8Array(Buffer.concat([fields, ending])).buffer));
+  const { buffer } = new Uint8Array(Buffer.concat([fields, ending]));
+  // Its search for geometry never ends in some damaged schemas.
+  return parquetSchema(parquetMetadata(buffer, { geoparquet: false }));
 }
 
 /** With `isLast`, any groups will do. Otherwise it throws unless they hold `rows`. */

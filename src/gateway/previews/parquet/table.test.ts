@@ -76,6 +76,14 @@ test('a damaged column spoils only itself', async () => {
   expect(made.notes).toEqual([expect.stringMatching(/^Left out, because .*: n\.$/)]);
 });
 
+test('a schema with a negative number of fields is got through', async () => {
+  const bytes = recorded('brotli');
+  bytes[bytes.indexOf('list\x15') + 5] = 7;
+  expect(tableOf(await preview('a.parquet', bytes)).rows[1].slice(0, 4)).toEqual(
+    countingRow(1).slice(0, 4)
+  );
+});
+
 test('any damage gives a table or a refusal', async () => {
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 4 });
   await fc.assert(
