@@ -70,6 +70,17 @@ export const Resources = z.object({
 });
 export type Resources = z.infer<typeof Resources>;
 
+/** The owners that have no page of their own, and that `stopOwner` stops. */
+export const PlainKind = z.enum([
+  'notebook',
+  'deployment',
+  'statefulset',
+  'pod',
+  'experiment',
+  'inferenceservice'
+]);
+export type PlainKind = z.infer<typeof PlainKind>;
+
 /** What a user knows a pod as, and would stop to be rid of it. */
 export const Owner = z.object({
   kind: z.enum([
@@ -80,7 +91,7 @@ export const Owner = z.object({
     'deployment',
     'statefulset',
     'pod',
-    /** Slipway cannot stop it. */
+    /** Only its title says what it is. */
     'other'
   ]),
   /** As Kubernetes spells it. Empty for an object that is only counted. */
@@ -174,12 +185,12 @@ export const resourcesOperations = {
   /** What the largest step of a draft would add to each gauge. */
   share: operation('POST', 'resources/share', Draft, z.array(Share)),
   podOwner: operation('GET', 'resources/pods/:pod/owner', z.object({ pod: z.string() }), Owner),
-  /** Stops a notebook server, scales a Deployment or StatefulSet to zero, or deletes a pod. */
+  /** Stops a server or a served model, scales a Deployment or StatefulSet to zero, or deletes the rest. */
   stopOwner: operation(
     'POST',
     'resources/stop',
     z.object({
-      kind: Owner.shape.kind.extract(['notebook', 'deployment', 'statefulset', 'pod']),
+      kind: PlainKind,
       name: z.string().min(1)
     }),
     Nothing

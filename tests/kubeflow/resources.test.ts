@@ -12,6 +12,7 @@ import type {
 } from '../../src/contract/resources';
 import { parseQuantity } from '../../src/core/kubernetes/quantity';
 import type { IWorkflow } from '../../src/core/pipelines/sighting';
+import { plainKindOf } from '../../src/core/resources/owners';
 import type { Resource } from '../../src/gateway/kubernetes/client';
 import { AMBIENT, KfpRuns } from '../support/kfp-runs';
 import { notebook, step, temporaryFolder } from '../support/notebooks';
@@ -233,7 +234,7 @@ withController('Katib', ANSWERS, () => {
     return () => Promise.all(both.map(count => count()));
   };
 
-  test('an experiment holds what its trials and its suggestion do', async () => {
+  test('an experiment holds what its trials and its suggestion do, until it is stopped', async () => {
     const changes = await counts();
     const name = await create('experiments', experiment(fresh('tune'), IMAGE, CPU));
     const owner = { kind: 'other', title: 'Experiment', name } as const;
@@ -243,6 +244,8 @@ withController('Katib', ANSWERS, () => {
       { active: 1, total: 1 },
       { active: 2, total: 2 }
     ]);
+    await jupyter.call('POST', 'resources/stop', { kind: plainKindOf(owner), name });
+    await eventually(() => holders(name)).toEqual([]);
   });
 
   test.for([
@@ -338,9 +341,12 @@ withController('Trainer', ANSWERS, () => {
 withController('KServe', ANSWERS, () => {
   const owner = (name: string) => ({ kind: 'other', title: 'InferenceService', name }) as const;
 
-  test('a served model holds quota', async () => {
+  test('a served model holds quota, until it is stopped', async () => {
     const name = await create('inferenceservices', servedModel(fresh('iris'), IMAGE, CPU));
     await holdsAlone(owner(name), `serving.kserve.io/inferenceservice=${name}`);
+    await jupyter.call('POST', 'resources/stop', { kind: plainKindOf(owner(name)), name });
+    await eventually(() => holders(name)).toEqual([]);
+    expect(await client.get('inferenceservices', name)).not.toBeNull();
   });
 
   test('a served model that the quota refuses waits', async ({ skip }) => {

@@ -1,6 +1,6 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { expect, test } from 'vitest';
-import { ownerOf } from './owners';
+import { ownerOf, plainKindOf } from './owners';
 import { slimMetadata } from './slim';
 
 const object = (name: string, parent?: string, labels = {}): KubernetesObject => {
@@ -73,4 +73,14 @@ test.for([
     name: 'abc',
     label
   });
+});
+
+test.each([
+  [{ kind: 'other', title: 'Experiment' }, 'experiment'],
+  [{ kind: 'other', title: 'InferenceService' }, 'inferenceservice'],
+  [{ kind: 'other', title: 'DaemonSet' }, undefined],
+  [{ kind: 'notebook', title: 'Notebook' }, 'notebook'],
+  [{ kind: 'job', title: 'Job' }, undefined]
+] as const)('%o is stopped as %s', (owner, kind) => {
+  expect(plainKindOf({ ...owner, name: 'a' })).toBe(kind);
 });

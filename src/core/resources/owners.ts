@@ -1,5 +1,5 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
-import type { Owner } from '../../contract/resources';
+import { type Owner, PlainKind } from '../../contract/resources';
 import { LABELS } from '../kubernetes/names';
 import { RUN_LABEL } from '../pipelines/sighting';
 import { KINDS } from '../workloads/kinds';
@@ -53,6 +53,11 @@ export function ownerOf(title: string, { metadata = {} }: KubernetesObject, find
   return ownerOf(parent.kind, above, (kind, other) =>
     kind === parent.kind && other === parent.name ? undefined : find(kind, other)
   );
+}
+
+export function plainKindOf({ kind, title }: Owner): PlainKind | undefined {
+  const isManaged = kind === 'other' && Object.values(MANAGED).includes(title);
+  return PlainKind.safeParse(isManaged ? title.toLowerCase() : kind).data;
 }
 
 function parentOf(

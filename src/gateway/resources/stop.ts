@@ -15,13 +15,19 @@ export async function stopOwner(
       `"${name}" is not the name of a ${kind}; check its spelling.`
     );
   }
-  if (kind === 'pod') {
-    return client.delete('pods', name);
+  // Katib cannot pause an experiment, and would replace a deleted trial.
+  if (kind === 'pod' || kind === 'experiment') {
+    return client.delete(`${kind}s`, name);
   }
+  const annotated = (key: string, value: string) => ({
+    metadata: { annotations: { [key]: value } }
+  });
   const change =
     kind === 'notebook'
-      ? { metadata: { annotations: { [STOPPED]: new Date().toISOString().replace(/\.\d+/, '') } } }
-      : { spec: { replicas: 0 } };
+      ? annotated(STOPPED, new Date().toISOString().replace(/\.\d+/, ''))
+      : kind === 'inferenceservice'
+        ? annotated('serving.kserve.io/stop', 'true')
+        : { spec: { replicas: 0 } };
   if ((await tolerating([404], client.patch(`${kind}s`, name, change))) === null) {
     throw new SlipwayError(
       'not-found',

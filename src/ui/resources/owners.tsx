@@ -1,6 +1,7 @@
 import React from 'react';
 import { JobKind } from '../../contract/jobs';
-import type { Owner } from '../../contract/resources';
+import type { Owner, PlainKind } from '../../contract/resources';
+import { plainKindOf } from '../../core/resources/owners';
 import { LinkButton } from '../common/controls';
 import { confirm } from '../common/dialogs';
 import { useModel } from '../common/model';
@@ -58,14 +59,13 @@ export function StopButton({ owner }: { owner: Owner }) {
   const workbench = useWorkbench();
   const { app, trans } = workbench.lab;
   const commands = commandsOf(workbench, known(workbench, owner));
-  const { kind, name, isSelf = false } = owner;
-  const isPlain =
-    kind === 'notebook' || kind === 'deployment' || kind === 'statefulset' || kind === 'pod';
-  if (!commands && !isPlain) {
+  const { name, isSelf = false } = owner;
+  const kind = plainKindOf(owner);
+  if (!commands && !kind) {
     return null;
   }
   const stop = () =>
-    isPlain
+    kind
       ? workbench.reporting(() => stopPlain(workbench, { kind, name }, isSelf))
       : app.commands.execute(...commands!.stop);
   return (
@@ -77,7 +77,7 @@ export function StopButton({ owner }: { owner: Owner }) {
 
 async function stopPlain(
   { client, lab: { trans } }: Workbench,
-  { kind, name }: { kind: 'notebook' | 'deployment' | 'statefulset' | 'pod'; name: string },
+  { kind, name }: { kind: PlainKind; name: string },
   isSelf: boolean
 ): Promise<void> {
   const scaled = trans.__('It is scaled to zero, and stays so until somebody scales it up.');
@@ -87,6 +87,12 @@ async function stopPlain(
     ),
     deployment: scaled,
     statefulset: scaled,
+    experiment: trans.__(
+      'The experiment is deleted, with all its trials and their results. This cannot be undone.'
+    ),
+    inferenceservice: trans.__(
+      'The model is no longer served, until its annotation serving.kserve.io/stop is removed. A KServe too old to know that annotation goes on serving it.'
+    ),
     pod: trans.__('The pod is deleted, with its log. This cannot be undone.')
   }[kind];
   const whose = isSelf
