@@ -62,6 +62,7 @@ class Cells:
         elif sharing and error:
             sharing.on_error(error)
             sharing.after_cell({**cell, "use": {**cell["use"], "binds": []}})
+        self._step.after_cell(cell["source"])
         goes_on = self._judge(cell, error)
         if goes_on:
             await asyncio.sleep(0)  # tasks that the cell started get their turn

@@ -20,7 +20,10 @@ export const ItemRun = z.object({
   isForeign: z.boolean(),
   /** The notebook's absolute path when it was submitted. */
   source: z.string().nullable(),
-  place: Place.nullable()
+  place: Place.nullable(),
+  created: z.int(),
+  /** Those that replace defaults, as JSON text. */
+  parameters: z.record(z.string(), z.string())
 });
 export type ItemRun = z.infer<typeof ItemRun>;
 
@@ -35,7 +38,7 @@ export const Item = z.object({
   /** The burst target that its step ran on. */
   burst: z.string().nullable(),
   time: z.int().nullable(),
-  /** Of an execution. */
+  /** An execution's. An artifact has that of its step only where that did not succeed. */
   state: StepState.nullable(),
   /** The run that did the work, where its own did not. */
   reusedFrom: z.string().nullable(),

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { type Plan } from '../../src/contract/plan';
 import { keys } from '../../src/core/store/layout';
-import { pin, unpin } from '../../src/gateway/artifacts/pins';
+import { pin, requireUnpinned, unpin } from '../../src/gateway/artifacts/pins';
 import { clean } from '../../src/gateway/cleaning/clean';
 import { survey } from '../../src/gateway/cleaning/survey';
 import { openLibrary } from '../../src/gateway/lineage/open';
@@ -133,7 +133,11 @@ test('a pin keeps its artifact and all that it came from, until it is removed', 
   expect(await ground.project.json('artifacts', '--pinned')).toMatchObject([
     { id, name: 'out.txt', isPinned: true }
   ]);
-  await expect(deleteRun(ground.target, ids.user)).rejects.toThrow('has 1 pinned artifact');
+  for (const behind of Object.values(ids)) {
+    await expect(requireUnpinned(ground.library(), behind)).rejects.toThrow(
+      `The pinned artifact out.txt of ${ids.user} came from`
+    );
+  }
   await unpin(ground.library(), id);
   await pin(ground.library(), `${ids.first}.fit.1.0.0`);
   expect(await ground.clean(1)).toEqual(['first']);

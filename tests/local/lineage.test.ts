@@ -98,6 +98,7 @@ test('artifacts are listed by run, and filtered', async () => {
   expect(await names('kind=dataset')).toEqual(['clean.csv@1', 'clean.csv@0']);
   expect(await names(`search=ACCURACY ${runs[0]}`)).toEqual(['metrics@0']);
   expect(await names('notebook=flow.ipynb&kind=value')).toEqual(['weights@1', 'weights@0']);
+  expect(await names('search=scale=5 report')).toEqual(['report.txt@1']);
   expect(await names('notebook=other.ipynb')).toEqual([]);
   expect(
     (await list(`kind=execution&run=${runs[1]}`)).items.map(({ name, state }) => [name, state])
@@ -214,6 +215,9 @@ test('a missing or damaged object spoils only itself, and leaves no half file', 
   await expect(jupyter.call('GET', `artifacts/${report.id}/preview`)).rejects.toThrow(
     /404.*is missing from the store/
   );
+  await expect(jupyter.call('GET', `artifacts/${clean.id}/preview`)).rejects.toThrow(
+    /400.*is damaged/
+  );
   await expect(save(clean, 'broken')).rejects.toThrow(/400.*is damaged/);
   expect(readdirSync(path.join(project.folder, 'broken'))).toEqual([]);
   expect(await lineage('report.txt@0')).toHaveLength(8);
@@ -236,6 +240,7 @@ test.each([
 test.each([
   [['lineage', 'flow-none.a.1.0.0'], 'There is no artifact flow-none.a.1.0.0'],
   [['lineage', '../x'], 'There is no artifact ../x'],
+  [['lineage', 'flow-none'], 'can only be the id of a run'],
   [['artifacts', 'flow-none'], 'There is no run flow-none'],
   [['artifacts', '--limit', 'many'], 'give a whole number']
 ])('%j is refused', async (args, message) => {
@@ -277,4 +282,18 @@ test("a run that reads another's artifact is linked to it, both ways", async () 
   expect(
     edgesOf(await jupyter.call('GET', `artifacts/${raw.id}/lineage?expand=downstream`), nameOf)
   ).toEqual(['raw.csv > prepare@0', 'raw.csv > user@2', 'raw.csv > user@3']);
+});
+
+test('what a failed step made says so, and a pin keeps its run from being deleted', async () => {
+  project.write({ 'fails.ipynb': notebook(['open("half.txt", "w").write("x")', '1 / 0']) });
+  await project.slipway('run', 'fails.ipynb');
+  const [half] = (await list('search=failed half')).items;
+  expect(half).toMatchObject({ name: 'half.txt', state: 'failed' });
+  await jupyter.call('POST', `artifacts/${half.id}/pin`);
+  await expect(jupyter.call('DELETE', `runs/${half.run!.id}`)).rejects.toThrow(
+    /409 The pinned artifact half.txt/
+  );
+  await jupyter.call('DELETE', `artifacts/${half.id}/pin`);
+  await jupyter.call('DELETE', `runs/${half.run!.id}`);
+  expect((await list('search=half')).items).toEqual([]);
 });

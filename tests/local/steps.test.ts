@@ -193,6 +193,21 @@ describe('values', () => {
     expect(stderr).toContain('The variable secret from cell 1 of the step make was not kept');
   });
 
+  test('do not include a model that was only loaded', async () => {
+    const load = (name: string) => `${name} = pickle.loads(saved)`;
+    const { project, latest } = withCells(() => [
+      'import pickle\nfrom sklearn.linear_model import LinearRegression\ndef learn(it): return it.fit([[0], [1]], [0, 9])',
+      'saved = pickle.dumps(LinearRegression().fit([[0], [1]], [0, 2]))',
+      `${load('used')}\n${load('later')}\n${load('at_once')}\nlearn(at_once);`,
+      'used.predict([[1]])\nlearn(later);'
+    ]);
+    await project.output('run', 'n.ipynb');
+    expect(await project.json('artifacts', (await latest()).id)).toMatchObject([
+      { name: 'later' },
+      { name: 'at_once' }
+    ]);
+  });
+
   test('that are ticked or fitted are kept as pickles that need no Slipway', async () => {
     const { project, latest } = withCells(() => [
       'from sklearn.linear_model import LinearRegression',

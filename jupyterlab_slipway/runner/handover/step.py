@@ -11,6 +11,7 @@ from ..store import Store
 from ..values.distributed import reading_locally, unwrapped
 from ..values.missing import Missing
 from .accesses import Accesses
+from .loaded import Loaded
 from .outputs import is_fitted_model, keep_outputs, metrics_among
 from .packages import installed_packages
 
@@ -22,6 +23,7 @@ class Step:
     def __init__(self, shell: Any, task: dict[str, Any], open_store: Callable[[], Store]) -> None:
         self.sharing: Sharing | None = None
         self.accesses = Accesses(task["workspace"], [task["scratch"], *task["ownPaths"]])
+        self._loaded = Loaded()
         self._shell = shell
         self._task = task
         self._open_store = open_store
@@ -31,6 +33,10 @@ class Step:
             from . import sharing
 
             self.sharing = sharing.Sharing(shell, task, open_store(), self.accesses)
+
+    def after_cell(self, source: str) -> None:
+        with self.accesses.paused():
+            self._loaded.after_cell(source, self._shell.user_ns)
 
     def finish(self, succeeded: bool) -> dict[str, Any]:
         """Store what is to be kept. Even a step that failed keeps the outputs that it has."""
@@ -69,7 +75,8 @@ class Step:
                 note(f"The output {name} is not kept: the step ends without such a variable.")
         taken = {id(space.get(name)) for name in step["outputs"]}
         for name, value in space.items():
-            if name in changed and id(value) not in taken and is_fitted_model(value):
+            is_new = name in changed and id(value) not in taken
+            if is_new and is_fitted_model(value) and not self._loaded.is_unchanged(name, value):
                 chosen[name] = value
                 taken.add(id(value))
         store = self._open_store() if chosen else None

@@ -11,7 +11,7 @@ export interface ILine {
 }
 
 export interface ICellChange<Cell> {
-  /** Null for a cell that was added, as `after` is for one that was removed. */
+  /** Null for a cell that was added, as `after` is for one that was removed. A moved one has equal text. */
   before: Cell | null;
   after: Cell | null;
   lines: ILine[];
@@ -43,9 +43,12 @@ export function changedCells<Cell extends IDiffedCell>(
     }
   }
   flush();
-  return pairs
-    .filter(([old, now]) => old?.source !== now?.source)
-    .map(([old, now]) => ({ before: old, after: now, lines: linesOf(old, now) }));
+  const changes = pairs.filter(([old, now]) => old?.source !== now?.source);
+  for (const added of changes.filter(([old]) => !old)) {
+    const from = changes.findIndex(([old, now]) => !now && old!.source === added[1]!.source);
+    added[0] = from < 0 ? null : changes.splice(from, 1)[0][0];
+  }
+  return changes.map(([old, now]) => ({ before: old, after: now, lines: linesOf(old, now) }));
 }
 
 function linesOf(before: IDiffedCell | null, after: IDiffedCell | null): ILine[] {

@@ -91,8 +91,8 @@ export function artifactItem(
   });
 }
 
-function about({ id, name }: IForeignRun): ItemRun {
-  return { id, name, isForeign: true, source: null, place: null };
+function about({ id, name, time }: IForeignRun): ItemRun {
+  return { id, name, isForeign: true, source: null, place: null, created: time, parameters: {} };
 }
 
 function stepName({ properties, name }: IMetadataExecution): string {

@@ -1,4 +1,6 @@
 import type { ArtifactKind, Item, ItemFilter } from '../../contract/artifacts';
+import { MODEL_NAME } from '../pipelines/ports';
+import { describeValues } from '../plan/parameters';
 import { hasWords } from '../search';
 
 export function item(fields: Pick<Item, 'id' | 'kind' | 'name'> & Partial<Item>): Item {
@@ -36,7 +38,7 @@ export function kindOfVariable(name: string, type: string, isTicked: boolean): A
   if (isTicked && DATA_CLASS.test(type)) {
     return 'dataset';
   }
-  const isNamedSo = /model|^net$/i.test(name) && !type.startsWith('builtins.');
+  const isNamedSo = MODEL_NAME.test(name) && !type.startsWith('builtins.');
   const isModel = MODEL_CLASS.test(type) || (isNamedSo && !FIGURE_CLASS.test(type));
   return !isTicked || isModel ? 'model' : 'value';
 }
@@ -59,6 +61,7 @@ export function matches(one: Item, { kind, notebook, search }: ItemFilter): bool
     state,
     run?.id,
     run?.name,
+    run && describeValues(run.parameters),
     Object.keys(metrics)
   ];
   return (

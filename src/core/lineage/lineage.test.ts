@@ -161,6 +161,7 @@ describe('changes to code', () => {
     ['a:x b:y/z', 'a:x b:y/w', [' y-z+w']],
     ['a:x b:y c:z', 'a:x n:new c:zz', ['-y+new', '-z+zz']],
     ['a:x b:y', 'a:x', ['-y']],
+    ['a:x b:y c:z', 'b:y c:z a:x', [' x']],
     // Ids made from positions.
     ['0:x 1:y', '0:new 1:x 2:y', ['+new']]
   ])('%s to %s', (before, after, expected) => expect(changes(before, after)).toEqual(expected));

@@ -28,6 +28,8 @@ export const WHOLE: IReach = {
   width: 20,
   nodes: 500
 };
+/** Where nobody can expand a node. */
+export const WIDEST: IReach = { ...WHOLE, width: 1000, nodes: 10_000 };
 /** For expanding one side of a node. */
 export const NEIGHBOURS = { depth: 1, width: 500, nodes: 501 };
 

@@ -2,7 +2,11 @@ import { buffer } from 'node:stream/consumers';
 import { SlipwayError } from '../../contract/errors';
 import type { ArtifactPreview } from '../../contract/previews';
 import { isVariable } from '../../core/lineage/items';
+import { memoize } from '../io/memo';
 import type { IContent, IFile, IFound } from '../lineage/source';
+
+/** Up to this size an object is read whole, and so is checked against its hash. */
+const CHECKED_BYTES = 1 << 19;
 
 export async function contentOf(found: IFound): Promise<IContent> {
   const content = await found.content();
@@ -34,8 +38,14 @@ export async function previewArtifact(found: IFound, name?: string): Promise<Art
     content.summary()
   ]);
   const file = fileAmong(files, found, name);
+  const whole = memoize(async () => buffer(await file.open()));
   const read = async (start: number, end: number) => {
-    const bytes = end > start ? await buffer(await file.range(start, end)) : Buffer.alloc(0);
+    const bytes =
+      file.size <= CHECKED_BYTES
+        ? (await whole()).subarray(start, end)
+        : end > start
+          ? await buffer(await file.range(start, end))
+          : Buffer.alloc(0);
     if (bytes.length !== end - start) {
       throw new SlipwayError(
         'invalid',

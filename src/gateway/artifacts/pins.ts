@@ -1,7 +1,13 @@
-import { SlipwayError } from '../../contract/errors';
+import pLimit from 'p-limit';
+import { SlipwayError, unlessDamaged } from '../../contract/errors';
+import { parseId } from '../../core/lineage/ids';
+import { type IReach, WIDEST } from '../../core/lineage/walk';
 import { keys } from '../../core/store/layout';
 import type { Library } from '../lineage/library';
 import { writeRecord } from '../stores/store';
+
+const AT_ONCE = 8;
+const ALL_UPSTREAM: IReach = { ...WIDEST, directions: ['upstream'] };
 
 export async function pin(library: Library, id: string): Promise<void> {
   const { item, home } = await library.find(id);
@@ -22,5 +28,36 @@ export async function unpin(library: Library, id: string): Promise<void> {
   const [problem] = library.problems;
   if (problem) {
     throw new SlipwayError(problem.code, problem.message);
+  }
+}
+
+/** The runs that pinned artifacts came from, each with the id of one such artifact. `also` adds pins. */
+export async function runsBehindPins(
+  library: Library,
+  also: string[] = []
+): Promise<Map<string, string>> {
+  const found = await pLimit(AT_ONCE).map(
+    new Set([...also, ...(await library.pins())]),
+    async id => {
+      const parsed = parseId(id);
+      const { nodes = [] } = (await unlessDamaged(library.lineage(id, ALL_UPSTREAM))) ?? {};
+      const behind = nodes.flatMap(({ run }) => run?.id ?? []);
+      return [...(parsed && 'run' in parsed ? [parsed.run] : []), ...behind].map(
+        run => [run, id] as const
+      );
+    }
+  );
+  return new Map(found.flat());
+}
+
+export async function requireUnpinned(library: Library, run: string): Promise<void> {
+  const pinned = (await runsBehindPins(library)).get(run);
+  if (pinned) {
+    const { item } = (await unlessDamaged(library.lookUp(pinned))) ?? {};
+    const name = item ? `${item.name} of ${item.run!.id}` : pinned;
+    throw new SlipwayError(
+      'conflict',
+      `The pinned artifact ${name} came from the run ${run}; unpin it under Artifacts first.`
+    );
   }
 }

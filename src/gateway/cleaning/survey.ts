@@ -3,8 +3,8 @@ import type { Space } from '../../contract/artifacts';
 import { orDamage, SlipwayError, unlessDamaged } from '../../contract/errors';
 import { FORMAT_VERSION } from '../../contract/plan';
 import { RunTemplate } from '../../contract/template';
-import { parseId } from '../../core/lineage/ids';
 import { hashIn, keys } from '../../core/store/layout';
+import { runsBehindPins } from '../artifacts/pins';
 import type { Library } from '../lineage/library';
 import { DAY_MS, type IEntry } from '../stores/store';
 import type { ITarget } from '../targets/target';
@@ -12,12 +12,6 @@ import { heldRuns, type Hold, HOLDS, type IHeldRun } from './held-runs';
 import { type Document, References } from './references';
 
 const AT_ONCE = 16;
-const ALL_UPSTREAM = {
-  directions: ['upstream' as const],
-  depth: Infinity,
-  width: 1000,
-  nodes: 10_000
-};
 
 export interface ISurvey {
   space: Space;
@@ -34,7 +28,7 @@ export async function survey(target: ITarget, library: Library, days?: number): 
   const entries = await store.entries(keys.all);
   const under = (prefix: string) => entries.filter(({ key }) => key.startsWith(prefix));
   const pins = under(keys.pins).map(({ key }) => key.slice(keys.pins.length));
-  const pinned = await runsBehind(library, pins);
+  const pinned = new Set((await runsBehindPins(library, pins)).keys());
   const runs = await heldRuns(target, references, entries, { pinned, days });
 
   const holds = new Map<string, Hold>();
@@ -103,18 +97,6 @@ export async function survey(target: ITarget, library: Library, days?: number): 
 /** Of blobs that were written or reused within a day. */
 export function recentHashes(entries: IEntry[]): Set<string> {
   return new Set(entries.flatMap(({ key, ageMs }) => (ageMs < DAY_MS && hashIn(key)) || []));
-}
-
-/** A pinned artifact keeps its lineage, whichever store has the pin. */
-async function runsBehind(library: Library, own: string[]): Promise<Set<string>> {
-  const pins = new Set([...own, ...(await library.pins())]);
-  const found = await pLimit(AT_ONCE).map(pins, async id => {
-    const parsed = parseId(id);
-    const { nodes = [] } = (await unlessDamaged(library.lineage(id, ALL_UPSTREAM))) ?? {};
-    const behind = nodes.flatMap(({ run }) => run?.id ?? []);
-    return parsed && 'run' in parsed ? [parsed.run, ...behind] : behind;
-  });
-  return new Set(found.flat());
 }
 
 /** Nothing tells whether an exported pipeline is still in use, so its template stays for good. */

@@ -2,6 +2,7 @@ import { type Item, ItemFilter, type Lineage } from '../../contract/artifacts';
 import { type Problem, SlipwayError } from '../../contract/errors';
 import { formatBytes } from '../../core/format';
 import { groupBy } from '../../core/group-by';
+import { WIDEST } from '../../core/lineage/walk';
 import { listItems } from '../artifacts/list';
 import type { IHost } from '../host/host';
 import type { Library } from '../lineage/library';
@@ -11,8 +12,6 @@ import { type ITargetOptions, openHomes, sourceOf } from './options';
 import { EXIT, print, printJson, printTable, say } from './terminal';
 
 const DEFAULT_LIMIT = 100;
-/** A terminal cannot expand a node, so it gets more at once than the page. */
-const REACH = { depth: Infinity, width: 1000, nodes: 10_000 };
 
 interface IListOptions extends ITargetOptions {
   kind?: string;
@@ -74,7 +73,7 @@ export async function artifacts(
     say(
       run
         ? `The run ${run} has stored no ${filter.kind ? 'such thing' : 'files or outputs'}.`
-        : 'No artifact was found.'
+        : `No artifact was found${notebook ? ` of runs of ${notebook}` : ''}.`
     );
   }
   if (cursor) {
@@ -85,7 +84,7 @@ export async function artifacts(
 
 export async function lineage(host: IHost, id: string, options: ITargetOptions): Promise<number> {
   const library = await libraryOf(host, options, true);
-  const graph = await library.lineage(id, { ...REACH, directions: ['upstream', 'downstream'] });
+  const graph = await library.lineage(id, WIDEST);
   if (options.json) {
     printJson(graph);
   } else {
@@ -113,15 +112,16 @@ function report(problems: Problem[]): number {
 }
 
 function printItems(items: Item[]): void {
-  const rows = items.map(({ id, name, kind, state, step, size, uri, problem, isPinned }) => [
+  const rows = items.map(({ id, name, kind, state, step, time, size, uri, problem, isPinned }) => [
     name,
     step ?? '',
     size === null ? '' : formatBytes(size),
-    [state ?? kind, ...(isPinned ? ['pinned'] : [])].join(', '),
+    [kind, state, isPinned && 'pinned'].filter(Boolean).join(', '),
+    time === null ? '' : new Date(time).toLocaleString('sv'),
     id,
     problem ?? uri ?? ''
   ]);
-  printTable([['NAME', 'STEP', 'SIZE', 'KIND', 'ID', 'URI'], ...rows]);
+  printTable([['NAME', 'STEP', 'SIZE', 'KIND', 'TIME', 'ID', 'URI'], ...rows]);
 }
 
 /** A node that several paths reach has its own neighbours only under the first. */

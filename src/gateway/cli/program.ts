@@ -110,7 +110,7 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
     )
   )
     .addOption(new Option('--kind <kind>', 'only those of this kind').choices(KINDS))
-    .option('--notebook <path>', 'only those of runs of this notebook')
+    .option('--notebook <path>', 'only those of runs of the notebook at this path')
     .option('--search <words>', 'only those with all these in their name, type, step or run')
     .option('--pinned', 'only those that are pinned')
     .option('--limit <count>', 'the most to list (default: 100, or all of a run)');

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Direction, Item, Lineage } from '../../contract/artifacts';
 import { isDamage, type Problem, SlipwayError, toProblem } from '../../contract/errors';
+import { RunId } from '../../contract/records';
 import { parseId } from '../../core/lineage/ids';
 import { type ILink, type ILinks, type IReach, walk } from '../../core/lineage/walk';
 import { keys } from '../../core/store/layout';
@@ -67,6 +68,12 @@ export class Library {
   }
 
   async find(id: string): Promise<IFound> {
+    if (RunId.safeParse(id).success) {
+      throw new SlipwayError(
+        'not-found',
+        `${id} can only be the id of a run; take that of one of its artifacts, which "jupyter slipway artifacts" lists.`
+      );
+    }
     return (await this.lookUp(id)) ?? this.missing(`artifact ${id}; its run`);
   }
 

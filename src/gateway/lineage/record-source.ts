@@ -104,7 +104,15 @@ export class RecordSource implements ISource {
     if (!(run instanceof SlipwayError)) {
       return run?.stored.isOwn ? run.items() : [];
     }
-    const about = { id, name: id, isForeign: false, source: null, place: null };
+    const about = {
+      id,
+      name: id,
+      isForeign: false,
+      source: null,
+      place: null,
+      created: time,
+      parameters: {}
+    };
     const row = { id: ids.notebook(id), kind: 'notebook', name: id } as const;
     return [item({ ...row, run: about, time, problem: run.message })];
   }

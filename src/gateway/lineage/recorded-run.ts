@@ -34,8 +34,16 @@ export class RecordedRun {
     readonly stored: StoredRun,
     readonly apart: IStepsApart
   ) {
-    const { id, source, place } = stored.record;
-    this.about = { id, name: notebookName(source), isForeign: false, source, place };
+    const { id, source, place, time: created, parameters } = stored.record;
+    this.about = {
+      id,
+      name: notebookName(source),
+      isForeign: false,
+      source,
+      place,
+      created,
+      parameters
+    };
     this.steps = apart.steps.flatMap(step => (step instanceof SlipwayError ? [] : step));
   }
 
@@ -91,7 +99,8 @@ export class RecordedRun {
     if (!this.made.has(records)) {
       const { attempt, step, result } = records;
       const { files = [], outputs = [], metrics = {} } = result ?? {};
-      const whose = { ...this.whose(records), time: result?.time ?? null };
+      const state = result?.outcome === 'succeeded' ? null : this.stateOf(records);
+      const whose = { ...this.whose(records), time: result?.time ?? null, state };
       const stored = [...files.map(file => ({ ...file, type: null })), ...outputs].map(
         ({ name, type, size, sha256 }, position) =>
           item({

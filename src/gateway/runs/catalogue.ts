@@ -1,7 +1,6 @@
 import pLimit from 'p-limit';
 import { isDamage, SlipwayError, unlessDamaged } from '../../contract/errors';
 import type { RunSummary } from '../../contract/runs';
-import { counted } from '../../core/format';
 import {
   isActive,
   type IRunRecords,
@@ -74,13 +73,6 @@ export async function findRuns(
 /** Remove a run's records, log, checkpoints, usage and cluster objects. Blobs stay until cleaning: other runs may share them. */
 export async function deleteRun(target: ITarget, id: string): Promise<void> {
   const store = await target.store();
-  const pins = (await store.list(keys.pins)).filter(key => key.startsWith(keys.pin(`${id}.`)));
-  if (pins.length && (await store.exists(keys.run(id)))) {
-    throw new SlipwayError(
-      'conflict',
-      `The run ${id} has ${counted(pins.length, 'pinned artifact')}; unpin under Artifacts first.`
-    );
-  }
   const readable = async () => {
     const run = await StoredRun.open(target, id);
     return run && { run, ...(await run.status()) };

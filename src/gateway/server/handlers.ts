@@ -1,9 +1,12 @@
 import type { Check } from '../../contract/connection';
+import { toProblem } from '../../contract/errors';
 import type { Input, OperationName, Output } from '../../contract/operations';
 import { TargetName } from '../../contract/runs';
+import { requireUnpinned } from '../artifacts/pins';
 import { cellsHandlers } from '../cells/handlers';
 import { checkNode } from '../doctor/checks';
 import { resolveUnderRoot } from '../io/files';
+import { openLibrary } from '../lineage/open';
 import { toPreview } from '../planning/draft';
 import { profileHandlers } from '../profiles/handlers';
 import { bringFiles, saveExecutedNotebook } from '../runs/bring';
@@ -164,6 +167,12 @@ export function createHandlers(session: Session): Handlers {
     },
     async deleteRun({ id }) {
       const { target } = await session.locate(id);
+      // Another target's store is not woken for this.
+      await requireUnpinned(session.library(), id).catch((error: unknown) =>
+        toProblem(error).code === 'asleep'
+          ? requireUnpinned(openLibrary([target]), id)
+          : Promise.reject(error)
+      );
       await deleteRun(target, id);
       session.changed(target, id);
       return {};

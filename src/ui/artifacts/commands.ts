@@ -56,7 +56,7 @@ export function addArtifactCommands(registry: Registry): void {
     if (tab) {
       (await workbench()).artifacts.update({ wanted: { id, tab } });
     }
-    const look = { id: WidgetIDs.artifact(id), label: trans.__('Artifact'), data: { item: id } };
+    const look = { id: WidgetIDs.artifact(id), label: id, data: { item: id } };
     const page = showPage(lab, look, async host =>
       (await import('./page')).createArtifactPage(await workbench(), id, host)
     );

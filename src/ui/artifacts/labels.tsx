@@ -23,7 +23,11 @@ export function whatLabel(trans: TranslationBundle, item: Item): string {
   const [first] = kind === 'metrics' ? Object.entries(metrics) : [];
   return [
     first ? `${first[0]} ${+first[1].toPrecision(4)}` : kindLabel(trans, kind),
-    state ? stateLabel(trans, state) : reusedFrom && trans.__('Reused'),
+    state && kind !== 'execution'
+      ? trans.__('Unfinished')
+      : state
+        ? stateLabel(trans, state)
+        : reusedFrom && trans.__('Reused'),
     size !== null && formatBytes(size)
   ]
     .filter(Boolean)
@@ -48,8 +52,8 @@ const STROKES: Record<Exclude<ItemKind, 'execution'>, string> = {
 };
 
 export function ItemMark({ item: { kind, state, problem } }: { item: Item }) {
-  if (problem || kind === 'execution') {
-    return <Mark kind={problem ? 'warning' : (state ?? 'waiting')} />;
+  if (problem || state || kind === 'execution') {
+    return <Mark kind={problem || kind !== 'execution' ? 'warning' : (state ?? 'waiting')} />;
   }
   return (
     <svg className="jp-slipway-Mark" data-kind={kind} viewBox="0 0 16 16" aria-hidden>

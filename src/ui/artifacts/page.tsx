@@ -58,6 +58,13 @@ function ArtifactPage({ id, host }: { id: string; host: Widget }) {
       {item && <Header item={item} />}
       <Trouble message={problem?.message} stale={item !== null} />
       {item?.problem && <Notice kind="warning">{item.problem}</Notice>}
+      {item?.state && item.kind !== 'execution' && (
+        <Notice kind="warning">
+          {trans.__(
+            'Its step did not succeed. This is what it had when it stopped, and may be unfinished.'
+          )}
+        </Notice>
+      )}
       {!item && !problem && <Empty>{trans.__('Loading…')}</Empty>}
       {tabs && <TabBar tabs={tabs} chosen={wanted ?? tab} onChoose={setTab} />}
     </div>

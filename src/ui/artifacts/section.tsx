@@ -1,6 +1,7 @@
 import React, { useCallback, useEffect, useMemo, useRef } from 'react';
 import type { Item } from '../../contract/artifacts';
 import { groupBy } from '../../core/group-by';
+import { describeValues } from '../../core/plan/parameters';
 import { Empty, IconButton, LinkButton, Notice, Section } from '../common/controls';
 import { useModel, usePart } from '../common/model';
 import { usePolled } from '../common/polled';
@@ -121,14 +122,18 @@ function Browser({ reveal }: { reveal(): void }) {
 /** One run's. */
 function Group({ items }: { items: Item[] }) {
   const { trans } = useWorkbench().lab;
-  const [{ run, time }] = items;
+  const [{ run }] = items;
   return (
     <li className="jp-slipway-ItemGroup">
       {run && (
         <h4 title={run.id}>
           <span>{run.name}</span>
-          <span>{whereLabel(trans, { ...items[0], burst: null })}</span>
-          <time>{time !== null && timeLabel(time, Date.now())}</time>
+          <time>{timeLabel(run.created, Date.now())}</time>
+          <span>
+            {[whereLabel(trans, { ...items[0], burst: null }), describeValues(run.parameters)]
+              .filter(Boolean)
+              .join(' · ')}
+          </span>
         </h4>
       )}
       <ul>

@@ -89,7 +89,13 @@ function Changes({ changes, same }: { changes: ICellChange<Cell>[]; same: string
             {!before
               ? trans.__('Cell %1 was added', after!.index + 1)
               : after
-                ? trans.__('Cell %1 was changed', before.index + 1)
+                ? after.source === before.source
+                  ? trans.__(
+                      'Cell %1 was moved, and is now cell %2',
+                      before.index + 1,
+                      after.index + 1
+                    )
+                  : trans.__('Cell %1 was changed', before.index + 1)
                 : trans.__('Cell %1 was removed', before.index + 1)}
             <span className="jp-slipway-Muted">{(before ?? after)!.step}</span>
           </figcaption>

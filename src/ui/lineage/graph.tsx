@@ -148,7 +148,9 @@ const Node = memo(function Node({ node, x, y, isChosen, isRoot, onChoose, onExpa
   const { id, name, kind, run, more } = node;
   const facts =
     kind === 'execution'
-      ? [whereLabel(trans, node), run?.isForeign ? run.name : run?.id.slice(-8)]
+      ? run?.isForeign
+        ? [run.name]
+        : [whereLabel(trans, node), run?.id.slice(-8)]
       : [whatLabel(trans, node)];
   const sides = {
     upstream: trans.__('Show more upstream of %1', name),

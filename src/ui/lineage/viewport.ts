@@ -18,6 +18,17 @@ export class Viewport {
     private readonly surface: HTMLElement,
     signal: AbortSignal
   ) {
+    // What is in the middle stays there. A hidden frame has no size.
+    let size = { x: frame.clientWidth, y: frame.clientHeight };
+    const sizes = new ResizeObserver(() => {
+      const [before, now] = [size, { x: frame.clientWidth, y: frame.clientHeight }];
+      if (now.x && now.y) {
+        size = now;
+        return before.x ? this.move((now.x - before.x) / 2, (now.y - before.y) / 2) : this.fit();
+      }
+    });
+    sizes.observe(frame);
+    signal.addEventListener('abort', () => sizes.disconnect());
     frame.addEventListener('pointerdown', event => this.drag(event), { signal });
     frame.addEventListener('wheel', event => this.wheel(event), { signal, passive: false });
     frame.addEventListener('keydown', event => this.press(event), { signal });

@@ -84,16 +84,25 @@ export async function goToCell(
 
 /** Open a notebook at a cell that an earlier run had. */
 export async function revealCell(
-  { app, documents, trans }: ILab,
-  notebook: string,
+  { app, documents, notebooks, trans }: ILab,
+  path: string,
   place: CellPlace
 ): Promise<void> {
-  if (!documents.findWidget(notebook, 'Notebook')) {
-    await app.serviceManager.contents.get(notebook, { content: false }).catch(() => {
-      throw new Error(
-        trans.__('%1 was moved or deleted; the executed notebook still shows the cell.', notebook)
-      );
-    });
+  const holdsIt = ({ context }: NotebookPanel) =>
+    context.model.sharedModel.cells.some(
+      ({ id, source }) => id === place.id && source === place.source
+    );
+  const isPresent =
+    documents.findWidget(path, 'Notebook') ??
+    (await app.serviceManager.contents.get(path, { content: false }).catch(() => null));
+  const notebook = isPresent ? path : notebooks.find(holdsIt)?.context.path;
+  if (!notebook) {
+    throw new Error(
+      trans.__(
+        '%1 was moved or deleted; open it where it is now, or see the cell in the executed notebook.',
+        path
+      )
+    );
   }
   const panel = documents.openOrReveal(notebook, 'Notebook');
   if (panel instanceof NotebookPanel) {
