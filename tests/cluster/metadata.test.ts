@@ -60,7 +60,7 @@ async function hiddenIds(): Promise<string[]> {
       namespaces.other
     )
   );
-  return (await theirs.itemsOfRun(scene.other)).map(({ id }) => id);
+  return [...(await theirs.itemsOfRun(scene.other))].map(({ id }) => id);
 }
 
 beforeAll(async () => {
@@ -162,7 +162,7 @@ test('a cycle in the records marks its own nodes, and the rest is whole', async 
   });
   onTestFinished(() => looped.stop());
   const library = libraryOf(letThrough(own, namespaces.own), looped.address);
-  const { id } = (await library.itemsOfRun(scene.make)).find(
+  const { id } = [...(await library.itemsOfRun(scene.make))].find(
     ({ name }) => name === scores.path.steps[0].key
   )!;
   const { nodes } = await library.lineage(id, WHOLE);

@@ -123,7 +123,7 @@ describe("hand-written pipelines around a step of Slipway's", () => {
 
   test("another namespace's run never shows", async () => {
     const hidden = await openLibrary([stranger.target]).itemsOfRun(scenes.runs.other);
-    await scenes.expectTenancy(hidden.map(({ id }) => id));
+    await scenes.expectTenancy([...hidden].map(({ id }) => id));
   });
 
   test('their outputs are previewed and saved, and a run that reads a copy is linked', async () => {

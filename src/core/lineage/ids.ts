@@ -5,7 +5,7 @@ import { type IAttempt, replica } from '../store/layout';
 
 export type ParsedId =
   | { is: 'notebook'; run: string }
-  | { is: 'execution' | 'metrics'; run: string; attempt: IAttempt }
+  | { is: 'execution' | 'metrics'; run: string; attempt: IAttempt; position?: undefined }
   | { is: 'made' | 'outside'; run: string; attempt: IAttempt; position: number }
   | { is: 'input'; file: BlobRef & { name: string } }
   | { is: 'foreign'; node: 'artifact' | 'execution'; id: string };

@@ -51,24 +51,15 @@ export function kindOfForeign(type: string): ArtifactKind {
 /** A row that only says what is wrong passes any filter by kind, since its kinds are unknown. */
 export function matches(one: Item, { kind, notebook, search }: ItemFilter): boolean {
   const isOfKind = kind ? one.kind === kind : one.kind !== 'execution';
-  const { name, step, type, burst, state, run, metrics } = one;
-  const texts = [
-    name,
-    one.kind,
-    step,
-    type,
-    burst,
-    state,
-    run?.id,
-    run?.name,
-    run && describeValues(run.parameters),
-    Object.keys(metrics)
-  ];
+  const isOfNotebook = !notebook || one.run?.source === notebook;
   return (
-    (isOfKind || one.problem !== null) &&
-    (!notebook || run?.source === notebook) &&
-    hasWords(texts.join('\n'), search)
+    (isOfKind || one.problem !== null) && isOfNotebook && (!search || hasWords(textOf(one), search))
   );
+}
+
+function textOf({ name, kind, step, type, burst, state, run, metrics }: Item): string {
+  const ofRun = run ? [run.id, run.name, describeValues(run.parameters)] : [];
+  return [name, kind, step, type, burst, state, ...ofRun, ...Object.keys(metrics)].join('\n');
 }
 
 /** The name under which it is saved. It has no folder, whatever a record says. */

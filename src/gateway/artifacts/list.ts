@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Item, ItemFilter, ItemPage } from '../../contract/artifacts';
 import { orDamage, SlipwayError } from '../../contract/errors';
+import { first } from '../../core/first';
 import { groupBy } from '../../core/group-by';
 import { item, matches } from '../../core/lineage/items';
 import type { Library } from '../lineage/library';
@@ -44,10 +45,13 @@ export async function listItems(library: Library, wanted: IWanted): Promise<Item
 
 async function pageOfFew(library: Library, wanted: IWanted, { skip }: Cursor) {
   const pins = await library.pins();
-  const all = (await (wanted.run ? library.itemsOfRun(wanted.run) : pinned(library))).filter(
-    one => matches(one, wanted) && (!wanted.pinned || pins.has(one.id))
-  );
   const end = skip + wanted.limit;
+  const passes = (one: Item) => matches(one, wanted) && (!wanted.pinned || pins.has(one.id));
+  const all = first(
+    await (wanted.run ? library.itemsOfRun(wanted.run) : pinned(library)),
+    end + 1,
+    passes
+  );
   return { items: all.slice(skip, end), next: all.length > end ? { at: {}, skip: end } : null };
 }
 
@@ -68,13 +72,12 @@ async function scan(library: Library, wanted: IWanted, start: Cursor) {
   let { skip } = start;
   for (let count = FIRST_BATCH; ; count = Math.min(2 * count, LARGEST_BATCH)) {
     const batch = await nextRuns(library, at, count);
-    const reading = pLimit(2 * FIRST_BATCH).map(batch, async ({ source, run }) =>
-      ((await library.ask(source, () => run.items(), true)) ?? []).filter(one =>
-        matches(one, wanted)
-      )
+    const reading = pLimit(2 * FIRST_BATCH).map(batch, ({ source, run }) =>
+      library.ask(source, () => run.items(), true)
     );
-    for (const [position, rows] of (await reading).entries()) {
+    for (const [position, all = []] of (await reading).entries()) {
       const room = wanted.limit - items.length;
+      const rows = first(all, skip + room + 1, one => matches(one, wanted));
       items.push(...rows.slice(skip, skip + room));
       const { source, run, after } = batch[position];
       if (rows.length > skip + room) {

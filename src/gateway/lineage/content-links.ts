@@ -109,7 +109,10 @@ export class ContentLinks {
 function madeAs({ run, records }: IWork, file: IRead): Item | undefined {
   const same = records.result!.read.includes(file.sha256)
     ? []
-    : run.artifacts(records).filter(one => one.sha256 === file.sha256 && mayBe(file, one));
+    : run
+        .artifacts(records)
+        .withHash(file.sha256)
+        .filter(one => mayBe(file, one));
   return same.find(one => isNamedAfter(file, one)) ?? same.at(0);
 }
 

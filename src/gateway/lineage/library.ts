@@ -101,7 +101,7 @@ export class Library {
   }
 
   /** Fails as `find` does. */
-  async itemsOfRun(id: string): Promise<Item[]> {
+  async itemsOfRun(id: string): Promise<Iterable<Item>> {
     return (
       (await this.first(this.sources, source => source.itemsOfRun(id))) ??
       this.missing(`run ${id}; it`)

@@ -87,13 +87,13 @@ function twinsOf({ artifact, name }: IForeignPort, all: IForeignPort[], work: IW
     return [work.run.notebook() ?? []].flat();
   }
   if (artifact.type === METRICS_TYPE) {
-    return made.filter(one => one.sha256 === null);
+    return made.metrics ? [made.metrics] : [];
   }
   if (!files) {
-    return made.filter(one => one.sha256 === sha256 && one.name === source);
+    return made.withHash(sha256).filter(one => one.name === source);
   }
   const taken = new Set(all.map(other => other.artifact.properties.source_name));
-  const rest = made.filter(one => one.sha256 !== null && !taken.has(one.name));
+  const rest = [...made].filter(one => one.sha256 !== null && !taken.has(one.name));
   const inFolder = rest.filter(one => one.name.replace(/\W/g, '_').startsWith(`${name}_`));
   const isModel = artifact.type === 'system.Model';
   return inFolder.length ? inFolder : rest.filter(({ kind }) => (kind === 'model') === isModel);

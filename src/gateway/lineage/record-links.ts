@@ -1,11 +1,13 @@
 /** The neighbours of items inside a run, and across runs by reuse. */
 
 import type { Item } from '../../contract/artifacts';
+import { first } from '../../core/first';
 import { listed } from '../../core/format';
 import { groupBy } from '../../core/group-by';
 import { ids } from '../../core/lineage/ids';
 import { item, kindOfFile } from '../../core/lineage/items';
 import type { ILink, ILinks } from '../../core/lineage/walk';
+import { blobUri } from '../stores/blobs';
 import type { IInput } from './recorded-run';
 import type { IWork, RecordedStore } from './recorded-store';
 
@@ -19,18 +21,27 @@ export async function beforeExecution(runs: RecordedStore, work: IWork): Promise
   }
   const { run, records } = work;
   const { inputs } = await run.inputs(records);
-  const passed = inputs.filter(input => input.maker && !run.kept(input));
+  const passed = inputs.filter(input => input.maker && input.kept === null);
   const fromSteps = [...groupBy(passed, ({ maker }) => maker!)].map(([maker, taken]) => ({
     item: run.execution(maker),
     label: namesOf(taken)
   }));
-  const kept = inputs.flatMap(input => run.kept(input) ?? []);
+  const kept = inputs.flatMap(({ maker, kept: at }) =>
+    at === null ? [] : run.artifacts(maker!).at(at)!
+  );
   const given = inputs
     .flatMap(({ bundled }) => bundled ?? [])
     .sort((a, b) => b.size - a.size)
     .map(({ name, size, sha256 }) => {
       const id = ids.input({ name, size, sha256 });
-      return item({ id, kind: kindOfFile(name), name, ...run.blob({ size, sha256 }) });
+      return item({
+        id,
+        kind: kindOfFile(name),
+        name,
+        size,
+        sha256,
+        uri: blobUri(run.stored.store, { size, sha256 })
+      });
     });
   const items = [...kept, ...given, ...(await outsideFiles(work))];
   return [...fromSteps, ...items.map(one => ({ item: one }))];
@@ -43,29 +54,29 @@ export async function afterExecution(
 ): Promise<ILinks> {
   const { run, records } = work;
   const [readers, { found, more }] = await Promise.all([
-    readersOf(work, input => !run.kept(input)),
+    readersOf(work, ({ kept }) => kept === null),
     runs.reusersOf(records, most)
   ]);
   const links = [
     ...readers,
     ...found.map(other => ({ item: other.run.execution(other.records), isReuse: true })),
-    ...run.artifacts(records).map(one => ({ item: one }))
+    ...first(run.artifacts(records), most + 1).map(one => ({ item: one }))
   ];
-  return { links, more };
+  return { links, more: more || links.length > most };
 }
 
+/** Without a position, of its metrics. */
 export async function afterArtifact(
   runs: RecordedStore,
   work: IWork,
-  artifact: Item,
+  position: number | undefined,
   most: number
 ): Promise<ILinks> {
-  const position = work.run.artifacts(work.records).findIndex(({ id }) => id === artifact.id);
   const [readers, { found, more }] = await Promise.all([
-    readersOf(work, input => work.run.kept(input)?.id === artifact.id),
+    readersOf(work, ({ kept }) => kept === position),
     runs.reusersOf(work.records, most)
   ]);
-  const again = found.flatMap(({ run, records }) => run.artifacts(records)[position] ?? []);
+  const again = found.flatMap(({ run, records }) => run.artifacts(records).at(position) ?? []);
   const links = [
     ...readers.map(link => ({ item: link.item })),
     ...again.map(one => ({ item: one, isReuse: true }))

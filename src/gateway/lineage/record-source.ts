@@ -32,7 +32,7 @@ export class RecordSource implements ISource {
     return { runs, next: entries.at(count)?.key ?? null };
   }
 
-  async itemsOfRun(id: string): Promise<Item[] | null> {
+  async itemsOfRun(id: string): Promise<Iterable<Item> | null> {
     return (await this.recorded.run(id))?.items() ?? null;
   }
 
@@ -56,15 +56,15 @@ export class RecordSource implements ISource {
     if (parsed.is === 'execution') {
       return this.found(run.execution(records), async () => null, work);
     }
-    const isOutside = parsed.is === 'outside';
-    const candidates = isOutside ? await outsideFiles(work) : run.artifacts(records);
-    const one = candidates.find(candidate => candidate.id === id);
-    if (!one || isOutside) {
-      return one ? this.found(one, async () => outsideContent(one), null) : null;
+    if (parsed.is === 'outside') {
+      const file = (await outsideFiles(work)).at(parsed.position);
+      return file ? this.found(file, async () => outsideContent(file), null) : null;
     }
-    const { summary } =
-      records.result!.outputs.find(({ name }) => one.type && name === one.name) ?? {};
-    return this.found(one, async () => storedContent(run.stored.store, one, summary), work);
+    const made = run.artifacts(records);
+    const one = made.at(parsed.position);
+    const content = async () =>
+      storedContent(run.stored.store, one!, made.summaryAt(parsed.position));
+    return one ? this.found(one, content, work) : null;
   }
 
   async links(of: Item, direction: Direction, most: number): Promise<ILinks | null> {
@@ -94,12 +94,12 @@ export class RecordSource implements ISource {
       default:
         return isUpstream
           ? only([run.execution(records)])
-          : afterArtifact(recorded, work, of, most);
+          : afterArtifact(recorded, work, parsed.position, most);
     }
   }
 
   /** Another target's run, in a store that both use, is that one's to list. */
-  private async listed({ id, time }: { id: string; time: number }): Promise<Item[]> {
+  private async listed({ id, time }: { id: string; time: number }): Promise<Iterable<Item>> {
     const run = await orDamage(this.recorded.run(id));
     if (!(run instanceof SlipwayError)) {
       return run?.stored.isOwn ? run.items() : [];

@@ -1,23 +1,26 @@
 import type { CodeCell, Item, ItemRun } from '../../contract/artifacts';
 import { SlipwayError } from '../../contract/errors';
-import { type BlobRef, Bundle, type StoredFile } from '../../contract/plan';
+import { Bundle, type StoredFile } from '../../contract/plan';
 import type { StepState } from '../../contract/runs';
 import type { StepInput } from '../../contract/step-io';
 import { notebookName } from '../../core/format';
 import { ids } from '../../core/lineage/ids';
-import { item, kindOfFile, kindOfVariable } from '../../core/lineage/items';
+import { item } from '../../core/lineage/items';
 import { attemptState, type IAttemptRecords } from '../../core/runs/attempt';
 import { currentAttempt, isActive, type IStepRecords } from '../../core/runs/state';
-import { artifactId, type IAttempt } from '../../core/store/layout';
+import type { IAttempt } from '../../core/store/layout';
 import { memoize } from '../io/memo';
 import type { IStepsApart } from '../runs/record-reader';
 import { type Passed, readInputs } from '../runs/step-io';
 import type { StoredRun } from '../runs/stored-run';
-import { blobUri, readBlobJson } from '../stores/blobs';
+import { readBlobJson } from '../stores/blobs';
+import { Made } from './made';
 
 export interface IInput extends StepInput {
   /** The attempt of this run that made it. */
   maker: IAttemptRecords | null;
+  /** Its position among that one's artifacts, if it was kept. */
+  kept: number | null;
   /** Set for a file that came with the run. */
   bundled: StoredFile | null;
 }
@@ -26,8 +29,7 @@ export interface IInput extends StepInput {
 export class RecordedRun {
   readonly about: ItemRun;
   private readonly steps: IStepRecords[];
-  private readonly made = new Map<IAttemptRecords, Item[]>();
-  private readonly named = new Map<IAttemptRecords, Map<string, Item>>();
+  private readonly made = new Map<IAttemptRecords, Made>();
   private readonly read = new Map<IAttemptRecords, ReturnType<RecordedRun['readInputs']>>();
 
   constructor(
@@ -53,19 +55,20 @@ export class RecordedRun {
   }
 
   /** Later steps first, since what they make is what a run is for. */
-  items(): Item[] {
+  *items(): Generator<Item> {
     const { plan, record } = this.stored;
-    const bySteps = this.apart.steps.map((step, position) => {
+    for (const [position, step] of [...this.apart.steps.entries()].reverse()) {
       if (step instanceof SlipwayError) {
         const { id, name } = plan.steps[position];
         const key = ids.execution({ run: record.id, step: id, attempt: 1 });
         const whose = { run: this.about, step: name, time: record.time };
-        return [item({ id: key, kind: 'execution', name, ...whose, problem: step.message })];
+        yield item({ id: key, kind: 'execution', name, ...whose, problem: step.message });
+      } else if (step.attempts.length) {
+        yield this.execution(currentAttempt(step)!);
+        yield* this.artifacts(currentAttempt(step)!);
       }
-      const attempt = currentAttempt(step);
-      return attempt ? [this.execution(attempt), ...byWorth(this.artifacts(attempt))] : [];
-    });
-    return [...bySteps.reverse().flat(), ...[this.notebook() ?? []].flat()];
+    }
+    yield* [this.notebook() ?? []].flat();
   }
 
   /** Fails for a step whose records are damaged. */
@@ -94,27 +97,14 @@ export class RecordedRun {
     });
   }
 
-  /** Its files, then its variables, each at the position that its id names; then its metrics. */
-  artifacts(records: IAttemptRecords): Item[] {
+  artifacts(records: IAttemptRecords): Made {
     if (!this.made.has(records)) {
-      const { attempt, step, result } = records;
-      const { files = [], outputs = [], metrics = {} } = result ?? {};
-      const state = result?.outcome === 'succeeded' ? null : this.stateOf(records);
-      const whose = { ...this.whose(records), time: result?.time ?? null, state };
-      const stored = [...files.map(file => ({ ...file, type: null })), ...outputs].map(
-        ({ name, type, size, sha256 }, position) =>
-          item({
-            id: artifactId(attempt, position),
-            kind: type ? kindOfVariable(name, type, step.outputs[name] === true) : kindOfFile(name),
-            name,
-            ...whose,
-            type,
-            ...this.blob({ size, sha256 })
-          })
+      const { outcome, time = null } = records.result ?? {};
+      const state = outcome === 'succeeded' ? null : this.stateOf(records);
+      this.made.set(
+        records,
+        new Made(this.stored.store, records, { ...this.whose(records), time, state })
       );
-      const numbers = { id: ids.metrics(attempt), kind: 'metrics', name: 'metrics' } as const;
-      const scores = Object.keys(metrics).length ? [item({ ...numbers, ...whose, metrics })] : [];
-      this.made.set(records, [...stored, ...scores]);
     }
     return this.made.get(records)!;
   }
@@ -130,18 +120,6 @@ export class RecordedRun {
   inputs(records: IAttemptRecords): ReturnType<RecordedRun['readInputs']> {
     this.read.set(records, this.read.get(records) ?? this.readInputs(records));
     return this.read.get(records)!;
-  }
-
-  /** The artifact that an input is, where its maker kept it. */
-  kept({ maker, kind, name }: IInput): Item | undefined {
-    if (maker && !this.named.has(maker)) {
-      const stored = this.artifacts(maker).filter(({ sha256 }) => sha256 !== null);
-      this.named.set(
-        maker,
-        new Map(stored.map(one => [`${one.type ? 'variable' : 'file'} ${one.name}`, one]))
-      );
-    }
-    return this.named.get(maker!)?.get(`${kind} ${name}`);
   }
 
   readonly bundled = memoize(async () => {
@@ -162,10 +140,6 @@ export class RecordedRun {
     );
   }
 
-  blob(blob: BlobRef): Pick<Item, 'uri' | 'size' | 'sha256'> {
-    return { uri: blobUri(this.stored.store, blob), size: blob.size, sha256: blob.sha256 };
-  }
-
   private async readInputs(
     records: IAttemptRecords
   ): Promise<{ inputs: IInput[]; own: Passed | null }> {
@@ -180,11 +154,16 @@ export class RecordedRun {
           ?.attempts.findLast(({ result }) => result?.handover?.sha256 === handover.sha256)
       ])
     );
-    const complete = (input: StepInput): IInput => ({
-      ...input,
-      maker: (input.from !== null && makers.get(input.from)) || null,
-      bundled: (isGiven(input) && bundled!.get(input.name)) || null
-    });
+    const complete = (input: StepInput): IInput => {
+      const maker = (input.from !== null && makers.get(input.from)) || null;
+      const kept = maker && this.artifacts(maker).positionOf(input.kind, input.name);
+      return {
+        ...input,
+        maker,
+        kept: kept ?? null,
+        bundled: (isGiven(input) && bundled!.get(input.name)) || null
+      };
+    };
     return { inputs: inputs.map(complete), own };
   }
 
@@ -201,10 +180,4 @@ export class RecordedRun {
     const isJudged = this.steps.some(({ step, verdict }) => step === records.step && verdict);
     return records.cancelled ? 'cancelled' : isJudged || this.apart.hasEnded ? 'failed' : state;
   }
-}
-
-const WORTH: Item['kind'][] = ['model', 'metrics', 'dataset', 'value', 'notebook', 'file'];
-
-function byWorth(artifacts: Item[]): Item[] {
-  return WORTH.flatMap(kind => artifacts.filter(one => one.kind === kind));
 }

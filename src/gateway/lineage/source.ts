@@ -9,7 +9,7 @@ export interface IListedRun {
   /** A listing from here begins with this run. */
   position: string;
   /** Its artifacts and executions, but none that another source lists. */
-  items(): Promise<Item[]>;
+  items(): Promise<Iterable<Item>>;
 }
 
 export interface IFile {
@@ -57,7 +57,7 @@ export interface ISource {
     count: number
   ): Promise<{ runs: IListedRun[]; next: string | null }>;
   /** Null if it has no such run. */
-  itemsOfRun(run: string): Promise<Item[] | null>;
+  itemsOfRun(run: string): Promise<Iterable<Item> | null>;
   /** Null if it has no such item. */
   find(id: string): Promise<IFound | null>;
   /** The neighbours that it knows of, for any source's item; null if it knows none of its run. It need not look for more than `most`. */
