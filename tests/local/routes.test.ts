@@ -74,10 +74,11 @@ describe('access', () => {
       const query = needsCluster ? 'step=a&resource=cpu' : 'name=a';
       const response = await server.fetch(
         'GET',
-        `${route.replace('runs/x', `runs/${id}`)}?${query}`
+        `${route.replace('runs/x', `runs/${id}`).replace('artifacts/x', `artifacts/${id}.n.1.0.0`)}?${query}`
       );
       const needsKernel = route === 'runs/x/cells';
-      expect([route, response.status]).toEqual([route, needsCluster || needsKernel ? 409 : 200]);
+      const status = needsCluster || needsKernel ? 409 : route === 'savings/x' ? 404 : 200;
+      expect([route, response.status]).toEqual([route, status]);
       await response.body?.cancel();
     }
     expect(own.stored()).toEqual(before);
