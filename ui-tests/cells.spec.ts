@@ -11,38 +11,42 @@ function gated(cells: (gate: string) => string[]): Project {
   return project;
 }
 
-test('cells that are away outlive a reload, and ask before they replace', async ({ start }) => {
-  const project = gated(gate => [
-    'scores, rate = [1], 0.1',
-    `from IPython.display import HTML\nbar = display(HTML("<b>0%</b>"), display_id=True)\nprint("begun")\n${gate}`,
-    'bar.update(HTML("<b>100%</b>")); scores.append(2); rate = 0.2; best = 9; del bar',
-    'scores.append("mine"); rate = 0.5',
-    'print(scores, rate, best)'
-  ]);
-  const lab = await start(project, 'n.ipynb');
-  const cells = new Cells(lab);
-  await cells.run(0);
-  await cells.send(1, 2, 'local');
-  await expect(cells.output(1)).toHaveText(['0%', /begun/]);
-  await expect(cells.strip(1)).toContainText('Running on this machine');
-  await expect(cells.strip(2)).toContainText('Waits its turn');
-  await cells.run(3);
+test(
+  'cells that are away outlive a reload, and ask before they replace',
+  { tag: '@long' },
+  async ({ start }) => {
+    const project = gated(gate => [
+      'scores, rate = [1], 0.1',
+      `from IPython.display import HTML\nbar = display(HTML("<b>0%</b>"), display_id=True)\nprint("begun")\n${gate}`,
+      'bar.update(HTML("<b>100%</b>")); scores.append(2); rate = 0.2; best = 9; del bar',
+      'scores.append("mine"); rate = 0.5',
+      'print(scores, rate, best)'
+    ]);
+    const lab = await start(project, 'n.ipynb');
+    const cells = new Cells(lab);
+    await cells.run(0);
+    await cells.send(1, 2, 'local');
+    await expect(cells.output(1)).toHaveText(['0%', /begun/]);
+    await expect(cells.strip(1)).toContainText('Running on this machine');
+    await expect(cells.strip(2)).toContainText('Waits its turn');
+    await cells.run(3);
 
-  await lab.execute('docmanager:save');
-  await lab.open('n.ipynb');
-  await expect(cells.strip(1)).toContainText('Running on this machine');
-  project.write({ '../go': '' });
-  const choices = lab.dialog.getByRole('radiogroup');
-  await expect(choices).toHaveText([/^rate.*assigned anew/, /^scores.*changed in place/]);
-  await expect(cells.output(1)).toHaveText(['100%', /begun/]);
-  await lab.press(lab.dialog, 'Decide later');
-  await lab.press(cells.strip(2), 'Bring variables');
-  await choices.first().getByLabel('Replace').check();
-  await lab.press(lab.dialog, 'Bring variables');
-  await expect(cells.strip(2)).toContainText('Kept as yours: scores');
-  await cells.run(4);
-  await expect(cells.output(4)).toContainText("[1, 'mine'] 0.2 9");
-});
+    await lab.execute('docmanager:save');
+    await lab.open('n.ipynb');
+    await expect(cells.strip(1)).toContainText('Running on this machine');
+    project.write({ '../go': '' });
+    const choices = lab.dialog.getByRole('radiogroup');
+    await expect(choices).toHaveText([/^rate.*assigned anew/, /^scores.*changed in place/]);
+    await expect(cells.output(1)).toHaveText(['100%', /begun/]);
+    await lab.press(lab.dialog, 'Decide later');
+    await lab.press(cells.strip(2), 'Bring variables');
+    await choices.first().getByLabel('Replace').check();
+    await lab.press(lab.dialog, 'Bring variables');
+    await expect(cells.strip(2)).toContainText('Kept as yours: scores');
+    await cells.run(4);
+    await expect(cells.output(4)).toContainText("[1, 'mine'] 0.2 9");
+  }
+);
 
 test(
   'a failure and a cancel change nothing, and a restarted kernel gets the variables',

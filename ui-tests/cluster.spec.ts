@@ -91,49 +91,50 @@ test(
   }
 );
 
-test("the Train form uses the team's profile, and offers the size that the quota leaves", async ({
-  start,
-  page
-}) => {
-  const team = { name: 'pair', cpu: '100m', memory: '256Mi', image: IMAGES.plain, price: 0.5 };
-  // A pod that is made together with the quota can go uncounted for minutes.
-  profile.setQuota({ pods: '3' });
-  profile.apply(
-    {
-      kind: 'ConfigMap',
-      metadata: { name: 'slipway-profiles' },
-      data: { p: JSON.stringify(team) }
-    },
-    {
-      kind: 'Pod',
-      metadata: { name: 'resnet-7' },
-      spec: { schedulerName: 'none', containers: [{ name: 'main', image: IMAGES.plain }] }
-    }
-  );
-  const project = profile.project({
-    'fit.py': 'import torch\ntorch.distributed.init_process_group()'
-  });
-  const lab = await start(project);
-  const form = page.locator('.jp-slipway-Train');
-  await lab.contextMenu(page.locator('.jp-DirListing-item', { hasText: 'fit.py' }), 'Train with');
-  await connect(lab);
-  await form.getByLabel('Profile').selectOption('pair');
-  await form.getByLabel('Kind').selectOption('Indexed Job');
-  await form.getByLabel('Nodes').fill('4');
-  await expect(form).toContainText('It can never fit.');
-  await form.getByLabel('Nodes').fill('3');
-  await expect(form).toContainText(/Busy now\..*resnet-7/);
-  await expect(form.getByRole('button', { name: 'Wait for room' })).toBeVisible();
-  await lab.press(form, 'Use 2 nodes');
-  await expect(form).toContainText('It fits now.');
-  await expect(form).toContainText('Estimated cost: 1.00 an hour');
+test(
+  "the Train form uses the team's profile, and offers the size that the quota leaves",
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const team = { name: 'pair', cpu: '100m', memory: '256Mi', image: IMAGES.plain, price: 0.5 };
+    // A pod that is made together with the quota can go uncounted for minutes.
+    profile.setQuota({ pods: '3' });
+    profile.apply(
+      {
+        kind: 'ConfigMap',
+        metadata: { name: 'slipway-profiles' },
+        data: { p: JSON.stringify(team) }
+      },
+      {
+        kind: 'Pod',
+        metadata: { name: 'resnet-7' },
+        spec: { schedulerName: 'none', containers: [{ name: 'main', image: IMAGES.plain }] }
+      }
+    );
+    const project = profile.project({
+      'fit.py': 'import torch\ntorch.distributed.init_process_group()'
+    });
+    const lab = await start(project);
+    const form = page.locator('.jp-slipway-Train');
+    await lab.contextMenu(page.locator('.jp-DirListing-item', { hasText: 'fit.py' }), 'Train with');
+    await connect(lab);
+    await form.getByLabel('Profile').selectOption('pair');
+    await form.getByLabel('Kind').selectOption('Indexed Job');
+    await form.getByLabel('Nodes').fill('4');
+    await expect(form).toContainText('It can never fit.');
+    await form.getByLabel('Nodes').fill('3');
+    await expect(form).toContainText(/Busy now\..*resnet-7/);
+    await expect(form.getByRole('button', { name: 'Wait for room' })).toBeVisible();
+    await lab.press(form, 'Use 2 nodes');
+    await expect(form).toContainText('It fits now.');
+    await expect(form).toContainText('Estimated cost: 1.00 an hour');
 
-  await form.locator('summary', { hasText: 'YAML' }).click();
-  await lab.press(form, 'Save as a file');
-  await expect(page.getByText('Saved fit-job.yaml.')).toBeVisible();
-  expect(project.read('fit-job.yaml')).toContain('completions: 2');
-  expect(profile.names('jobs,services')).toEqual([]);
-});
+    await form.locator('summary', { hasText: 'YAML' }).click();
+    await lab.press(form, 'Save as a file');
+    await expect(page.getByText('Saved fit-job.yaml.')).toBeVisible();
+    expect(project.read('fit-job.yaml')).toContain('completions: 2');
+    expect(profile.names('jobs,services')).toEqual([]);
+  }
+);
 
 test(
   "somebody else's job is listed, charted, suspended and cancelled",

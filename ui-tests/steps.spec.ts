@@ -73,69 +73,73 @@ test('steps are edited from the context menu, and each edit is undone in one ste
   await expect(lab.pipeline.getByRole('button', { name: 'Run', exact: true })).toBeEnabled();
 });
 
-test('the graph, the warnings and the settings of a step follow the notebook', async ({
-  start,
-  page
-}) => {
-  const saved = notebook([
-    step('load', 'rows = [1, 2]\nopen("rows.csv", "w").write("1")'),
-    step('<b>fit', 'from sklearn.svm import SVC\nmodel = SVC()\nmodel.fit(rows, rows)\nscore = 1'),
-    step('report', 'print(1)')
-  ]);
-  Object.assign(saved.cells[1].metadata, {
-    slipway: { later: 1, compute: { sharedMemory: '1Gi' } }
-  });
-  const lab = await start(new Project({ 'n.ipynb': saved }), 'n.ipynb');
-  const edges = lab.pipeline.getByRole('group', { name: 'Waits for' });
-  // JupyterLab itself writes what the kernel says of its language.
-  await page.waitForFunction(
-    'jupyterapp.shell.currentWidget.model.metadata.language_info?.version'
-  );
-  await lab.execute('docmanager:save');
-  await lab.chips.filter({ hasText: '<b>fit' }).click();
-  await expect(edges.getByRole('listitem')).toHaveText(['load rows']);
-  await expect(lab.pipeline.getByLabel('model', { exact: true })).toBeChecked();
+test(
+  'the graph, the warnings and the settings of a step follow the notebook',
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const saved = notebook([
+      step('load', 'rows = [1, 2]\nopen("rows.csv", "w").write("1")'),
+      step(
+        '<b>fit',
+        'from sklearn.svm import SVC\nmodel = SVC()\nmodel.fit(rows, rows)\nscore = 1'
+      ),
+      step('report', 'print(1)')
+    ]);
+    Object.assign(saved.cells[1].metadata, {
+      slipway: { later: 1, compute: { sharedMemory: '1Gi' } }
+    });
+    const lab = await start(new Project({ 'n.ipynb': saved }), 'n.ipynb');
+    const edges = lab.pipeline.getByRole('group', { name: 'Waits for' });
+    // JupyterLab itself writes what the kernel says of its language.
+    await page.waitForFunction(
+      'jupyterapp.shell.currentWidget.model.metadata.language_info?.version'
+    );
+    await lab.execute('docmanager:save');
+    await lab.chips.filter({ hasText: '<b>fit' }).click();
+    await expect(edges.getByRole('listitem')).toHaveText(['load rows']);
+    await expect(lab.pipeline.getByLabel('model', { exact: true })).toBeChecked();
 
-  await lab.pipeline.getByRole('listbox').focus();
-  await page.keyboard.press('ArrowDown');
-  await expect(edges).toContainText('it starts at once');
-  await page.keyboard.press('Enter');
-  await expect(lab.cell(2).locator('.cm-content')).toBeFocused();
-  await expect(lab.pipeline).toContainText('Files');
-  expect((await lab.document()).dirty).toBe(false);
-  await lab.editCell(2, 'print(score, open("rows.csv").read())\nprint(typo)');
-  await expect(edges.getByRole('listitem')).toContainText(['File: rows.csv', '<b>fit score']);
-  await expect(lab.cell(2)).toContainText('Nothing defines typo');
-  await lab.editCell(2, 'print(score');
-  await expect(lab.cell(2).locator('.jp-slipway-CellWarning')).toHaveText([/Syntax error/]);
-  await lab.editCell(2, 'print(score)');
-  await expect(lab.notebook.locator('.jp-slipway-CellWarning')).toHaveCount(0);
+    await lab.pipeline.getByRole('listbox').focus();
+    await page.keyboard.press('ArrowDown');
+    await expect(edges).toContainText('it starts at once');
+    await page.keyboard.press('Enter');
+    await expect(lab.cell(2).locator('.cm-content')).toBeFocused();
+    await expect(lab.pipeline).toContainText('Files');
+    expect((await lab.document()).dirty).toBe(false);
+    await lab.editCell(2, 'print(score, open("rows.csv").read())\nprint(typo)');
+    await expect(edges.getByRole('listitem')).toContainText(['File: rows.csv', '<b>fit score']);
+    await expect(lab.cell(2)).toContainText('Nothing defines typo');
+    await lab.editCell(2, 'print(score');
+    await expect(lab.cell(2).locator('.jp-slipway-CellWarning')).toHaveText([/Syntax error/]);
+    await lab.editCell(2, 'print(score)');
+    await expect(lab.notebook.locator('.jp-slipway-CellWarning')).toHaveCount(0);
 
-  await lab.step(lab.pipeline, '<b>fit').click();
-  await lab.pipeline.getByLabel('model', { exact: true }).uncheck();
-  await lab.pipeline.getByLabel('score', { exact: true }).check();
-  await lab.pipeline.getByLabel('Retries').fill('many');
-  await expect(lab.pipeline).toContainText('a whole number up to 20');
-  await lab.pipeline.getByLabel('Retries').fill('2');
-  await lab.pipeline.getByLabel('Timeout').pressSequentially('1h 30m');
-  await lab.pipeline.getByRole('heading', { name: 'Step compute' }).click();
-  await lab.pipeline.getByLabel('Memory').fill('4GB');
-  await expect(lab.pipeline.getByRole('button', { name: 'Run', exact: true })).toBeDisabled();
-  await lab.pipeline.getByLabel('Memory').fill('4Gi');
-  await lab.pipeline.getByLabel('Image', { exact: true }).pressSequentially('example.com/fit:1');
-  await expect(lab.chips).toHaveText(['load', '<b>fit 4Gi, fit:1', 'report']);
-  expect((await lab.document()).options).toEqual([
-    null,
-    {
-      later: 1,
-      compute: { sharedMemory: '1Gi', memory: '4Gi', image: 'example.com/fit:1' },
-      retries: 2,
-      timeout: 5400,
-      outputs: { model: false, score: true }
-    },
-    null
-  ]);
-});
+    await lab.step(lab.pipeline, '<b>fit').click();
+    await lab.pipeline.getByLabel('model', { exact: true }).uncheck();
+    await lab.pipeline.getByLabel('score', { exact: true }).check();
+    await lab.pipeline.getByLabel('Retries').fill('many');
+    await expect(lab.pipeline).toContainText('a whole number up to 20');
+    await lab.pipeline.getByLabel('Retries').fill('2');
+    await lab.pipeline.getByLabel('Timeout').pressSequentially('1h 30m');
+    await lab.pipeline.getByRole('heading', { name: 'Step compute' }).click();
+    await lab.pipeline.getByLabel('Memory').fill('4GB');
+    await expect(lab.pipeline.getByRole('button', { name: 'Run', exact: true })).toBeDisabled();
+    await lab.pipeline.getByLabel('Memory').fill('4Gi');
+    await lab.pipeline.getByLabel('Image', { exact: true }).pressSequentially('example.com/fit:1');
+    await expect(lab.chips).toHaveText(['load', '<b>fit 4Gi, fit:1', 'report']);
+    expect((await lab.document()).options).toEqual([
+      null,
+      {
+        later: 1,
+        compute: { sharedMemory: '1Gi', memory: '4Gi', image: 'example.com/fit:1' },
+        retries: 2,
+        timeout: 5400,
+        outputs: { model: false, score: true }
+      },
+      null
+    ]);
+  }
+);
 
 test(
   'chips keep to their cells in a long notebook, in each of its views',

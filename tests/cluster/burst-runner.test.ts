@@ -176,7 +176,7 @@ test("a store's certificate is verified unless the keys say otherwise", LONG, as
   ]);
 });
 
-test('the pods of a training download each input once, and link large files', async () => {
+test('the pods of a training download each input once, and link large files', LONG, async () => {
   const outpost = await Outpost.prepare(await gang());
   const claim = temporaryFolder();
   const code = `print(os.path.islink("data.bin"), values.sum())

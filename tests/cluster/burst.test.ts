@@ -184,7 +184,7 @@ describe.concurrent('a burst', () => {
     expect(await remote.leftovers()).toEqual([]);
   });
 
-  test('names the key of the Secret that holds a wrong value', async ({ expect }) => {
+  test('names the key of the Secret that holds a wrong value', LONG, async ({ expect }) => {
     const remote = await rent('unused-5');
     const project = home.project({});
     const mistakes = {
@@ -200,7 +200,7 @@ describe.concurrent('a burst', () => {
     }
   });
 
-  test('happens when home is full, on the first target that has room', async ({ expect }) => {
+  test('happens when home is full, on the first target that has room', LONG, async ({ expect }) => {
     const own = await Profile.create();
     const [small, large] = await Promise.all([rent('unused-1'), rent('unused-2')]);
     own.apply(small.secret('small'), large.secret('large'));

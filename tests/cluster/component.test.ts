@@ -49,18 +49,22 @@ print("Python", *sys.version_info[:2])`,
   };
 }
 
-test('an exported training takes its inputs to the target that it is given, and its model back', async () => {
-  const run = await exported();
-  const [away, half] = await Promise.all([run(' rented\n', { factor: 7 }), run('half')]);
-  expect(away.phase, away.log).toBe('Succeeded');
-  expect(away.log).toMatch(/It bursts to "rented"[^]*Python 3 12/);
-  expect(away.read('model')).toBe('42 from a folder, at home: False');
-  expect(await remote.leftovers()).toEqual([]);
+test(
+  'an exported training takes its inputs to the target that it is given, and its model back',
+  LONG,
+  async () => {
+    const run = await exported();
+    const [away, half] = await Promise.all([run(' rented\n', { factor: 7 }), run('half')]);
+    expect(away.phase, away.log).toBe('Succeeded');
+    expect(away.log).toMatch(/It bursts to "rented"[^]*Python 3 12/);
+    expect(away.read('model')).toBe('42 from a folder, at home: False');
+    expect(await remote.leftovers()).toEqual([]);
 
-  expect(half.phase).toBe('Failed');
-  expect(half.log).toContain('The Secret "half" has no value for "remote-token"');
-  expect(profile.names('jobs')).toEqual([]);
-});
+    expect(half.phase).toBe('Failed');
+    expect(half.log).toContain('The Secret "half" has no value for "remote-token"');
+    expect(profile.names('jobs')).toEqual([]);
+  }
+);
 
 test(
   'one that was exported for a target runs there, or at home if it is told to',

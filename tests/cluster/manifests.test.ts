@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { IMAGES, Profile } from '../support/cluster';
 import { admitted, withEverySetting } from '../support/manifests';
 import type { Project } from '../support/project';
+import { LONG } from '../support/tiers';
 
 let profile: Profile;
 let project: Project;
@@ -86,7 +87,7 @@ test('compile and plan only warn of what a run would be refused for', async () =
   expect(await project.output('plan', ...options)).toMatch(/A run would be refused\. .*"later"/);
 });
 
-test('what compile prints can be applied with kubectl, and is then a run', async () => {
+test('what compile prints can be applied with kubectl, and is then a run', LONG, async () => {
   project.write({ 'ranks.py': 'import os, sys\nprint(os.environ["WORLD_SIZE"], *sys.argv[1:])' });
   const { stdout, stderr } = await project.slipway(
     ...['compile', 'ranks.py', '--to', 'manifests', '--image', IMAGES.plain],

@@ -3,8 +3,9 @@ import type { Holder } from '../../src/contract/resources';
 import { Profile } from '../support/cluster';
 import { batchJob, NOWHERE, sleepingPod } from '../support/gauges';
 import { Jupyter } from '../support/jupyter';
+import { LONG } from '../support/tiers';
 
-test('holders are named after the pipeline run or the experiment above them', async () => {
+test('holders are named after the pipeline run or the experiment above them', LONG, async () => {
   const profile = await Profile.create();
   onTestFinished(() => profile.remove());
   const below = (apiVersion: string, kind: string, metadata: { name: string } & object) => {

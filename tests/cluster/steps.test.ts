@@ -58,7 +58,7 @@ note = note.name`
   expect(jobs().sort()).toEqual(['count', 'fit', 'load', 'report', 'report']);
 });
 
-test('functions and classes are compiled again for a step with another Python', async () => {
+test('functions and classes are compiled again for a step with another Python', LONG, async () => {
   const project = profile.project({
     'n.ipynb': notebook([
       step(

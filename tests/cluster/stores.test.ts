@@ -183,7 +183,7 @@ test('a store that only the pod cannot reach is named as the cause', LONG, async
   ]);
 });
 
-test("the Role in the admins' manual is enough, on S3 and on a claim", async () => {
+test("the Role in the admins' manual is enough, on S3 and on a claim", LONG, async () => {
   const manual = readFileSync(path.join(REPOSITORY, 'docs/admin.md'), 'utf8');
   const role = parse(/```yaml\n(.*?)```/s.exec(manual)![1]);
   profile.apply(role, {
