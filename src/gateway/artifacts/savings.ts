@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Saving } from '../../contract/artifacts';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import { fileNameOf } from '../../core/lineage/items';
-import { errorCode, isInside, resolveUnderRoot, sha256OfFile, unlessMissing } from '../io/files';
+import { errorCode, hasContent, isInside, resolveUnderRoot, unlessMissing } from '../io/files';
 import type { Chunks } from '../io/http';
 import { recordCopies } from '../lineage/copies';
 import type { IFile, IFound } from '../lineage/source';
@@ -104,19 +104,13 @@ async function placeFor(wanted: string, files: IFile[], hashes: (string | null)[
     }
     let holdsIt = true;
     for (const [at, file] of files.entries()) {
-      holdsIt &&= await isFileOf(inside(place, file), file.size, hashes[at]);
+      const hash = hashes[at];
+      holdsIt &&= hash !== null && (await hasContent(inside(place, file), file.size, hash));
     }
     if (holdsIt) {
       return { path: place, holdsIt };
     }
   }
-}
-
-async function isFileOf(place: string, size: number, sha256: string | null): Promise<boolean> {
-  const status = sha256 ? await unlessMissing(lstat(place)) : null;
-  return Boolean(
-    status?.isFile() && status.size === size && (await sha256OfFile(place)) === sha256
-  );
 }
 
 function inside(top: string, { name }: IFile): string {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { lstat, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 
@@ -59,6 +59,12 @@ export async function sha256OfFile(file: string): Promise<string> {
     hash.update(chunk as Buffer);
   }
   return hash.digest('hex');
+}
+
+/** Whether this is a plain file, and no link, with that content. */
+export async function hasContent(file: string, size: number, hash: string): Promise<boolean> {
+  const status = await unlessMissing(lstat(file));
+  return Boolean(status?.isFile() && status.size === size && (await sha256OfFile(file)) === hash);
 }
 
 /** Text as editors save it: UTF-8 or, with a byte-order mark, UTF-16. */

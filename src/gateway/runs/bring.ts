@@ -5,7 +5,7 @@ import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Input } from '../../contract/operations';
 import type { StoredFile } from '../../contract/plan';
 import type { Artifact, BringOutcome } from '../../contract/runs';
-import { isInside, realLocation, resolveUnderRoot, sha256OfFile, unlessMissing } from '../io/files';
+import { hasContent, isInside, realLocation, resolveUnderRoot, unlessMissing } from '../io/files';
 import { recordCopies } from '../lineage/copies';
 import { openBlob } from '../stores/blobs';
 import { writeAtomically } from '../stores/folder';
@@ -60,10 +60,7 @@ export async function bringFiles(
       const existing = await unlessMissing(lstat(destination));
       if (existing && !existing.isFile()) {
         throw new Error('A folder or a broken link has that name; rename it.');
-      } else if (
-        existing?.size === file.size &&
-        (await sha256OfFile(destination)) === file.sha256
-      ) {
+      } else if (existing && (await hasContent(destination, file.size, file.sha256))) {
         outcome.identical.push(file.name);
       } else if (existing && !replaced.has(file.name)) {
         outcome.conflicts.push(file.name);

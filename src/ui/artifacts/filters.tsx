@@ -1,8 +1,9 @@
-import React, { useEffect, useState, useSyncExternalStore } from 'react';
+import React, { useSyncExternalStore } from 'react';
 import type { ItemFilter, ItemKind, ItemRun } from '../../contract/artifacts';
 import { notebookName } from '../../core/format';
 import { TextInput } from '../common/controls';
 import { useModel } from '../common/model';
+import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
 
 const TYPING_MS = 250;
@@ -19,11 +20,7 @@ export function useFilter(): ItemFilter | null {
     },
     () => lab.notebooks.currentWidget?.context.localPath
   );
-  const [search, setSearch] = useState(filter.search);
-  useEffect(() => {
-    const timer = setTimeout(() => setSearch(filter.search), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [filter.search]);
+  const search = useSettled(filter.search, TYPING_MS);
   if (isThisNotebook && !current) {
     return null;
   }

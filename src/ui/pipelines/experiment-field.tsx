@@ -1,7 +1,8 @@
 import React, { useCallback } from 'react';
 import { TextField } from '../common/controls';
+import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
-import { useRead, useSettled } from './hooks';
+import { useRead } from './hooks';
 
 /** The gateway's, where a request names none. */
 export const DEFAULT_EXPERIMENT = 'Slipway';

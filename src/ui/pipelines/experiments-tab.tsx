@@ -1,8 +1,8 @@
 import React, { useCallback, useState } from 'react';
 import { Button, LinkButton } from '../common/controls';
+import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
-import { useSettled } from './hooks';
 import { PagedTable, Search, usePaged, When } from './paged';
 
 export function ExperimentsTab() {

@@ -1,11 +1,10 @@
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useRef } from 'react';
 import { useModel, usePart } from '../common/model';
 import { type IPolled, usePolled } from '../common/polled';
 import { useVisible, useWorkbench } from '../common/view';
 import type { IPipelinesState } from './model';
 
 const RECHECK_MS = 10_000;
-const TYPING_MS = 300;
 
 /** The connection. It is polled only while it has a fault, which may pass by itself. */
 export function usePipelines(): IPipelinesState {
@@ -54,14 +53,4 @@ export function useRead<Value extends object>(
     }
   }, [pipelines, failure]);
   return polled;
-}
-
-/** The text, once the typing pauses. */
-export function useSettled(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
 }

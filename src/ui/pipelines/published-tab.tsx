@@ -3,9 +3,9 @@ import type { PublishedPipeline } from '../../contract/pipelines';
 import { listed } from '../../core/format';
 import { LinkButton } from '../common/controls';
 import { usePart } from '../common/model';
+import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
-import { useSettled } from './hooks';
 import { PagedTable, Search, usePaged, When } from './paged';
 import { startVersion } from './start';
 

@@ -5,10 +5,11 @@ import { isActive } from '../../core/runs/state';
 import { LinkButton, Notice } from '../common/controls';
 import { Mark } from '../common/mark';
 import { usePart } from '../common/model';
+import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
 import { stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
-import { useRead, useSettled } from './hooks';
+import { useRead } from './hooks';
 import { PagedTable, Search, usePaged, When } from './paged';
 
 const POLL_MS = 5000;

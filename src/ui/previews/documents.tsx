@@ -1,6 +1,7 @@
 import { CodeEditor, CodeEditorWrapper } from '@jupyterlab/codeeditor';
-import { NotebookModel, StaticNotebook } from '@jupyterlab/notebook';
+import { NotebookModel } from '@jupyterlab/notebook';
 import React, { useCallback } from 'react';
+import { createStaticNotebook } from '../common/static-notebook';
 import { useWorkbench } from '../common/view';
 import { Hosted } from './hosted';
 import { untrusting } from './untrusted';
@@ -44,18 +45,7 @@ export function NotebookView({ text }: { text: string }) {
   const { editors, rendermime } = useWorkbench().lab;
   const create = useCallback(() => {
     const model = new NotebookModel();
-    const notebook = new StaticNotebook({
-      rendermime: untrusting(rendermime),
-      contentFactory: new StaticNotebook.ContentFactory({
-        editorFactory: editors.factoryService.newInlineEditor
-      }),
-      mimeTypeService: editors.mimeTypeService,
-      notebookConfig: {
-        ...StaticNotebook.defaultNotebookConfig,
-        windowingMode: 'none',
-        scrollPastEnd: false
-      }
-    });
+    const notebook = createStaticNotebook({ editors, rendermime: untrusting(rendermime) });
     model.fromString(text);
     notebook.model = model;
     notebook.disposed.connect(() => model.dispose());

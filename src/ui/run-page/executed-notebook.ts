@@ -1,31 +1,21 @@
 import { MainAreaWidget } from '@jupyterlab/apputils';
 import type { INotebookContent } from '@jupyterlab/nbformat';
-import { NotebookModel, StaticNotebook } from '@jupyterlab/notebook';
+import { NotebookModel } from '@jupyterlab/notebook';
 import { notebookIcon, refreshIcon, saveIcon, ToolbarButton } from '@jupyterlab/ui-components';
 import type { Widget } from '@lumino/widgets';
+import { createStaticNotebook } from '../common/static-notebook';
 import type { Workbench } from '../shell/workbench';
 
-/** JupyterLab's own notebook view, read-only and with no file or kernel behind it. */
+/** A run's notebook with its outputs, read-only. */
 export async function createExecutedNotebook(
   workbench: Workbench,
   id: string,
   host: Widget
 ): Promise<Widget> {
   const { client, lab, runs } = workbench;
-  const { trans, editors, rendermime, documents } = lab;
+  const { trans, documents } = lab;
   const model = new NotebookModel();
-  const notebook = new StaticNotebook({
-    rendermime,
-    contentFactory: new StaticNotebook.ContentFactory({
-      editorFactory: editors.factoryService.newInlineEditor
-    }),
-    mimeTypeService: editors.mimeTypeService,
-    notebookConfig: {
-      ...StaticNotebook.defaultNotebookConfig,
-      windowingMode: 'none',
-      scrollPastEnd: false
-    }
-  });
+  const notebook = createStaticNotebook(lab);
   const load = async () => {
     const executed = await client.call('executedNotebook', { id });
     const cells = executed.cells.map(cell => ({
