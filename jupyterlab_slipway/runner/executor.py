@@ -49,6 +49,7 @@ def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
     from .spawning import serve_spawned_processes
 
     task = channel.receive()
+    os.environ.update(task["environment"])
     task["inherited"] = dict(os.environ)
     os.chdir(task["folder"])
     for name, value in task["variables"].items():

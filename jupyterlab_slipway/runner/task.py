@@ -87,6 +87,8 @@ class Task:
         reads_history = any("history" in cell["use"].get("reaches", ()) for cell in own)
         return {
             "step": {field: self.step[field] for field in ("id", "name", "outputs", "metrics")},
+            "language": self.step.get("language"),
+            "kernel": self.step.get("kernel") or plan["kernel"],
             "isFirst": self._position == 0,
             "isLast": self.is_last,
             "isLive": bool(self.start),

@@ -59,7 +59,22 @@ class Work:
             "hasLinkedInputs": bool(workspace.linked),
             "ownPaths": [_RUNNER, *filter(None, map(settings.get, _PATH_SETTINGS))],
             "sharesStore": bool(settings.get("SHARED")),
+            "environment": {},
+            "layer": None,
         }
+        self._furnish(settings)
+
+    def _furnish(self, settings: dict[str, str]) -> None:
+        """Add to the description's `environment`, which the cells' process starts with."""
+        description, step = self.description, self._task.step
+        if description["isInPod"] and step.get("secrets"):
+            from .secrets.placing import place_secrets
+
+            place_secrets(step["secrets"], self._workspace.folder, settings, description)
+        if description["isInPod"] and step.get("packages"):
+            from .packages.layer import build_layer
+
+            build_layer(step["packages"], self._workspace.folder, self._store, description)
 
     def store_made(self, done: dict[str, Any] | None) -> dict[str, Any]:
         """Return a result's fields. `done` is the cell process's last event, if it sent that."""

@@ -73,6 +73,10 @@ export const Compute = z.object({
   priority: Trimmed.optional(),
   podDefaults: z.array(Trimmed).optional(),
   pullSecrets: z.array(Trimmed).optional(),
+  /** A claim that keeps downloaded models between runs. */
+  modelCache: Trimmed.optional(),
+  /** `image` leaves the image's packages as they are. Otherwise the kernel's come along. */
+  packages: z.enum(['kernel', 'image']).optional(),
   /** The burst target that it runs on. The names above are then those of that cluster. */
   burst: Trimmed.optional(),
   /** Burst targets to try in turn, where home has no room. */
@@ -90,7 +94,9 @@ export const NotebookOptions = z.object({
   version: z.int().default(NOTEBOOK_OPTIONS_VERSION),
   compute: Compute.prefault({}),
   /** Files, folders or patterns to bundle whatever else would hold them back. */
-  include: z.array(z.string()).default([])
+  include: z.array(z.string()).default([]),
+  /** Paths on the server's volumes to send as a copy, rather than mount. */
+  copy: z.array(z.string()).default([])
 });
 export type NotebookOptions = z.infer<typeof NotebookOptions>;
 

@@ -4,6 +4,7 @@ import { burstOperations } from './burst-operations';
 import { cellsOperations } from './cells';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
 import { Curves } from './curves';
+import { dataOperations } from './data-operations';
 import { exportOperations } from './exports';
 import { historyOperations } from './history';
 import { JobDetail, JobKind, JobList, JobLog } from './jobs';
@@ -20,6 +21,8 @@ import { resourcesEvents, resourcesOperations } from './resources';
 import { runUsageOperations } from './run-usage';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetChoice } from './runs';
 import { scheduleOperations } from './schedules';
+import { secretsOperations } from './secrets-operations';
+import { signInOperations } from './sign-in';
 import { stepIoOperations } from './step-io';
 import { Preflight, TrainingChoices } from './training';
 
@@ -160,7 +163,10 @@ export const operations = {
   ...resourcesOperations,
   ...readingsOperations,
   ...runUsageOperations,
-  ...historyOperations
+  ...historyOperations,
+  ...dataOperations,
+  ...secretsOperations,
+  ...signInOperations
 };
 
 /** The routes that answer with a stream. */

@@ -1,16 +1,19 @@
 import * as z from 'zod';
+import { BlobRef } from './blob';
 import { StepBurst } from './burst';
+import { DataPreview, StepData } from './data';
 import { ParameterType } from './facts';
 import { StepOptions } from './notebook';
 import { Outline, OutlineStep } from './outline';
+import { PackagesPreview, StepPackages } from './packages';
+import { SecretsPreview, StepSecrets } from './secrets';
 import { Gang } from './training';
+
+export { BlobRef };
 
 /** The version of everything in the store. */
 export const FORMAT_VERSION = 1;
 export const FormatVersion = z.literal(FORMAT_VERSION);
-
-export const BlobRef = z.object({ sha256: z.string().regex(/^[0-9a-f]{64}$/), size: z.int() });
-export type BlobRef = z.infer<typeof BlobRef>;
 
 /** `name` is the file's path relative to the notebook. */
 export const StoredFile = BlobRef.extend({ name: z.string(), executable: z.boolean() });
@@ -64,7 +67,12 @@ export const Step = StepOptions.extend({
   /** Parameters that it gets as environment variables. */
   environment: Names.default([]),
   training: Gang.nullable().default(null),
-  burst: StepBurst.optional()
+  burst: StepBurst.optional(),
+  /** Set where its cells are not Python, and run in its kernel. */
+  language: z.string().optional(),
+  data: StepData.optional(),
+  packages: StepPackages.optional(),
+  secrets: StepSecrets.optional()
 });
 export type Step = z.infer<typeof Step>;
 
@@ -141,6 +149,10 @@ export const Preview = Outline.extend({
     bytes: z.int(),
     largest: z.array(z.object({ name: z.string(), size: z.int() })),
     held: z.array(HeldFile)
-  })
+  }),
+  /** Each is null where nothing of its kind has to travel. */
+  data: DataPreview.nullable(),
+  packages: PackagesPreview.nullable(),
+  secrets: SecretsPreview.nullable()
 });
 export type Preview = z.infer<typeof Preview>;

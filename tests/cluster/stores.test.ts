@@ -9,7 +9,8 @@ import { findContext } from '../../src/gateway/kubernetes/contexts';
 import { PortForwardAgent } from '../../src/gateway/kubernetes/port-forward';
 import { PorterStore } from '../../src/gateway/stores/porter';
 import { IMAGES, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
-import { BASE_URL, Jupyter, LAB_OPTIONS, Routes, writeSettings } from '../support/jupyter';
+import { Jupyter, type Routes, writeSettings } from '../support/jupyter';
+import { NotebookServer, provideKubeflowStore } from '../support/notebook-server';
 import { notebook } from '../support/notebooks';
 import { REPOSITORY } from '../support/project';
 import { LONG } from '../support/tiers';
@@ -32,41 +33,9 @@ async function finished(routes: Routes, id: string) {
   return routes.call('GET', `runs/${id}`);
 }
 
-/** JupyterLab in a pod, as Kubeflow's notebook controller would start it. */
-async function notebookServer(env: object[] = []): Promise<{ routes: Routes; home: string }> {
-  const home = profile.createClaim('workspace');
-  profile.apply({
-    kind: 'Pod',
-    metadata: { name: 'lab-0', labels: { 'notebook-name': 'lab' } },
-    spec: {
-      serviceAccountName: 'default-editor',
-      terminationGracePeriodSeconds: 1,
-      volumes: [{ name: 'home', persistentVolumeClaim: { claimName: 'workspace' } }],
-      containers: [
-        {
-          name: 'lab',
-          image: IMAGES.notebook,
-          command: ['python3', '-m', 'jupyterlab', '--ip=0.0.0.0', '--port=8888', ...LAB_OPTIONS],
-          workingDir: '/home/jovyan',
-          env: [{ name: 'HOME', value: '/home/jovyan' }, ...env],
-          volumeMounts: [{ name: 'home', mountPath: '/home/jovyan' }]
-        }
-      ]
-    }
-  });
-  await expect.poll(() => profile.get('pod', 'lab-0').status.podIP).toBeDefined();
-  const routes = new Routes(`http://${profile.get('pod', 'lab-0').status.podIP}:8888${BASE_URL}`);
-  await expect.poll(() => routes.isUp()).toBe(true);
-  return { routes, home };
-}
-
 test("in a notebook pod, the account, the image and Kubeflow's store are found with no setting", async () => {
-  const stringData = {
-    accesskey: S3.AWS_ACCESS_KEY_ID,
-    secretkey: `${S3.AWS_SECRET_ACCESS_KEY}\n`
-  };
-  profile.apply({ kind: 'Secret', metadata: { name: 'mlpipeline-minio-artifact' }, stringData });
-  const { routes, home } = await notebookServer();
+  provideKubeflowStore(profile);
+  const { routes, home } = await NotebookServer.start(profile);
   const { id } = await routes.call('POST', 'runs', {
     requestId: 'a',
     path: 'n.ipynb',
@@ -92,9 +61,9 @@ test(
   "a store on the server's own volume is read directly, and the job runs on its node",
   LONG,
   async () => {
-    const { routes, home } = await notebookServer([
-      { name: 'SLIPWAY_STORE', value: '/home/jovyan/.runs' }
-    ]);
+    const { routes, home } = await NotebookServer.start(profile, {
+      env: [{ name: 'SLIPWAY_STORE', value: '/home/jovyan/.runs' }]
+    });
     const { id } = await routes.call('POST', 'runs', {
       requestId: 'a',
       path: 'n.ipynb',

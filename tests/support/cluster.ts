@@ -11,7 +11,7 @@ import { Project } from './project';
 export const IMAGES = {
   plain: 'testbed.invalid/python:1',
   oldest: 'testbed.invalid/python:3.9',
-  notebook: 'testbed.invalid/notebook:1',
+  notebook: process.env.SLIPWAY_TEST_NOTEBOOK_IMAGE ?? 'testbed.invalid/notebook:1',
   training: 'testbed.invalid/training:1'
 };
 const admin = parse(readFileSync(process.env.KUBECONFIG!, 'utf8')).clusters[0].cluster;

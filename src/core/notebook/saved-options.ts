@@ -9,6 +9,7 @@ export type OptionChanges = Partial<Omit<StepOptions, 'compute' | 'outputs' | 't
   /** Undefined goes back to the default. */
   outputs?: Record<string, boolean | undefined>;
   include?: string[];
+  copy?: string[];
 };
 
 export function asRecord(saved: unknown): Saved {

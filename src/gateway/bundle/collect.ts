@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
+import type { Facts } from '../../contract/facts';
 import type { Bundle, HeldFile } from '../../contract/plan';
 import { isInside } from '../io/files';
 import { statOrNull } from './disk';
@@ -19,6 +20,8 @@ export interface ICollectRequest {
   document: string;
   root: string;
   programs: IProgram[];
+  /** Folders that imports may come from, as those of editable packages do. */
+  importPaths: string[];
   include: string[];
   exclude: string[];
 }
@@ -26,13 +29,15 @@ export interface ICollectRequest {
 export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
   files: IPickedFile[];
   held: HeldFile[];
+  /** What was learned of each cell, and of each module, script and notebook that was opened. */
+  facts: { file: string; facts: Facts[] }[];
   /** Absolute paths in the code. `isInput`: one exists here and is not plainly an output. */
   outside: { name: string; isInput: boolean }[];
 }
 
 /** Find the local modules and data files that the programs use, and those that they use. */
 export async function collectFiles(request: ICollectRequest): Promise<ICollected> {
-  const { document, root, programs, include } = request;
+  const { document, root, programs, importPaths, include } = request;
   const home = path.dirname(document);
   const chosen = include.map(name => path.resolve(home, name));
   const absent = include.find((name, at) => !name.includes('*') && !statOrNull(chosen[at]));
@@ -44,15 +49,19 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
   }
   const selection = new Selection(home, root, chosen, request.exclude);
   const outside = new OutsidePaths();
+  const facts = programs.map(program => ({ file: document, facts: program.facts }));
   // All needs come first, so that no program holds back what another declares.
   const needed = await Promise.all(programs.map(program => insistOnNeeds(selection, program)));
   for (const [at, program] of programs.entries()) {
     selection.reach(program.folder);
     await selection.addEmpty(program.folder);
     const included = at === 0 ? chosen.map(file => path.relative(program.folder, file) || '.') : [];
-    await new Search(program, { document, root, selection, outside }).run(included, needed[at]);
+    await new Search(program, { document, root, importPaths, selection, outside, facts }).run(
+      included,
+      needed[at]
+    );
   }
-  return { ...describe(selection, home), outside: outside.list() };
+  return { ...describe(selection, home), facts, outside: outside.list() };
 }
 
 /** Returns the paths that they stand for. Only a file's own name lets credentials through. */
@@ -67,7 +76,7 @@ async function insistOnNeeds(selection: Selection, { folder, needs }: IProgram):
   return (await Promise.all(found)).flat();
 }
 
-function describe(selection: Selection, home: string): Omit<ICollected, 'outside'> {
+function describe(selection: Selection, home: string): Omit<ICollected, 'outside' | 'facts'> {
   const { files, folders, links, held } = selection;
   const filled = new Set([...files.keys()].map(file => path.dirname(file)));
   [...filled, ...folders, ...links.keys()].forEach(file => selection.reach(file));

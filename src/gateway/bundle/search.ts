@@ -26,8 +26,10 @@ export interface ICode {
 interface IBundle {
   document: string;
   root: string;
+  importPaths: string[];
   selection: Selection;
   outside: OutsidePaths;
+  facts: { file: string; facts: Facts[] }[];
 }
 
 /** A mention as the code has it, with the folder of the file that does. */
@@ -78,6 +80,12 @@ export class Search {
       await this.spell();
       for (const base of this.taker.bases) {
         await this.searchFrom(base);
+      }
+      for (const base of this.bundle.importPaths) {
+        const listing = this.listings.of(base);
+        for (const found of this.imports.filter(({ probe }) => listing.mayHold(probe))) {
+          await this.taker.takeModule(base, found);
+        }
       }
     } while (await this.openNamedFiles());
   }
@@ -195,7 +203,9 @@ export class Search {
         if (!statOrNull(path.join(from, '__init__.py'))) {
           this.taker.bases.add(from);
         }
-        await this.learn(await this.code.analyse(code), from);
+        const facts = await this.code.analyse(code);
+        this.bundle.facts.push({ file, facts });
+        await this.learn(facts, from);
       }
       hasNews ||= Boolean(code ?? text);
     }

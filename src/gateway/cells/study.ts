@@ -15,7 +15,7 @@ import { StepChoices } from '../../core/plan/step-choices';
 import { runnableCells } from '../../core/plan/steps';
 import type { Analysers } from '../planning/analysers';
 import { readDocument } from '../planning/documents';
-import type { IOutlineRequest } from '../planning/draft';
+import type { IOutlineRequest } from '../planning/request';
 import { notebookSettings } from '../planning/included';
 import { type IStudy, planSteps } from '../planning/study';
 

@@ -36,6 +36,18 @@ export function withNotebook(command: Command): Command {
       new Option('--split <how>', 'where steps begin').choices(Split.options).default('tags')
     )
 
+    .optionsGroup('What comes along:')
+    .option('--copy <path>', 'send a copy of this, rather than mount its volume', repeated)
+    .option('--model-cache <claim>', 'keep downloaded models on this claim between runs')
+    .addOption(
+      new Option('--packages <whose>', "whose versions to use (default: the kernel's)").choices([
+        'kernel',
+        'image'
+      ])
+    )
+    .option('--send <name>', 'send this variable or token file as a Secret', repeated)
+    .option('--send-to-burst <name>', 'send it to burst targets', repeated)
+
     .optionsGroup('Kubeflow Pipelines:')
     .addOption(
       new Option('--engine <engine>', 'what orders the steps on a cluster')

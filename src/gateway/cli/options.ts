@@ -7,6 +7,7 @@ import { RunId } from '../../contract/records';
 import { TargetName } from '../../contract/runs';
 import type { TrainRequest } from '../../contract/train-request';
 import type { IHost } from '../host/host';
+import { memoize } from '../io/memo';
 import type { IDraft } from '../planning/draft';
 import { Planner } from '../planning/planner';
 import type { Team } from '../profiles/team';
@@ -29,7 +30,9 @@ const COMPUTE_FLAGS = [
   'overflow',
   'scratch',
   'queue',
-  'priority'
+  'priority',
+  'modelCache',
+  'packages'
 ] as const;
 const TRAINING_FLAGS = [
   'framework',
@@ -53,6 +56,9 @@ export interface INotebookOptions
   split: Split;
   param?: string[];
   include?: string[];
+  copy?: string[];
+  send?: string[];
+  sendToBurst?: string[];
   podDefault?: string[];
   pullSecret?: string[];
   burst?: string[];
@@ -91,8 +97,11 @@ export async function openTarget(host: IHost, options: ITargetOptions): Promise<
 export function teamOf(host: IHost, options: ITargetOptions): Team | undefined {
   return options.target === 'local' || options.target.startsWith(CONTEXT_PREFIX)
     ? undefined
-    : async () =>
-        new (await import('../targets/cluster/cluster')).ClusterTarget(host, options).client;
+    : async () => (await openCluster(host, options)).client;
+}
+
+async function openCluster(host: IHost, options: ITargetOptions) {
+  return new (await import('../targets/cluster/cluster')).ClusterTarget(host, options);
 }
 
 /** The path by which a run's records name this notebook. */
@@ -109,7 +118,7 @@ export async function draftFrom(
   remote = options.target !== 'local'
 ): Promise<IDraft> {
   const { param = [], burst = [], context = '', namespace = '' } = options;
-  const { include, podDefault, pullSecret } = options;
+  const { include, copy, send, sendToBurst, podDefault, pullSecret } = options;
   const train = trainRequest(options);
   // The other steps of a pipeline are not to hold the training's GPUs.
   const forAll = COMPUTE_FLAGS.filter(
@@ -133,6 +142,10 @@ export async function draftFrom(
       arguments: scriptArguments,
       train,
       include,
+      copy,
+      send,
+      sendToBursts: sendToBurst,
+      home: remote && !burstTarget(options) ? memoize(() => openCluster(host, options)) : undefined,
       burst: burstTarget(options),
       bursts: Object.fromEntries(burst.map(splitBurst)),
       secretsIn: { context, namespace }

@@ -7,7 +7,10 @@ import { describeGang } from '../../core/training/gang';
 import type { IHost } from '../host/host';
 import { faultOf } from '../planning/documents';
 import { type IDraft, toPreview } from '../planning/draft';
+import { describeData } from './data';
 import { draftFrom, type INotebookOptions, openTarget } from './options';
+import { describePackages } from './packages';
+import { describeSecrets } from './secrets';
 import { EXIT, print, printJson } from './terminal';
 
 const REASONS: Record<Reason, string> = {
@@ -66,6 +69,12 @@ export async function plan(
   );
   print(`Bundle: ${bundleSize(draft)}`);
   preview.files.largest.forEach(({ name, size }) => print(`  ${name} (${formatBytes(size)})`));
+  const { data, packages, secrets } = preview;
+  [
+    ...(data ? describeData(data) : []),
+    ...(packages ? describePackages(packages) : []),
+    ...(secrets ? describeSecrets(secrets) : [])
+  ].forEach(line => print(line));
   preview.warnings.forEach(({ message }) => print(`Warning: ${message}`));
   return EXIT.done;
 }

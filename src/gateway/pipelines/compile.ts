@@ -100,7 +100,7 @@ export async function compilePipeline(
       await target.wake(steps.find(({ compute }) => !compute.burst)?.compute.image);
       await Promise.all([target.namespace.provideRunner(), target.lastingAccess()]);
     }
-    const plan = await planned.storePlan(to.store, []);
+    const plan = await planned.storePlan(to.store, [], to === NOWHERE ? null : target);
     const homeImage = image || ground.relayImage || STAND_IN_IMAGE;
     const assembled = await assemble(host, to, planned, plan, layout, { ...options, homeImage });
     return { ...assembled, isUploaded: target !== null && to !== NOWHERE };

@@ -6,7 +6,7 @@ import { isPipelineFile } from '../../core/elyra/file';
 import { readNotebook } from '../../core/notebook/read';
 import { otherLanguage } from '../../core/plan/joined';
 import { decodeText, errorCode, isInside, realLocation, unlessMissing } from '../io/files';
-import type { IOutlineRequest } from './draft';
+import type { IOutlineRequest } from './request';
 
 /** The file that the user asked for, as it is on the screen or else as it is saved. */
 export async function readDocument({ file, notebook }: IOutlineRequest): Promise<unknown> {

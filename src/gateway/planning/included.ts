@@ -9,7 +9,7 @@ import { readOptions } from '../../core/notebook/read';
 import { type ISettings, laySettings } from '../../core/plan/settings';
 import { describeCell } from '../../core/plan/steps';
 import { faultOf, readNamedFile, readPythonNotebook } from './documents';
-import type { IOutlineRequest } from './draft';
+import type { IOutlineRequest } from './request';
 
 export interface INotebookSettings extends Pick<NotebookOptions, 'include'> {
   settings: ISettings;

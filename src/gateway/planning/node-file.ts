@@ -9,7 +9,7 @@ import { scriptCell } from '../../core/plan/script-cell';
 import { sha256 } from '../io/files';
 import { type Analysers, DEFAULT_KERNEL, type IKernel, standInNote } from './analysers';
 import { readNamedFile, readPythonNotebook } from './documents';
-import type { IOutlineRequest } from './draft';
+import type { IOutlineRequest } from './request';
 
 const RUNS_A_FILE = /^execute-(notebook|python|r)-node$/;
 const REPLACE = 'replace it with a notebook or a Python script, or remove it';

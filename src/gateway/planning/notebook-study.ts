@@ -13,7 +13,7 @@ import { laySettings, withFlags } from '../../core/plan/settings';
 import { runnableCells } from '../../core/plan/steps';
 import { type Analysers, standInNote } from './analysers';
 import { readDocument } from './documents';
-import type { IOutlineRequest } from './draft';
+import type { IOutlineRequest } from './request';
 import { notebookSettings, readReferences } from './included';
 import { type IStudy, planSteps } from './study';
 

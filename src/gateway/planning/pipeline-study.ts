@@ -13,7 +13,7 @@ import { parameterValues, textsIn } from '../../core/plan/parameters';
 import { laySettings, withFlags } from '../../core/plan/settings';
 import { type Analysers, DEFAULT_KERNEL, KERNELSPEC } from './analysers';
 import { faultOf, readDocument } from './documents';
-import type { IOutlineRequest } from './draft';
+import type { IOutlineRequest } from './request';
 import { type INodeData, nodeData } from './node-data';
 import { type INodeFile, isCode, readNodeFile } from './node-file';
 import { type IStudy, planSteps } from './study';

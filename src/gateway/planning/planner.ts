@@ -1,15 +1,17 @@
 import { SlipwayError } from '../../contract/errors';
+import { NOTEBOOK_OPTIONS_KEY } from '../../contract/notebook';
 import type { Outline } from '../../contract/outline';
-import type { Step } from '../../contract/plan';
 import { mayBurst, targetsOf, withNamedBursts, withRunTarget } from '../../core/burst/steps';
 import { isPipelineFile } from '../../core/elyra/file';
+import { readOptions } from '../../core/notebook/read';
 import { withTrainRequest } from '../../core/training/request';
-import { collectFiles } from '../bundle/collect';
+import { provideData } from '../data/provide';
 import type { IHost } from '../host/host';
-import { isInside } from '../io/files';
+import { surveyPackages } from '../packages/provide';
+import { provideSecrets } from '../secrets/provide';
 import { Analysers } from './analysers';
-import type { IDraft, IDraftRequest, IOutlineRequest } from './draft';
-import { compiledWarnings, fileWarnings } from './file-warnings';
+import type { IDraft } from './draft';
+import type { IDraftRequest, IOutlineRequest } from './request';
 import { studyNotebook } from './notebook-study';
 import { studyPipeline } from './pipeline-study';
 import { isScript, studyScript } from './script-study';
@@ -30,7 +32,7 @@ export class Planner {
   }
 
   async draft(request: IDraftRequest): Promise<IDraft> {
-    const { file, root } = request;
+    const { file } = request;
     const study = await this.study(request);
     const faults = study.outline.warnings.filter(warning => warning.blocks);
     if (faults.length) {
@@ -43,42 +45,33 @@ export class Planner {
     }
     study.outline.steps = study.outline.steps.map(step => withRunTarget(step, request));
     const { warnings, ...outline } = study.outline;
-    const { programs, include, steps: plain, ...planned } = study.forRun(request);
-    const collected = await collectFiles({
-      document: file,
-      root,
-      programs,
-      include: [...include, ...(request.include ?? [])],
-      exclude: [this.host.home]
-    });
-    const { steps, notes } = await planTraining({ ...planned, steps: plain }, outline, collected);
-    const mountsOf = ({ compute }: Step) => [...compute.volumes, ...compute.secrets];
-    const away = steps.filter(({ compute }) => compute.burst);
-    const stays = steps.filter(({ compute }) => !compute.burst);
-    // What is mounted at home does not help a step that leaves.
-    const mounts = (away.length ? away : steps).flatMap(mountsOf).flatMap(({ path }) => path || []);
-    const outside =
-      request.remote || away.length
-        ? collected.outside.filter(({ name }) => !mounts.some(mount => isInside(mount, name)))
-        : [];
-    const marked = (step: Step): Step =>
-      targetsOf(step.compute).length ? mayBurst(step, request.secretsIn ?? null) : step;
-    const keep = outside.map(entry => entry.name);
+    const forRun = study.forRun(request);
+    const situation = {
+      host: this.host,
+      request,
+      study: forRun,
+      options: readOptions(forRun.notebook.metadata[NOTEBOOK_OPTIONS_KEY])
+    };
+    const installed = await surveyPackages(situation);
+    const { collected, ...data } = await provideData(situation, installed.importPaths);
+    const { notebook, kernel, parameters, values, sharing } = forRun;
+    const planned = { notebook, kernel, parameters, values, sharing };
+    const trained = await planTraining({ ...planned, steps: data.steps }, outline, collected);
+    const packages = await installed.provide(trained.steps, collected);
+    const secrets = await provideSecrets(situation, packages.steps, collected);
     return {
       ...planned,
       file,
       outline,
-      steps: steps.map(step => marked({ ...step, keep })),
+      steps: secrets.steps.map(step =>
+        targetsOf(step.compute).length ? mayBurst(step, request.secretsIn ?? null) : step
+      ),
       collected,
+      provisions: { data, packages, secrets },
       warnings: [
         ...warnings,
-        ...notes.map(message => ({ message })),
-        ...(away.length ? compiledWarnings(collected.files) : []),
-        ...fileWarnings(
-          collected.held,
-          outside,
-          !request.remote && stays.flatMap(mountsOf).length > 0
-        )
+        ...trained.notes.map(message => ({ message })),
+        ...[data, packages, secrets].flatMap(provision => provision.warnings)
       ]
     };
   }

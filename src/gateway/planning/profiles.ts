@@ -5,7 +5,7 @@ import { listed } from '../../core/format';
 import { findProfile, toSlug, withProfile } from '../../core/profiles/profile';
 import type { IHost } from '../host/host';
 import { type ICatalogue, listProfiles } from '../profiles/catalogue';
-import type { IDraftRequest } from './draft';
+import type { IDraftRequest } from './request';
 
 /** The outline, with the profile that each step names laid under its compute. */
 export async function applyProfiles(

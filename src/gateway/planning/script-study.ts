@@ -9,7 +9,7 @@ import { withFlags } from '../../core/plan/settings';
 import { sha256 } from '../io/files';
 import { type Analysers, DEFAULT_KERNEL, KERNELSPEC } from './analysers';
 import { readDocument } from './documents';
-import type { IOutlineRequest } from './draft';
+import type { IOutlineRequest } from './request';
 import { type IStudy, planSteps } from './study';
 
 export function isScript(file: string): boolean {

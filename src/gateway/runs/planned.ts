@@ -1,16 +1,15 @@
-import pLimit from 'p-limit';
 import type { Notebook } from '../../contract/notebook';
-import { type Bundle, FORMAT_VERSION, type Plan, type Step } from '../../contract/plan';
+import { FORMAT_VERSION, type Plan, type Step } from '../../contract/plan';
 import type { TargetName } from '../../contract/runs';
+import { storeBundle } from '../bundle/upload';
 import { bundledFile, type IHost } from '../host/host';
 import { sha256OfFile } from '../io/files';
 import type { IDraft } from '../planning/draft';
 import { putFile, putJson } from '../stores/blobs';
 import type { IStore } from '../stores/store';
+import type { ITarget } from '../targets/target';
 import { gitStateOf } from './git';
 import { withKeys } from './step-keys';
-
-const UPLOADS = 8;
 
 /** A plan that is settled, and may not be in the store yet. */
 export interface IPlanned extends Pick<Plan, 'kernel' | 'steps' | 'sharing' | 'parameters'> {
@@ -18,8 +17,8 @@ export interface IPlanned extends Pick<Plan, 'kernel' | 'steps' | 'sharing' | 'p
   /** The values that replace defaults, as JSON text. */
   values: Record<string, string>;
   readNotebook(): Promise<Notebook>;
-  /** Called only once nothing has refused the run. */
-  storePlan(store: IStore, notes: string[]): Promise<Plan>;
+  /** Called only once nothing has refused the run. Without `home`, no cluster is asked. */
+  storePlan(store: IStore, notes: string[], home: ITarget | null): Promise<Plan>;
 }
 
 /** `completed` are the draft's steps with all that was left to the target filled in. */
@@ -40,16 +39,21 @@ export async function planDraft(
     parameters,
     values,
     readNotebook: async () => draft.notebook,
-    async storePlan(store, notes) {
+    async storePlan(store, notes, home) {
       const [notebook, bundle, git, ipython] = await Promise.all([
         putJson(store, draft.notebook),
-        storeBundle(store, draft),
+        storeBundle(host, store, draft.collected),
         gitStateOf(draft.file, host.env),
         target === 'local' && !steps.some(step => step.burst)
           ? null
           : putFile(store, bundledFile(host, 'ipython.zip'))
       ]);
       const warnings = [...draft.warnings.map(warning => warning.message), ...notes];
+      const line = { store, target: home, note: (message: string) => void warnings.push(message) };
+      let supplied = steps;
+      for (const { supply } of Object.values(draft.provisions)) {
+        supplied = (await supply?.(supplied, line)) ?? supplied;
+      }
       return {
         version: FORMAT_VERSION,
         kernel,
@@ -57,7 +61,7 @@ export async function planDraft(
         bundle,
         ipython,
         parameters,
-        steps,
+        steps: supplied,
         sharing,
         start: await draft.storeStart?.(store),
         git,
@@ -65,20 +69,4 @@ export async function planDraft(
       };
     }
   };
-}
-
-async function storeBundle(store: IStore, { collected }: IDraft) {
-  const { folder, emptyFolders, links } = collected;
-  const files = await pLimit(UPLOADS).map(collected.files, async ({ name, path, executable }) => ({
-    name,
-    executable,
-    ...(await putFile(store, path))
-  }));
-  return putJson(store, {
-    version: FORMAT_VERSION,
-    folder,
-    files,
-    emptyFolders,
-    links
-  } satisfies Bundle);
 }

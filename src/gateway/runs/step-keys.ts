@@ -26,8 +26,11 @@ export function withKeys(draft: IDraft, steps: Step[], runtime: string): Step[] 
     const { id, cells, compute, outputs, metrics, folder, environment, kernel, training } = step;
     const unpriced = { ...compute, price: undefined };
     const parts = [id, cells.map(code), unpriced, outputs, metrics, folder, environment, training];
+    const along = [step.data, step.packages, step.secrets];
     // The first step's output holds the prelude's.
-    const key = sha256(JSON.stringify([common, kernel ?? draft.kernel, position === 0, ...parts]));
+    const key = sha256(
+      JSON.stringify([common, kernel ?? draft.kernel, position === 0, ...parts, ...along])
+    );
     return { ...step, key: step.key === null ? null : key };
   });
 }

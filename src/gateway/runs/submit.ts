@@ -183,7 +183,7 @@ async function recordRun(
   const { source, requestId, values: parameters } = order;
   const [place, store] = await Promise.all([target.place(), target.store()]);
   await target.wake(order.steps.find(({ compute }) => !compute.burst)?.compute.image);
-  const plan = await order.storePlan(store, notes);
+  const plan = await order.storePlan(store, notes, target);
   const blob = await putJson(store, plan);
   const written: RunRecord = {
     version: FORMAT_VERSION,

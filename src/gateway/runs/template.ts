@@ -51,7 +51,7 @@ export async function storeTemplate(
   const notes = await requireClearance(target, runStem(draft.file), planned, 'later');
   const [place, store] = await Promise.all([target.place(), target.store()]);
   await target.wake(steps[0].compute.image);
-  const plan = await planned.storePlan(store, notes);
+  const plan = await planned.storePlan(store, notes, target);
   return { template: await putTemplate(store, planned, plan, place, { schedule }), plan, notes };
 }
 

@@ -14,6 +14,7 @@ export function exportHandlers(session: Session) {
       file: await resolveUnderRoot(root, path),
       root,
       remote: true,
+      home: target && (async () => target),
       team: target && (async () => target.client)
     });
   };

@@ -20,6 +20,7 @@ import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
 import { artifactHandlers } from './artifact-handlers';
 import { burstHandlers } from './burst-handlers';
+import { dataHandlers } from './data-handlers';
 import { exportHandlers } from './export-handlers';
 import { historyHandlers } from './history-handlers';
 import { jobHandlers } from './job-handlers';
@@ -28,7 +29,9 @@ import { readingsHandlers } from './readings-handlers';
 import { resourcesHandlers } from './resources-handlers';
 import { runUsageHandlers } from './run-usage-handlers';
 import { scheduleHandlers } from './schedule-handlers';
+import { secretsHandlers } from './secrets-handlers';
 import type { Session } from './session';
+import { signInHandlers } from './sign-in-handlers';
 
 export type Handlers = { [N in OperationName]: (input: Input<N>) => Promise<Output<N>> };
 
@@ -98,6 +101,9 @@ export function createHandlers(session: Session): Handlers {
     ...readingsHandlers(session),
     ...runUsageHandlers(session),
     ...historyHandlers(session),
+    ...dataHandlers(session),
+    ...secretsHandlers(session),
+    ...signInHandlers(session),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>

@@ -8,7 +8,8 @@ import type { IHost } from '../host/host';
 import { resolveUnderRoot } from '../io/files';
 import type { Library } from '../lineage/library';
 import { openLibrary } from '../lineage/open';
-import type { IDraft, IDraftRequest } from '../planning/draft';
+import type { IDraft } from '../planning/draft';
+import type { IDraftRequest } from '../planning/request';
 import { Planner } from '../planning/planner';
 import { StoredRun } from '../runs/stored-run';
 import { Tracker } from '../runs/tracker';
@@ -94,6 +95,7 @@ export class Session {
       root: this.root,
       remote: target !== 'local',
       team: hasTeam ? async () => this.cluster.require().client : undefined,
+      home: target === 'cluster' ? async () => this.cluster.require() : undefined,
       burst: isBurst ? target : undefined,
       secretsIn: current?.choice
     });

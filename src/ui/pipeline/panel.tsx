@@ -6,19 +6,20 @@ import { Button, Empty, LinkButton } from '../common/controls';
 import { useModel, usePart } from '../common/model';
 import { useWorkbench, View } from '../common/view';
 import { TargetPicker } from '../connection/target-picker';
+import { DataSection } from '../data/section';
+import { PackagesSection } from '../packages/section';
 import { EnginePicker } from '../pipelines/engine';
+import { SecretsSection } from '../secrets/section';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { suggestSteps } from '../steps/actions';
 import { ComputeSection } from './compute';
-import { FilesSection } from './files';
 import { type IShownNotebook, PipelineModel } from './model';
 import { setNotebookOptions, useNotebookOptions } from './notebook-options';
 import { ParametersSection } from './parameters';
 import { RunButtons } from './run-buttons';
+import type { ISectionProps } from './section-props';
 import { Steps } from './steps';
-
-const NO_FILES = { count: 0, bytes: 0, largest: [], held: [] };
 
 export function createPipelinePanel(workbench: Workbench): Widget {
   const model = new PipelineModel(workbench);
@@ -126,12 +127,23 @@ function Options({ notebook: { panel, source, plan } }: { notebook: IShownNotebo
         />
       )}
       {options && (preview || problem) && (
-        <FilesSection
-          files={preview?.files ?? NO_FILES}
-          include={options.include}
-          onChange={include => setNotebookOptions(model, { include })}
+        <WhatComesAlong
+          plan={plan}
+          preview={preview}
+          options={options}
+          onChange={changes => setNotebookOptions(model, changes)}
         />
       )}
+    </>
+  );
+}
+
+function WhatComesAlong(props: ISectionProps) {
+  return (
+    <>
+      <DataSection {...props} />
+      <PackagesSection {...props} />
+      <SecretsSection {...props} />
     </>
   );
 }

@@ -1,0 +1,6 @@
+import type { DataPreview } from '../../contract/data';
+
+/** The lines that `plan` prints. */
+export function describeData(_: DataPreview): string[] {
+  return [];
+}

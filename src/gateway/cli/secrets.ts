@@ -1,0 +1,6 @@
+import type { SecretsPreview } from '../../contract/secrets';
+
+/** The lines that `plan` prints. */
+export function describeSecrets(_: SecretsPreview): string[] {
+  return [];
+}

@@ -1,0 +1,5 @@
+import type { Session } from './session';
+
+export function dataHandlers(_: Session) {
+  return {};
+}

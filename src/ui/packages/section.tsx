@@ -1,0 +1,5 @@
+import type { ISectionProps } from '../pipeline/section-props';
+
+export function PackagesSection(_: ISectionProps) {
+  return null;
+}

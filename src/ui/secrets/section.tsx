@@ -1,0 +1,5 @@
+import type { ISectionProps } from '../pipeline/section-props';
+
+export function SecretsSection(_: ISectionProps) {
+  return null;
+}
