@@ -22,7 +22,7 @@ def facts(source: str) -> dict[str, Any]:
         paths = [path for tree in code.trees for path in find_paths(tree)]
         nodes = walk(code.trees)
         return {
-            "imports": list(find_imports(nodes)),
+            "imports": list(find_imports(nodes, code.trees[0])),
             "paths": paths + [{"text": word, "use": "named"} for word in code.words],
             "bindings": list(find_bindings(nodes)),
             "assignments": find_assignments(code.trees[0], source, code.skipped_lines),
@@ -39,6 +39,11 @@ def facts(source: str) -> dict[str, Any]:
 
 def main() -> int:
     warnings.simplefilter("ignore")
+    if sys.argv[1:] == ["installed"]:
+        from .installed import inventory
+
+        print("\nanswer", json.dumps(inventory()))
+        return 0
     gc.set_threshold(100_000)  # syntax trees are many objects and little garbage
     for line in sys.stdin.buffer:
         # The mark tells the answer from anything that start-up scripts print.

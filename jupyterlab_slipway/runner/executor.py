@@ -6,10 +6,12 @@ import asyncio
 import gc
 import importlib.util
 import io
+import json
 import os
 import signal
 import sys
 import types
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .channel import Channel
@@ -31,6 +33,49 @@ def execute_rank(*descriptors: str) -> int:
 def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
     channel = Channel(pipes)
     settings: dict[str, str] = given or channel.receive()
+    command = _become_notebook()
+    library = None
+    if not importlib.util.find_spec("IPython"):
+        library = _import_carried_ipython(channel.receive)
+    importlib.import_module(".cells", __package__)  # while the supervisor fetches the files
+    task = channel.receive()
+    os.environ.update(task["environment"])
+    if task["layer"]:
+        _start_again(command, pipes, [settings, library, task])
+    return _run(channel, settings, task)
+
+
+def execute_again(descriptor: str) -> int:
+    """As the process that `_start_again` makes of the first."""
+    with open(int(descriptor), "rb") as file:
+        pipes, settings, library, task = json.load(file)
+    for pipe in pipes.values():
+        os.set_inheritable(pipe, False)
+    channel = Channel(pipes)
+    _become_notebook()
+    if not importlib.util.find_spec("IPython"):
+        _import_carried_ipython(lambda: library)
+    return _run(channel, settings, task)
+
+
+def _start_again(command: str, pipes: dict[str, int], state: list[Any]) -> None:
+    """IPython has already imported some of the image's packages that the layer replaces."""
+    import tempfile
+
+    from .gang.processes import runner_command
+
+    with tempfile.TemporaryFile(dir=state[-1]["scratch"]) as file:
+        file.write(json.dumps([pipes, *state]).encode())
+        file.seek(0)
+        for descriptor in (file.fileno(), *pipes.values()):
+            os.set_inheritable(descriptor, True)
+        sys.argv[0] = command
+        os.execv(sys.executable, runner_command("layered", str(file.fileno())))
+
+
+def _become_notebook() -> str:
+    """Return the program that this process was started as."""
+    command = sys.argv[0]
     del sys.path[0]
     sys.argv[:] = ["notebook"]
     for name, descriptor in (("stdout", 1), ("stderr", 2)):
@@ -39,17 +84,16 @@ def execute(pipes: dict[str, int], given: dict[str, str] | None) -> int:
         stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
-
     gc.disable()  # importing makes many objects and no garbage
-    if not importlib.util.find_spec("IPython"):
-        _import_carried_ipython(channel)
+    return command
+
+
+def _run(channel: Channel, settings: dict[str, str], task: dict[str, Any]) -> int:
     from .cells import Cells
     from .handover.step import Step
     from .shell import create_shell
     from .spawning import serve_spawned_processes
 
-    task = channel.receive()
-    os.environ.update(task["environment"])
     task["inherited"] = dict(os.environ)
     os.chdir(task["folder"])
     for name, value in task["variables"].items():
@@ -104,7 +148,7 @@ async def _perform(channel: Channel, cells: Cells, step: Step, task: dict[str, A
     channel.send({"type": "done", "failure": failure, "exited": cells.exited, "report": report})
 
 
-def _import_carried_ipython(channel: Channel) -> None:
+def _import_carried_ipython(receive: Callable[[], str]) -> str:
     # IPython needs these, and they can load while the supervisor is still fetching it.
     for name in (
         "argparse",
@@ -116,7 +160,7 @@ def _import_carried_ipython(channel: Channel) -> None:
         "urllib.request",
     ):
         importlib.import_module(name)
-    sys.path.append(channel.receive())  # last, so that it hides none of the image's packages
+    sys.path.append(library := receive())  # last, so that it hides none of the image's packages
     # Most of its import time goes into the terminal interface, which only `embed` needs.
     name = "IPython.terminal.embed"
     stand_in: Any = types.ModuleType(name)
@@ -124,6 +168,7 @@ def _import_carried_ipython(channel: Channel) -> None:
     sys.modules[name] = stand_in
     importlib.import_module("IPython")
     del sys.modules[name]
+    return library
 
 
 def _import_from_working_folder() -> None:

@@ -17,6 +17,14 @@ def main() -> int:
         from .executor import execute_rank
 
         return execute_rank(*arguments)
+    if role == "layered":
+        from .executor import execute_again
+
+        return execute_again(*arguments)
+    if role in ("supply", "index"):
+        from .packages.supplying import describe_index, supply
+
+        return supply() if role == "supply" else describe_index()
     if role == "pipeline":
         from .pipeline.standby import run_task_with_standby
 

@@ -98,6 +98,7 @@ class ZMQInteractiveShell(InteractiveShell):
     is_in_pod = False
     is_training = False
     scratch: str
+    layer: dict[str, Any] | None
 
     def note(self, text: str, always: bool = False) -> None:
         self.channel.send({"type": "note", "text": text}, always)
@@ -139,7 +140,7 @@ class ZMQInteractiveShell(InteractiveShell):
             if magic_name:
                 self.run_line_magic(magic_name, line)
             else:
-                self.system_piped(line)
+                self._run_shell_line(line)
 
     def run_script(self, script: str, *arguments: str) -> None:
         """What the cell that stands for a Python script calls."""
@@ -164,8 +165,24 @@ class ZMQInteractiveShell(InteractiveShell):
             {"type": "error", "name": etype.__name__, "message": str(evalue), "traceback": stb}
         )
 
+    def var_expand(self, cmd: str, depth: int = 0, *rest: Any, **options: Any) -> str:
+        """A shell line's variables are those of the user's frame, not of this class's."""
+        while sys._getframe(depth + 1).f_globals is globals():
+            depth += 1
+        return str(super().var_expand(cmd, depth + 1, *rest, **options))
+
+    def _run_shell_line(self, command: str) -> None:
+        if not (self.layer and INSTALLING.search(command)):
+            self.system_piped(command)
+            return
+        from .packages.pip_lines import PipLines
+
+        lines = PipLines(self.layer)
+        with lines.installing():
+            self.system_piped(lines.rewrite(command))
+
     def system(self, command: str) -> None:
-        self.system_piped(command)
+        self._run_shell_line(command)
         if self.is_remote and INSTALLING.search(command) and not command.startswith(sys.executable):
             self.repeated_lines.append(("", self.var_expand(command)))
         # Run All goes on after a failed shell line, so this does too, but not in silence.
@@ -190,7 +207,7 @@ def create_shell(
         config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=ipython_folder
     )
     shell.repeated_lines, shell.is_remote = [], task["isRemote"]
-    shell.is_in_pod = task["isInPod"]
+    shell.is_in_pod, shell.layer = task["isInPod"], task["layer"]
     shell.scratch, shell.is_training = task["scratch"], "rank" in task
     if "LOCAL_RANK" in task.get("rankVariables", ()):
         del sys.ps1  # Lightning refuses to join other ranks from what looks like a prompt

@@ -15,7 +15,15 @@ export type ParameterType = z.infer<typeof ParameterType>;
 
 /** What jupyterlab_slipway/analysis reports about one cell or module. */
 export const Facts = z.object({
-  imports: z.array(z.object({ module: z.string(), level: z.int(), names: z.array(z.string()) })),
+  imports: z.array(
+    z.object({
+      module: z.string(),
+      level: z.int(),
+      names: z.array(z.string()),
+      /** No condition, `try` or function is around it. */
+      isSure: z.boolean().optional()
+    })
+  ),
   paths: z.array(
     z.object({ text: z.string(), use: z.enum(['named', 'listed', 'entered', 'written']) })
   ),

@@ -32,7 +32,7 @@ export const LABELS = {
 } as const;
 
 export function ourLabels(
-  component: 'step' | 'porter' | 'runner' | 'store' | 'turn'
+  component: 'step' | 'porter' | 'runner' | 'store' | 'survey' | 'turn'
 ): Record<string, string> {
   return { [LABELS.managedBy]: 'slipway', [LABELS.component]: component };
 }

@@ -7,7 +7,7 @@ import { readOptions } from '../../core/notebook/read';
 import { withTrainRequest } from '../../core/training/request';
 import { provideData } from '../data/provide';
 import type { IHost } from '../host/host';
-import { surveyPackages } from '../packages/provide';
+import { Packages } from '../packages/provide';
 import { provideSecrets } from '../secrets/provide';
 import { Analysers } from './analysers';
 import type { IDraft } from './draft';
@@ -52,8 +52,12 @@ export class Planner {
       study: forRun,
       options: readOptions(forRun.notebook.metadata[NOTEBOOK_OPTIONS_KEY])
     };
-    const installed = await surveyPackages(situation);
-    const { collected, ...data } = await provideData(situation, installed.importPaths);
+    const installed = await Packages.of(situation);
+    const own = await installed.withOwnCode();
+    const { collected, ...data } = await provideData(
+      { ...situation, study: own.study },
+      own.importPaths
+    );
     const { notebook, kernel, parameters, values, sharing } = forRun;
     const planned = { notebook, kernel, parameters, values, sharing };
     const trained = await planTraining({ ...planned, steps: data.steps }, outline, collected);

@@ -1,0 +1,37 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type * as z from 'zod';
+import type { IHost } from '../host/host';
+import { sha256 } from '../io/files';
+
+export function packagesFolder(host: IHost, ...parts: string[]): string {
+  return path.join(host.home, 'packages', ...parts);
+}
+
+/** An answer that took long to get. It may be deleted at any time, and need not be writable. */
+export class Note<S extends z.ZodType> {
+  private readonly file: string;
+
+  constructor(
+    host: IHost,
+    private readonly schema: S,
+    question: unknown[]
+  ) {
+    this.file = packagesFolder(host, `${sha256(JSON.stringify(question)).slice(0, 32)}.json`);
+  }
+
+  read(): Promise<z.output<S> | null> {
+    return readFile(this.file, 'utf8')
+      .then(text => this.schema.parse(JSON.parse(text)))
+      .catch(() => null);
+  }
+
+  async write(answer: z.output<S>): Promise<void> {
+    const draft = `${this.file}.${randomUUID()}`;
+    await mkdir(path.dirname(draft), { recursive: true })
+      .then(() => writeFile(draft, JSON.stringify(answer)))
+      .then(() => rename(draft, this.file))
+      .catch(() => undefined);
+  }
+}
