@@ -50,7 +50,7 @@ class Work:
         )
         self.folder = workspace.fill(state.files(), task.step["keep"], task.step["folder"])
         store.prefetch(state.value_blobs())
-        self.description = {
+        self.description: dict[str, Any] = {
             **task.describe(store.read_blob_json(task.plan["notebook"])["cells"], state),
             "folder": str(self.folder),
             "workspace": str(workspace.root),

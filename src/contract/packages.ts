@@ -105,7 +105,9 @@ export const StepPackages = z.object({
       /** The requirements that stand for its paths and repositories. */
       given: Texts,
       /** Those that the kernel does not meet. */
-      asks: Names
+      asks: Names,
+      /** Some line has an index of its own. What that asks for is left to it. */
+      namesIndex: z.boolean()
     })
     .nullable(),
   /** The rest is added as the plan is stored. These are variables for pip. */

@@ -39,7 +39,7 @@ test("another image gets the kernel's versions, by the index once and then from 
   const { index, project, pip } = await withIndex({
     'n.ipynb': notebook([
       'import plain, small, fast, driver\nprint(plain.VERSION, small.VERSION, fast.VERSION, fast.TAG)',
-      '!plain-cli'
+      '!python3 -m pip install -q later && plain-cli'
     ])
   });
   await pip('plain==1.0', 'small==1.0', 'fast==1.0');
@@ -47,7 +47,11 @@ test("another image gets the kernel's versions, by the index once and then from 
   const printed = `1.0 1.0 1.0 ${compiledFor(9)}\nplain command 1.0`;
 
   expect((await project.output(...run(IMAGES.oldest))).trim()).toBe(printed);
-  const fetched = [`fast-1.0-${compiledFor(9)}.whl`, 'driver-5.0-py3-none-any.whl'];
+  const fetched = [
+    `fast-1.0-${compiledFor(9)}.whl`,
+    'later-3.0-py3-none-any.whl',
+    'driver-5.0-py3-none-any.whl'
+  ];
   expect(byPods()).toEqual(fetched);
 
   const again = await project.slipway(...run(IMAGES.oldest));

@@ -18,7 +18,7 @@ def package(name, needs="", pins="", **fields):
 
 
 def chosen(packages, image, available):
-    wanted = {"wanted": packages, "roots": [packages[0]["name"]], "spared": []}
+    wanted = {"wanted": packages, "roots": [packages[0]["name"]], "spared": [], "pip": None}
     machine = {"packages": image, "python": "3.10", "machine": "x86_64"}
     choice = choose(
         wanted, machine, lambda some: {p["name"]: None for p in some if p["name"] in available}

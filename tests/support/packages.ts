@@ -83,15 +83,19 @@ export class PackageIndex {
   }
 }
 
+export function useKernel(project: Project, python: string): void {
+  project.env.JUPYTER_PATH = writeFiles(path.join(project.top, 'jupyter'), {
+    'kernels/python3/kernel.json': { argv: [python, '-m', 'ipykernel'], language: 'python' }
+  });
+}
+
 /** Give the project's kernel an environment of its own, on top of the tests'. Returns its pip. */
 export function provideKernel(project: Project): (...args: string[]) => Promise<unknown> {
   const top = path.join(project.top, 'environment');
   execFileSync(PYTHON, ['-m', 'venv', '--without-pip', top]);
   const [python, site] = [path.join(top, 'bin', 'python'), `lib/python3.${MINOR}/site-packages`];
   writeFiles(top, { [`${site}/tests.pth`]: path.join(VENV, site) });
-  project.env.JUPYTER_PATH = writeFiles(path.join(project.top, 'jupyter'), {
-    'kernels/python3/kernel.json': { argv: [python, '-m', 'ipykernel'], language: 'python' }
-  });
+  useKernel(project, python);
   const install = ['install', '--quiet', '--no-build-isolation', '--disable-pip-version-check'];
   return (...args) =>
     promisify(execFile)(python, ['-m', 'pip', ...install, ...args], {

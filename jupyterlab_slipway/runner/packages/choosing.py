@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Optional
 
+from .survey import normal_name
 from .wheels import requirements_of
 
 Package = dict[str, Any]
@@ -65,24 +67,36 @@ def choose(
 
     wheels = {name: had[name] for name in reached if name in had}
     unsettled = [package for package in reached.values() if not is_settled(package)]
-    # A wheel for Linux may need more than the kernel's did, as PyTorch needs NVIDIA's libraries.
-    fresh = list(wheels.values())
+    # What a `%pip` line adds is fetched here, where it is kept for the next run. And a wheel for
+    # Linux may need more than the kernel's did, as PyTorch needs NVIDIA's libraries.
+    lines = [split_requirement(text) for text in (wanted["pip"] or {}).get("asks", ())]
+    known = {*packages, *image, *wanted["spared"]}
+    fresh, needs = list(wheels.values()), lines
     while further := {
         name: {"name": name, "versions": versions}
-        for wheel in fresh
-        if wheel and wheel.suffix == ".whl"
-        for name, versions in requirements_of(wheel, machine)
-        if not (name in packages or name in image or name in asked or name in wanted["spared"])
+        for name, versions in [*needs, *_requirements(fresh, machine)]
+        if name not in known and name not in asked
     }:
         ask(further.values())
-        fresh = [had[name] for name in further if name in had]
+        fresh, needs = [had[name] for name in further if name in had], []
         wheels.update((name, had[name]) for name in further if name in had)
-        unsettled += [package for name, package in further.items() if name not in had]
+        unsettled += [p for name, p in further.items() if name not in {*had, *dict(lines)}]
     return Choice(
         wheels,
         [package for package in unsettled if package["name"] in image],
         [package for package in unsettled if package["name"] not in image],
     )
+
+
+def split_requirement(text: str) -> tuple[str, str]:
+    """Its name, and all that follows that."""
+    name = re.split(r"[^\w.-]", text)[0]
+    return normal_name(name), text[len(name) :]
+
+
+def _requirements(wheels: list[Path | None], machine: dict[str, Any]) -> list[tuple[str, str]]:
+    fetched = (wheel for wheel in wheels if wheel and wheel.suffix == ".whl")
+    return [need for wheel in fetched for need in requirements_of(wheel, machine)]
 
 
 def public_version(version: str) -> str:

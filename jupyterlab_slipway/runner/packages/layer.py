@@ -169,7 +169,11 @@ class _Source:
                 self._download(wheel, offered / os.path.basename(wheel["file"]))
             own = (self.index.settings or {}).get("find-links", "").split()
             links = [str(offered), *filter(os.path.isdir, own)]
-            variables.update(PIP_NO_INDEX="1", PIP_FIND_LINKS=" ".join(links))
+            # An index that a line names itself may still be in reach.
+            limit = (
+                {"PIP_RETRIES": "0"} if self._wanted["pip"]["namesIndex"] else {"PIP_NO_INDEX": "1"}
+            )
+            variables.update(limit, PIP_FIND_LINKS=" ".join(links))
         return variables
 
     def _stored(self, package: Package) -> Path | None:

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .choosing import Package, Wheels, choose
+from .choosing import Package, Wheels, choose, split_requirement
 from .index import Index, requirement_for
 from .packing import Installed
 from .survey import platform_name
@@ -130,9 +130,7 @@ class _Supplier:
                 name, version = name_of(wheel), wheel.name.split("-")[1]
                 is_there = name in chosen or name in survey["packages"]
                 is_large = wheel.stat().st_size > _LARGEST_BESIDE_AN_INDEX
-                is_asked = (
-                    name_of(Path(re.split(r"[^\w.-]", requirement)[0].replace("-", "_"))) == name
-                )
+                is_asked = split_requirement(requirement)[0] == name
                 if survey["packages"].get(name) != version and (
                     is_asked or not (is_there and is_large)
                 ):

@@ -11,14 +11,20 @@ import { proposeImage } from './proposal';
 import { Uses } from './uses';
 
 describe('a pip line', () => {
-  const texts = (source: string) => pipRequestsIn(source)?.map(one => `${one.kind} ${one.text}`);
+  const texts = (source: string) =>
+    pipRequestsIn(source)
+      .at(0)
+      ?.map(one => `${one.kind} ${one.text}`);
 
   test.each([
     ['%pip install -qU a "b>=1,<2" c[x]==3  # why', ['named a', 'named b>=1,<2', 'named c[x]==3']],
     ['!{sys.executable} -m pip install a > /dev/null 2>&1', ['named a']],
     ['  !uv pip install a && echo done', ['named a']],
     ['%%bash\npip3 -q install a \\\n  b', ['named a', 'named b']],
-    ['%pip install --index-url https://x.example/simple a -c pins.txt', ['named a']],
+    [
+      '%pip install --index-url https://x.example/simple a -c pins.txt',
+      ['index --index-url', 'named a']
+    ],
     ['%pip install -e . --requirement=more.txt', ['place .', 'file more.txt']],
     [
       '%pip install -e lib git+https://x.example/r@v1',
@@ -29,7 +35,7 @@ describe('a pip line', () => {
   ])('%j', (source, expected) => expect(texts(source)).toEqual(expected));
 
   test('gives names in normal form, with extras and an exact version', () => {
-    expect(pipRequestsIn('%pip install Scikit_Learn[A,b]==1.5 ".[dev]"')).toMatchObject([
+    expect(pipRequestsIn('%pip install Scikit_Learn[A,b]==1.5 ".[dev]"')[0]).toMatchObject([
       { name: 'scikit-learn', extras: ['a', 'b'], exactly: '1.5' },
       { place: '.', extras: ['dev'] }
     ]);
@@ -41,6 +47,7 @@ describe('a pip line', () => {
     expect(requestsInFile(text)).toMatchObject([
       { name: 'a', exactly: '1' },
       { name: 'b', exactly: null },
+      { kind: 'index' },
       { place: 'git+https://x.example/c.git' },
       { kind: 'file', text: 'more.txt' }
     ]);

@@ -3,6 +3,7 @@ const INSTALL_LINE =
 const WORD = /"([^"]*)"|'([^']*)'|([^\s\\]\S*)/g;
 const TAKES_A_VALUE =
   /^(-[cifCt]|--(constraint|(extra-)?index-url|find-links|trusted-host|target|prefix|root|src|proxy|cert|timeout|retries|platform|python-version|(no|only)-binary|upgrade-strategy|progress-bar|cache-dir|config-settings|root-user-action))$/;
+const NAMES_AN_INDEX = /^(-[if]|--((extra-)?index-url|find-links|no-index))$/;
 const NAMED = /^([A-Za-z0-9][\w.-]*)(?:\[([^\]]*)\])?\s*([<>=!~][^;]*)?(?:;.*)?$/;
 
 /** One thing that pip is asked to install. */
@@ -10,7 +11,7 @@ export type PipRequest =
   | { kind: 'named'; text: string; name: string; extras: string[]; exactly: string | null }
   /** A folder, an archive or a repository. */
   | { kind: 'place'; text: string; place: string; extras: string[] }
-  | { kind: 'file'; text: string };
+  | { kind: 'file' | 'index'; text: string };
 
 export function normalName(name: string): string {
   return name
@@ -19,15 +20,13 @@ export function normalName(name: string): string {
     .toLowerCase();
 }
 
-/** Null where the code has no line that installs with pip. */
-export function pipRequestsIn(source: string): PipRequest[] | null {
+/** Those of each line that installs with pip. */
+export function pipRequestsIn(source: string): PipRequest[][] {
   const lines = source.includes('install') ? [...source.matchAll(INSTALL_LINE)] : [];
-  return lines.length
-    ? lines.flatMap(([, rest]) => {
-        const words = [...rest.replace(/\s(#|\d?>).*/s, '').matchAll(WORD)];
-        return requestsAmong(words.map(([, double, single, bare]) => double ?? single ?? bare));
-      })
-    : null;
+  return lines.map(([, rest]) => {
+    const words = [...rest.replace(/\s(#|\d?>).*/s, '').matchAll(WORD)];
+    return requestsAmong(words.map(([, double, single, bare]) => double ?? single ?? bare));
+  });
 }
 
 export function requestsInFile(text: string): PipRequest[] {
@@ -42,6 +41,9 @@ function requestsAmong(given: string[]): PipRequest[] {
   const words = given.flatMap(word => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
   return words.flatMap((text, at): PipRequest[] => {
     const before = words[at - 1] ?? '';
+    if (NAMES_AN_INDEX.test(text)) {
+      return [{ kind: 'index', text }];
+    }
     // IPython fills in a variable, so only the pod knows what that stands for.
     if (!text || text.startsWith('-') || /[{$]/.test(text) || TAKES_A_VALUE.test(before)) {
       return [];

@@ -28,14 +28,16 @@ export class Uses {
     private readonly notebook: Notebook,
     private readonly steps: Step[],
     private readonly prelude: number[],
-    private readonly imports: Import[]
+    private readonly imports: Import[],
+    /** Cells that ran in the kernel whose variables the run starts from. */
+    before: number[] = []
   ) {
     for (const { id, cells, after } of steps) {
       // An earlier step's values may be of any library that it imported.
       const earlier = after.flatMap(other => [...(this.cellsOf.get(other) ?? [])]);
-      this.cellsOf.set(id, new Set([...prelude, ...earlier, ...cells]));
+      this.cellsOf.set(id, new Set([...before, ...prelude, ...earlier, ...cells]));
     }
-    const all = [...prelude, ...steps.flatMap(step => step.cells)];
+    const all = [...before, ...prelude, ...steps.flatMap(step => step.cells)];
     for (const cell of all) {
       const lines = notebook.cells[cell].source.match(/^.*\bimport\b.*/gm) ?? [];
       this.spelled.set(cell, new Set(lines.flatMap(line => line.match(/[\p{L}\d_]+/gu) ?? [])));

@@ -27,39 +27,54 @@ export function readPipLines(
   folder: string,
   environment: Environment
 ): IPipRequests {
-  const lines = sources.map(pipRequestsIn).filter(requests => requests !== null);
+  const lines = sources.flatMap(pipRequestsIn).map(line => withFilesRead(line, folder, new Set()));
+  const namesIndex = (line: PipRequest[]) => line.some(({ kind }) => kind === 'index');
   const [met, given, asks] = [[] as IAsked[], {} as Record<string, string>, new Set<string>()];
-  const opened = new Set<string>();
-  const take = (request: PipRequest, from: string): void => {
-    if (request.kind === 'file') {
-      const file = path.resolve(from, request.text);
-      const status = opened.has(file) ? null : statOrNull(file);
-      if (status?.isFile() && status.size <= LARGEST_FILE_BYTES) {
-        opened.add(file);
-        requestsInFile(decodeText(readFileSync(file))).forEach(one =>
-          take(one, path.dirname(file))
+  for (const line of lines) {
+    for (const request of line) {
+      if (request.kind === 'place') {
+        const address = bareAddress(toUrl(request.place, folder));
+        const found = environment.inventory.packages.find(
+          ({ origin }) => origin && bareAddress(origin.url) === address
         );
-      }
-    } else if (request.kind === 'place') {
-      const address = bareAddress(toUrl(request.place, folder));
-      const found = environment.inventory.packages.find(
-        ({ origin }) => origin && bareAddress(origin.url) === address
-      );
-      if (found) {
-        met.push({ name: found.name, extras: request.extras });
-        given[request.text] = `${found.name}==${found.version}`;
-      }
-    } else {
-      const version = environment.get(request.name)?.version;
-      if (version && [null, version, version.split('+')[0]].includes(request.exactly)) {
-        met.push(request);
-      } else {
-        asks.add(request.text);
+        if (found) {
+          met.push({ name: found.name, extras: request.extras });
+          given[request.text] = `${found.name}==${found.version}`;
+        }
+      } else if (request.kind === 'named') {
+        const version = environment.get(request.name)?.version;
+        if (version && [null, version, version.split('+')[0]].includes(request.exactly)) {
+          met.push(request);
+        } else if (!namesIndex(line)) {
+          // On the usual index, a private package's name may be somebody else's.
+          asks.add(request.text);
+        }
       }
     }
-  };
-  lines.flat().forEach(request => take(request, folder));
-  return { pip: lines.length ? { given, asks: [...asks] } : null, met };
+  }
+  const pip = { given, asks: [...asks], namesIndex: lines.some(namesIndex) };
+  return { pip: lines.length ? pip : null, met };
+}
+
+function withFilesRead(requests: PipRequest[], from: string, opened: Set<string>): PipRequest[] {
+  return requests.flatMap(request => {
+    const file = path.resolve(from, request.text);
+    const status = request.kind === 'file' && !opened.has(file) ? statOrNull(file) : null;
+    if (!status?.isFile() || status.size > LARGEST_FILE_BYTES) {
+      return request;
+    }
+    const inner = requestsInFile(readOrNothing(file));
+    return withFilesRead(inner, path.dirname(file), opened.add(file));
+  });
+}
+
+/** Bundling names a file that cannot be read. */
+function readOrNothing(file: string): string {
+  try {
+    return decodeText(readFileSync(file));
+  } catch {
+    return '';
+  }
 }
 
 function toUrl(place: string, folder: string): string {

@@ -7,6 +7,7 @@ import { targetsOf } from '../../core/burst/steps';
 import { listed } from '../../core/format';
 import { proposeImage } from '../../core/packages/proposal';
 import { importsIn, Uses } from '../../core/packages/uses';
+import { runnableCells } from '../../core/plan/steps';
 import type { ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
 import { memoizeEach } from '../io/memo';
@@ -49,7 +50,7 @@ export class Packages {
     const [kernel, folder] = [await this.kernel(study.kernel), path.dirname(request.file)];
     const [first, ...others] = study.programs;
     const editables = kernel.editablesFor(
-      importsIn(study.programs.flatMap(({ facts }) => facts)),
+      importsIn([...study.programs, await this.cellsBefore()].flatMap(({ facts }) => facts)),
       steps.flatMap(({ cells }) => cells.map(cell => study.notebook.cells[cell].source)),
       folder,
       steps.some(step => this.isOnOwnImage(step, kernel))
@@ -77,8 +78,10 @@ export class Packages {
     if (!given.some(step => this.travels(step))) {
       return { steps: given, warnings: [], shown: null };
     }
-    const imports = importsIn(collected.facts.flatMap(({ facts }) => facts));
-    const uses = new Uses(study.notebook, given, study.sharing?.prelude ?? [], imports);
+    const before = await this.cellsBefore();
+    const imports = importsIn([...collected.facts.flatMap(({ facts }) => facts), ...before.facts]);
+    const prelude = study.sharing?.prelude ?? [];
+    const uses = new Uses(study.notebook, given, prelude, imports, before.cells);
     const local = this.localCode(collected, uses);
     const steps = await Promise.all(
       given.map(async step => {
@@ -90,7 +93,9 @@ export class Packages {
     );
     const kernel = await this.kernel(study.kernel);
     const sure = imports.filter(({ isSure }) => isSure);
-    const installs = steps.some(({ packages }) => packages?.pip?.asks.length);
+    const installs = steps.some(
+      ({ packages }) => packages?.pip?.asks.length || packages?.pip?.namesIndex
+    );
     const shown = this.show(steps, kernel, installs ? [] : kernel.lacking(sure, local));
     const warnings = [
       shown.proposal &&
@@ -126,6 +131,15 @@ export class Packages {
       supplied.push(packages ? { ...step, packages } : step);
     }
     return supplied;
+  }
+
+  /** Selected cells get variables from the kernel, which may be of any package that it imported. */
+  private async cellsBefore(): Promise<{ cells: number[]; facts: Facts[] }> {
+    const { notebook, steps, programs } = this.situation.study;
+    const [first] = this.situation.request.study ? steps[0].cells : [0];
+    const cells = runnableCells(notebook).filter(cell => cell < first);
+    const facts = await programs[0].analyse(cells.map(cell => notebook.cells[cell].source));
+    return { cells, facts };
   }
 
   private travels({ compute, language }: Step): boolean {
