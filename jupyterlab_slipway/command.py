@@ -14,4 +14,17 @@ def main() -> None:
     except NodeMissingError as error:
         print(error, file=sys.stderr)
         sys.exit(_REFUSED)
-    os.execve(command[0], [*command, *sys.argv[1:]], gateway_environment())
+    command += sys.argv[1:]
+    if sys.platform == "win32":
+        sys.exit(run_as_child(command))
+    os.execve(command[0], command, gateway_environment())
+
+
+def run_as_child(command: list[str]) -> int:
+    """On Windows, exec would give the prompt back at once and lose the exit status."""
+    import signal
+    import subprocess
+
+    # The console gives Ctrl-C to the child too, which decides what it means.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call(command, env=gateway_environment())

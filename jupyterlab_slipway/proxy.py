@@ -67,7 +67,7 @@ class ProxyHandler(APIHandler):
         route = (self.request.uri or "")[len(prefix) :]
         # HTTP/1.0, so that the reply is not chunked and simply ends with the connection.
         return (
-            f"{self.request.method} /{route} HTTP/1.0\r\n"
+            f"{self.request.method} /{route} HTTP/1.0\r\n{self._gateway.headers}"
             f"Content-Length: {len(self.request.body)}\r\n\r\n"
         ).encode("latin-1")
 

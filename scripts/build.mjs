@@ -9,7 +9,15 @@ import {
   writeFileSync
 } from 'node:fs';
 import path from 'node:path';
-import { installNodePackages, main, PYTHON, ROOT, run, whenChanged } from './tools.mjs';
+import {
+  installNodePackages,
+  main,
+  PYTHON,
+  ROOT,
+  run,
+  SYSTEM_PYTHON,
+  whenChanged
+} from './tools.mjs';
 
 const SHARED = [
   'package.json',
@@ -54,7 +62,11 @@ async function buildGateway(esbuild) {
   copyFileSync(path.join(ROOT, 'src/gateway/start.cjs'), path.join(ROOT, GATEWAY, 'start.cjs'));
   const host = { python: '', bundled: '', dataFolder: '', userSettings: '', appSettings: '' };
   execFileSync(process.execPath, [path.join(ROOT, GATEWAY, 'start.cjs'), '--write-code-cache'], {
-    env: { SLIPWAY_HOST: JSON.stringify({ ...host, kernelFolders: [] }) }
+    // Node does not start on Windows without SystemRoot.
+    env: {
+      SystemRoot: process.env.SystemRoot,
+      SLIPWAY_HOST: JSON.stringify({ ...host, kernelFolders: [] })
+    }
   });
   writeFileSync(
     path.join(ROOT, GATEWAY, 'third-party-licenses.txt'),
@@ -84,7 +96,7 @@ await main(async () => {
   await installNodePackages();
   const esbuild = await import('esbuild');
   await whenChanged('gateway', [...SHARED, 'src/gateway'], GATEWAY, () => buildGateway(esbuild));
-  run(process.argv[2] ?? (existsSync(PYTHON) ? PYTHON : 'python3'), ['scripts/zipapps.py']);
+  run(process.argv[2] ?? (existsSync(PYTHON) ? PYTHON : SYSTEM_PYTHON), ['scripts/zipapps.py']);
   await whenChanged(
     'extension',
     [...SHARED, 'src/index.ts', 'src/ui', 'style', 'schema'],

@@ -1,6 +1,16 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { installNodePackages, PYTHON, ROOT, run, STAMPS, VENV, whenChanged } from './tools.mjs';
+import {
+  installNodePackages,
+  inVenv,
+  PYTHON,
+  ROOT,
+  run,
+  STAMPS,
+  SYSTEM_PYTHON,
+  VENV,
+  whenChanged
+} from './tools.mjs';
 
 const BUILD_TOOLS = ['hatchling', 'hatch-nodejs-version'];
 const SOURCES = [
@@ -28,9 +38,9 @@ export function builtWheel() {
 
 /** Make .venv hold JupyterLab and a wheel of the sources as they are now. Unchanged steps are skipped. */
 export async function setUp({ development }) {
-  if (!existsSync(path.join(VENV, 'bin', 'pip'))) {
+  if (!existsSync(inVenv('pip'))) {
     console.log('Creating .venv…');
-    run(process.env.PYTHON ?? 'python3', ['-m', 'venv', '--clear', VENV], { env: process.env });
+    run(process.env.PYTHON ?? SYSTEM_PYTHON, ['-m', 'venv', '--clear', VENV], { env: process.env });
     rmSync(STAMPS, { recursive: true, force: true });
   }
   await installNodePackages();

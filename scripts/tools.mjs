@@ -7,12 +7,17 @@ import { fileURLToPath } from 'node:url';
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const VENV = path.join(ROOT, '.venv');
 export const STAMPS = path.join(ROOT, '.cache', 'stamps');
-export const PYTHON = path.join(VENV, 'bin', 'python');
+const ON_WINDOWS = process.platform === 'win32';
+/** The path of a program in .venv. */
+export const inVenv = name =>
+  ON_WINDOWS ? path.join(VENV, 'Scripts', `${name}.exe`) : path.join(VENV, 'bin', name);
+export const PYTHON = inVenv('python');
+export const SYSTEM_PYTHON = ON_WINDOWS ? 'python' : 'python3';
 
 /** The project's own tools come first, as in an activated environment. */
 export const ENV = {
   ...process.env,
-  PATH: [path.join(VENV, 'bin'), path.join(ROOT, 'node_modules', '.bin'), process.env.PATH].join(
+  PATH: [path.dirname(PYTHON), path.join(ROOT, 'node_modules', '.bin'), process.env.PATH].join(
     path.delimiter
   ),
   PIP_DISABLE_PIP_VERSION_CHECK: '1'
@@ -20,7 +25,12 @@ export const ENV = {
 
 /** Run a command in the project's root, and throw if it fails. */
 export function run(command, args, options = {}) {
-  const { status, error, stdout } = spawnSync(command, args, {
+  // On Windows, npm and the programs that it installs are batch files, which need a shell.
+  const isBatch =
+    ON_WINDOWS && (command === 'npm' || existsSync(path.join(ROOT, 'node_modules/.bin', command)));
+  const words = isBatch ? args.map(arg => `"${arg}"`) : args;
+  const { status, error, stdout } = spawnSync(command, words, {
+    shell: isBatch,
     cwd: ROOT,
     env: ENV,
     stdio: 'inherit',

@@ -48,7 +48,9 @@ def write_zip(path: Path, files: dict[str, bytes], comment: bytes = b"") -> None
     with zipfile.ZipFile(path, "w") as archive:
         archive.comment = comment
         for name in sorted(files):
-            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # as on Unix, wherever it is built
+            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
 
 
 def compiled(name: str, source: bytes) -> bytes:

@@ -64,7 +64,7 @@ class Processes:
 
 def kill_descendants() -> None:
     """torchrun and others leave their process group, and would keep their GPUs."""
-    for pid in descendants():
+    for pid in descendants(or_by_ps=True):
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.kill(pid, signal.SIGKILL)
 

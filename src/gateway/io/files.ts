@@ -3,6 +3,9 @@ import { createReadStream } from 'node:fs';
 import { lstat, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
+import { isInside } from './paths';
+
+export { isInside };
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | null)?.code;
@@ -18,11 +21,6 @@ export async function unlessMissing<T>(work: Promise<T>): Promise<T | null> {
     }
     throw error;
   }
-}
-
-export function isInside(folder: string, candidate: string): boolean {
-  const relative = path.relative(folder, candidate);
-  return relative !== '..' && !relative.startsWith('../') && !path.isAbsolute(relative);
 }
 
 /** Where a path leads once links are followed, even if its last parts do not exist yet. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import { errorCode, unlessMissing } from '../io/files';
 import type { Chunks } from '../io/http';
@@ -92,9 +93,24 @@ export async function writeAtomically(
         return false;
       }
     }
-    await rename(draft, file);
+    await replace(draft, file);
     return true;
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** Windows refuses to replace a file while a reader, or a virus scanner, has it open. */
+async function replace(draft: string, file: string): Promise<void> {
+  for (const pause of process.platform === 'win32' ? [20, 100, 500, 1500] : []) {
+    try {
+      return await rename(draft, file);
+    } catch (error) {
+      if (!['EPERM', 'EACCES', 'EBUSY'].includes(errorCode(error) ?? '')) {
+        throw error;
+      }
+      await sleep(pause);
+    }
+  }
+  await rename(draft, file);
 }

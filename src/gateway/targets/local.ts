@@ -12,7 +12,7 @@ import type { Step } from '../../contract/plan';
 import type { Place, RunEvent } from '../../contract/records';
 import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import { type IAttempt, keys } from '../../core/store/layout';
-import { checked, checkStore } from '../doctor/checks';
+import { causeAndFix, checked, checkStore } from '../doctor/checks';
 import { bundledFile, type IHost } from '../host/host';
 import { findInterpreter } from '../host/kernels';
 import { unlessMissing } from '../io/files';
@@ -26,6 +26,15 @@ import type { IClearance, ILaunch, ITarget, ITargetListener } from './target';
 
 const LOOK_FOR_NEW_RUNS_MS = 1500;
 const LAST_OUTPUT_CHARACTERS = 4000;
+/** The runner forks, and is stopped by signals. */
+const NOT_ON_WINDOWS =
+  'Runs on this machine need Linux or macOS; start JupyterLab or the command in WSL, or run on a cluster.';
+
+function requireLocalRuns(): void {
+  if (process.platform === 'win32') {
+    throw new SlipwayError('invalid', NOT_ON_WINDOWS);
+  }
+}
 
 /** Runs each step as a detached process, which outlives whatever started it. */
 export class LocalTarget implements ITarget {
@@ -65,6 +74,7 @@ export class LocalTarget implements ITarget {
   }
 
   async check({ kernel }: ILaunch): Promise<IClearance> {
+    requireLocalRuns();
     await findInterpreter(this.host, kernel);
     return { room: null, notes: [] };
   }
@@ -80,6 +90,7 @@ export class LocalTarget implements ITarget {
 
   /** A training gets a launcher, which keeps a process going for each of its nodes. */
   async launch({ attempt, step, kernel, variables }: ILaunch) {
+    requireLocalRuns();
     const { command, env } = await findInterpreter(this.host, kernel);
     const scratch = this.scratch(attempt);
     const settings = { ...(await this.located())[1], SCRATCH: scratch };
@@ -120,7 +131,8 @@ export class LocalTarget implements ITarget {
   async observe(records: IAttemptRecords): Promise<IObservation> {
     const { attempt, step, start, launch, cancelled } = records;
     const runner = start ?? launch;
-    if (runner && runner.host !== hostname()) {
+    // A laptop's name changes with its network, as on macOS, while its processes go on.
+    if (runner && runner.host !== hostname() && !(await this.processOf(records))) {
       return { phase: 'unknown', reason: `It was started on another machine, ${runner.host}.` };
     }
     // In this order, because a resume starts the launcher before it removes the mark.
@@ -200,7 +212,12 @@ export class LocalTarget implements ITarget {
   }
 
   checks(): Promise<Check[]> {
+    const onWindows: Check[] =
+      process.platform === 'win32'
+        ? [{ name: 'Local runs', status: 'warning', ...causeAndFix(NOT_ON_WINDOWS) }]
+        : [];
     return Promise.all([
+      ...onWindows,
       checked('Default kernel', async () => {
         const { command, env } = await findInterpreter(this.host, 'python3');
         const report =
@@ -208,7 +225,7 @@ export class LocalTarget implements ITarget {
         const { stdout } = await promisify(execFile)(
           command[0],
           [...command.slice(1), '-c', report],
-          { env }
+          { env, windowsHide: true }
         ).catch(() => {
           throw new SlipwayError(
             'invalid',
@@ -230,7 +247,7 @@ export class LocalTarget implements ITarget {
     const pids = step.training
       ? [await inFile('launcher.pid'), await inFile('resumed.pid'), launch?.pid]
       : [runner?.pid];
-    for (const pid of runner && runner.host !== hostname() ? [] : pids) {
+    for (const pid of pids) {
       if (pid && (await isProcessOf(attempt.run, pid))) {
         return pid;
       }
