@@ -29,4 +29,8 @@ def main() -> int:
         from .porter import serve
 
         return serve(*arguments)
+    if role == "tunnel":
+        from . import tunnel
+
+        return tunnel.serve(*arguments)
     raise SystemExit(f"unknown role {role!r}")

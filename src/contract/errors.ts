@@ -9,7 +9,7 @@ export const Problem = z.object({
     'unreachable',
     'no-cluster',
     'no-store',
-    // A claim store whose porter pod has exited. A read may not start one; `wake` does.
+    // A store whose porter pod has exited. A read may not start one; `wake` does.
     'asleep',
     'gateway-missing',
     'internal'

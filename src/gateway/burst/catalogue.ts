@@ -138,7 +138,8 @@ export class Catalogue {
         }
         throw error;
       });
-      if (store instanceof S3Store) {
+      // One that only home's pods reach is of no use to another cluster.
+      if (store instanceof S3Store && !(await store.location.detour?.way())) {
         const { s3PodEndpoint } = await readSettings(this.host);
         const remoteEndpoint = parseEndpoint(s3PodEndpoint || store.location.endpoint);
         return { ...store.location, remoteEndpoint, insecure: false };

@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from 'commander';
 import type { ItemKind } from '../../contract/artifacts';
 import { SlipwayError } from '../../contract/errors';
 import type { IHost } from '../host/host';
+import { notices } from '../host/notices';
 import { errorCode } from '../io/files';
 import { withNotebook } from './notebook-flags';
 import { EXIT, say } from './terminal';
@@ -136,7 +137,21 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
       async () => (await inspect()).doctor
     )
   );
+  command(
+    'create-store',
+    "create a claim for the cluster's runs, in a namespace that has no store",
+    async () => (await import('./create-store')).createStore,
+    'cluster'
+  )
+    .option('--size <size>', 'how much it holds', '10Gi')
+    .addOption(
+      new Option('--access-mode <mode>', 'with the first, all runs share one node')
+        .choices(['ReadWriteOnce', 'ReadWriteMany'])
+        .default('ReadWriteOnce')
+    )
+    .option('--storage-class <name>', "its class (default: the cluster's)");
 
+  notices.on('notice', say);
   // A reader such as `head` has seen enough. A run that was being followed goes on.
   process.stdout.on('error', error =>
     process.exit(errorCode(error) === 'EPIPE' ? EXIT.done : EXIT.failed)

@@ -7,39 +7,40 @@ import type { KubernetesClient } from './client';
 import { podSocket } from './pod-socket';
 
 const DATA_CHANNEL = 0;
+export const FORWARDING = { keepAlive: true, maxSockets: 16 };
 
 /** An HTTP agent whose connections lead to a port on a pod's own loopback address. */
 export class PortForwardAgent extends http.Agent {
-  constructor(
-    private readonly client: KubernetesClient,
-    private readonly pod: string,
-    private readonly port: number
-  ) {
-    super({ keepAlive: true, maxSockets: 16 });
+  constructor(client: KubernetesClient, pod: string, port: number) {
+    super(FORWARDING);
+    connectingBy(this, () => forwardPort(client, pod, port));
   }
+}
 
-  createConnection(_: unknown, done?: (error: Error | null, stream: Duplex) => void): undefined {
-    this.open().then(
-      stream => done?.(null, stream),
-      (error: Error) => done?.(error, undefined as never)
-    );
-  }
+/** Have an agent make its connections with `open`. */
+export function connectingBy(agent: http.Agent, open: () => Promise<Duplex>): http.Agent {
+  const createConnection = (_: unknown, done: (error: unknown, stream?: Duplex) => void) =>
+    void open().then(stream => done(null, stream), done);
+  return Object.assign(agent, { createConnection });
+}
 
-  private async open(): Promise<Duplex> {
-    const { client } = this;
-    const query = new URLSearchParams({ ports: String(this.port) });
-    const socket = await podSocket(client, this.pod, 'portforward', query);
-    const stream = toStream(socket);
-    await once(socket, 'open').catch((error: Error) => {
-      throw error.message.endsWith('403')
-        ? new SlipwayError(
-            'forbidden',
-            `This account may not port-forward to pods in "${client.namespace}", which a store on a claim needs; ask for that right, or use S3.`
-          )
-        : error;
-    });
-    return stream;
-  }
+export async function forwardPort(
+  client: KubernetesClient,
+  pod: string,
+  port: number
+): Promise<Duplex> {
+  const query = new URLSearchParams({ ports: String(port) });
+  const socket = await podSocket(client, pod, 'portforward', query);
+  const stream = toStream(socket);
+  await once(socket, 'open').catch((error: Error) => {
+    throw error.message.endsWith('403')
+      ? new SlipwayError(
+          'forbidden',
+          `This account may not port-forward to pods in "${client.namespace}", which is the only way to the store from here; ask for that right, or use an S3 store that this machine reaches.`
+        )
+      : error;
+  });
+  return stream;
 }
 
 function toStream(socket: WebSocket): Duplex {

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type http from 'node:http';
 import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
@@ -15,6 +16,19 @@ export interface IS3Keys {
   secret?: ISecretKeys;
 }
 
+export interface IWay {
+  origin: URL;
+  agent: http.Agent;
+}
+
+/** Another way to a server, for when there is no direct one. */
+export interface IDetour {
+  /** Null while the direct one is to be taken. */
+  way(): Promise<IWay | null>;
+  /** The direct one has failed. */
+  reconsider(): void;
+}
+
 export interface IS3Location extends IS3Keys {
   uri: string;
   endpoint: string;
@@ -27,6 +41,7 @@ export interface IS3Location extends IS3Keys {
   insecure?: boolean;
   /** The fix for a certificate that was refused, where AWS_CA_BUNDLE is not it. */
   explainCertificate?(fault: string): string;
+  detour?: IDetour;
 }
 
 export type StoreAddress =

@@ -7,7 +7,7 @@ import aws4 from 'aws4';
 import { XMLParser } from 'fast-xml-parser';
 import { SlipwayError } from '../../contract/errors';
 import { type IReply, NO_HTTPS, send, textOf } from '../io/http';
-import type { IS3Keys, IS3Location } from './location';
+import type { IS3Keys, IS3Location, IWay } from './location';
 
 export const SILENCE_MS = 10_000;
 /** A store may have to make room, or join parts, before it answers a write. */
@@ -94,11 +94,18 @@ export class S3Client {
   }
 
   private async callOnce(method: string, key: string | null, call: ICall): Promise<IS3Reply> {
-    const reply = await send(this.origin, {
-      ...this.sign(method, key, call),
+    const { detour } = this.location;
+    const way = (await detour?.way()) ?? this;
+    const reply = await send(way.origin, {
+      ...this.sign(way, method, key, call),
       signal: call.signal,
       silenceMs: call.silenceMs ?? (call.body ? WRITE_SILENCE_MS : SILENCE_MS),
-      explain: fault => this.unreachable(fault)
+      explain: fault => {
+        if (way === this) {
+          detour?.reconsider();
+        }
+        return this.unreachable(fault);
+      }
     });
     if (reply.status < 300) {
       return reply;
@@ -110,26 +117,27 @@ export class S3Client {
     throw this.refusal(code);
   }
 
-  private sign(method: string, key: string | null, { query = {}, headers, body }: ICall) {
+  private sign({ origin, agent }: IWay, method: string, key: string | null, call: ICall) {
+    const { query = {}, headers, body } = call;
     const search = Object.entries(query).map(pair => pair.map(encode).join('='));
-    const path = `${this.pathOf(key)}${search.length ? '?' : ''}${search.join('&')}`;
+    const path = `${this.pathOf(key, origin)}${search.length ? '?' : ''}${search.join('&')}`;
     const signed = aws4.sign(
       {
         service: 's3',
         region: this.location.region,
         method,
-        host: this.origin.host,
+        host: origin.host,
         path,
         body,
         headers: { ...headers, ...(body && { 'content-type': 'application/octet-stream' }) }
       },
       credentialsOf(this.location)
     );
-    return { method, path, body, headers: signed.headers, agent: this.agent };
+    return { method, path, body, headers: signed.headers, agent };
   }
 
-  private pathOf(key: string | null): string {
-    return this.origin.pathname.replace(/\/$/, '') + this.nameOf(key);
+  private pathOf(key: string | null, origin = this.origin): string {
+    return origin.pathname.replace(/\/$/, '') + this.nameOf(key);
   }
 
   unreachable(cause: string): SlipwayError {
@@ -187,12 +195,15 @@ export function credentialsOf({ accessKey, secretKey, sessionToken }: IS3Keys) {
   return { accessKeyId: accessKey, secretAccessKey: secretKey, sessionToken };
 }
 
-function agentFor({ endpoint, ca, insecure }: IS3Location): http.Agent {
-  return new URL(endpoint).protocol === 'https:'
-    ? new https.Agent({
-        keepAlive: true,
-        ca: ca ? [...rootCertificates, ca] : undefined,
-        ...(insecure && { rejectUnauthorized: false })
-      })
+export function tlsOptions({ ca, insecure }: IS3Location) {
+  return {
+    ca: ca ? [...rootCertificates, ca] : undefined,
+    ...(insecure && { rejectUnauthorized: false })
+  };
+}
+
+function agentFor(location: IS3Location): http.Agent {
+  return new URL(location.endpoint).protocol === 'https:'
+    ? new https.Agent({ keepAlive: true, ...tlsOptions(location) })
     : new http.Agent({ keepAlive: true });
 }

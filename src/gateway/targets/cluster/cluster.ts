@@ -52,6 +52,8 @@ export class ClusterTarget implements ITarget {
   private readonly enginePods: EnginePods;
   private readonly turns: Turns;
   private found: { settings: string; store: Promise<IClusterStore> } | null = null;
+  private ofPipelines: IClusterStore | null = null;
+  private latestImage: string | undefined;
 
   constructor(
     readonly host: IHost,
@@ -89,8 +91,9 @@ export class ClusterTarget implements ITarget {
 
   /** The S3 servers that may be sent keys: that of Pipelines in this namespace, and the store's. */
   readonly objectServers = memoizeFor(60_000, async (): Promise<S3Store[]> => {
-    const ofPipelines = onKubeflow(this.namespace, await readSettings(this.host));
+    const ofPipelines = onKubeflow(this.host, this.namespace, await readSettings(this.host));
     const found = await Promise.allSettled([ofPipelines, this.clusterStore()]);
+    this.ofPipelines = await ofPipelines.catch(() => null);
     return found.flatMap(one => {
       const store = one.status === 'fulfilled' && one.value?.store;
       return store instanceof S3Store ? store : [];
@@ -98,16 +101,31 @@ export class ClusterTarget implements ITarget {
   });
 
   async wake(image?: string): Promise<void> {
-    await (await this.clusterStore()).porter?.wake(image);
+    const { porter, tunnel } = await this.clusterStore();
+    await (porter ?? tunnel)?.wake(image);
+    const other = this.ofPipelines?.tunnel;
+    if (other?.porter.isMissed) {
+      // Runs do not depend on it. Whoever missed it finds it asleep again.
+      await other.wake(image).catch(() => (other.porter.isMissed = false));
+    }
   }
 
-  async createClaim(request: ClaimRequest): Promise<void> {
+  /** Why the store's pod could not be woken the last time, if it could not. */
+  async wakeFailure(): Promise<SlipwayError | null> {
+    const { porter, tunnel } = await this.clusterStore();
+    return porter?.failure?.error ?? tunnel?.failure ?? null;
+  }
+
+  /** False if there is one already. */
+  async createClaim(request: ClaimRequest): Promise<boolean> {
     const problem = sizeProblem('Size', request.size);
     if (problem) {
       throw new SlipwayError('invalid', problem);
     }
-    await tolerating([409], this.client.create('persistentvolumeclaims', storeClaim(request)));
+    const creating = this.client.create('persistentvolumeclaims', storeClaim(request));
+    const created = await tolerating([409], creating);
     this.found = null;
+    return created !== null;
   }
 
   async complete(step: Step): Promise<Step> {
@@ -119,6 +137,7 @@ export class ClusterTarget implements ITarget {
         'No image is chosen, and this server has none of its own on the cluster; name one with Python 3.9 or later under Compute, or with --image.'
       );
     }
+    this.latestImage = image;
     const kind =
       training &&
       (training.kind === 'job'
@@ -148,7 +167,12 @@ export class ClusterTarget implements ITarget {
 
   /** How pods reach the store when they start at some later time, with no gateway at hand. */
   async lastingAccess({ create = true } = {}): Promise<IStoreAccess> {
-    return lastingAccess(this.client, await this.clusterStore(), create);
+    const found = await this.clusterStore();
+    if (found.tunnel?.isGuess) {
+      // Only a pod can tell which of its names Kubeflow's store has here.
+      await found.tunnel.wake(this.latestImage);
+    }
+    return lastingAccess(this.client, found, create);
   }
 
   /** The pod of a step that does not train. */
@@ -270,7 +294,7 @@ export class ClusterTarget implements ITarget {
     const settings = await readSettings(this.host);
     const key = JSON.stringify(settings);
     if (this.found?.settings !== key) {
-      const found = { settings: key, store: findStore(this.namespace, this.host.env, settings) };
+      const found = { settings: key, store: findStore(this.host, this.namespace, settings) };
       found.store.catch(() => (this.found = this.found === found ? null : this.found));
       this.found = found;
     }

@@ -1,0 +1,31 @@
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import type { IHost } from '../../host/host';
+import { sha256 } from '../../io/files';
+import type { KubernetesClient } from '../../kubernetes/client';
+import { writeAtomically } from '../../stores/folder';
+
+const Notes = z.object({ image: z.string().optional(), endpoint: z.string().optional() });
+type Notes = z.infer<typeof Notes>;
+
+/** What worked for a porter the last time, for processes that are given no image. It is disposable. */
+export class PorterNotes {
+  private readonly file: string;
+
+  constructor(host: IHost, { server, namespace }: KubernetesClient, porter: string) {
+    const name = sha256([server.href, namespace, porter].join('\n')).slice(0, 16);
+    this.file = path.join(host.home, 'porters', `${name}.json`);
+  }
+
+  read(): Promise<Notes> {
+    return readFile(this.file, 'utf8')
+      .then(text => Notes.parse(JSON.parse(text)))
+      .catch(() => ({}));
+  }
+
+  async add(notes: Notes): Promise<void> {
+    const text = JSON.stringify({ ...(await this.read()), ...notes });
+    await writeAtomically(this.file, text).catch(() => undefined);
+  }
+}
