@@ -7,6 +7,15 @@ export const IN_CLUSTER = 'in-cluster';
 export const ClusterChoice = z.object({ context: z.string(), namespace: z.string() });
 export type ClusterChoice = z.infer<typeof ClusterChoice>;
 
+/** A context whose credential plugin waits for the user, or must be run again. */
+export const SignIn = z.object({
+  context: z.string(),
+  state: z.enum(['waiting', 'needed']),
+  /** What the plugin has printed, without credentials; or why it is needed. */
+  text: z.string()
+});
+export type SignIn = z.infer<typeof SignIn>;
+
 export const Connection = z.object({
   /** Read from files. None is contacted until it is chosen. */
   contexts: z.array(ClusterChoice.extend({ server: z.string() })),
@@ -18,7 +27,8 @@ export const Connection = z.object({
   staleSince: z.int().nullable(),
   defaultImage: z.string().nullable(),
   store: z.string().nullable(),
-  storeProblem: Problem.nullable()
+  storeProblem: Problem.nullable(),
+  signIns: z.array(SignIn).default([])
 });
 export type Connection = z.infer<typeof Connection>;
 

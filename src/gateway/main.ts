@@ -1,18 +1,30 @@
+import { text } from 'node:stream/consumers';
+import { WITH_LOGINS } from './host/detached';
 import { readHost } from './host/read';
+import { logins } from './kubernetes/sign-in/logins';
+
+/** So that conductors are not replaced in quick succession while nobody is signed in. */
+const SIGNED_OUT_EXIT_MS = 20_000;
 
 async function main([role, ...rest]: string[]): Promise<void> {
   const host = readHost();
   if (role === 'serve') {
+    logins.attend('server', host.home);
     const { serve } = await import('./server/serve');
     await serve(host, rest[0], rest[1]);
     return;
+  }
+  if (['conduct', 'escort'].includes(role) && rest.includes(WITH_LOGINS)) {
+    logins.takeOver(await text(process.stdin));
   }
   if (role === 'conduct') {
     const [{ conduct }, { targetAt }] = await Promise.all([
       import('./conductor/conductor'),
       import('./targets/open')
     ]);
-    await conduct(await targetAt(host, JSON.parse(rest[1])), rest[0]);
+    const target = await targetAt(host, JSON.parse(rest[1]));
+    exitWhenSignedOut(target.address.context);
+    await conduct(target, rest[0]);
     process.exit(0);
   }
   if (role === 'escort') {
@@ -28,8 +40,18 @@ async function main([role, ...rest]: string[]): Promise<void> {
     await (await import('./pipelines/relay')).relay(host, rest);
     return exit(0);
   }
+  logins.attend('command', host.home);
   const { runCommand } = await import('./cli/program');
   return exit(await runCommand(host, process.argv.slice(2)));
+}
+
+/** The run is then paused, and the next process in which the user signs in takes it up. */
+function exitWhenSignedOut(context = ''): void {
+  logins.on('change', () => {
+    if (logins.for(context).some(login => login.isSignedOut)) {
+      setTimeout(() => process.exit(0), SIGNED_OUT_EXIT_MS);
+    }
+  });
 }
 
 async function exit(status: number): Promise<never> {

@@ -138,6 +138,12 @@ export async function runCommand(host: IHost, args: string[]): Promise<number> {
     )
   );
   command(
+    'sign-in',
+    "run the context's credential plugin again, and show its prompt",
+    async () => (await import('./sign-in')).signIn,
+    'cluster'
+  );
+  command(
     'create-store',
     "create a claim for the cluster's runs, in a namespace that has no store",
     async () => (await import('./create-store')).createStore,

@@ -6,7 +6,7 @@ import type {
 import { type Problem, SlipwayError } from '../../contract/errors';
 import { type Chunks, send, textOf } from '../io/http';
 import type { IContext } from './contexts';
-import { Credentials } from './credentials';
+import { Credentials, type ICredentials } from './credentials';
 
 const SILENCE_MS = 10_000;
 /** By plural, and after a dot the version where there is more than one. */
@@ -82,15 +82,14 @@ export async function tolerating<T>(statuses: number[], work: Promise<T>): Promi
 /** Calls on one namespace. Objects pass as plain JSON, so no field is dropped. */
 export class KubernetesClient {
   readonly server: URL;
+  /** The answer to its latest request, if that was 401. */
+  rejection: KubernetesError | null = null;
 
   constructor(
     env: NodeJS.ProcessEnv,
     readonly context: IContext,
     readonly namespace: string,
-    readonly credentials: Pick<Credentials, 'options' | 'forget'> = new Credentials(
-      env,
-      context.name
-    )
+    readonly credentials: ICredentials = new Credentials(env, context.name)
   ) {
     const address = /^https?:\/\//.test(context.server)
       ? context.server
@@ -102,6 +101,12 @@ export class KubernetesClient {
       );
     }
     this.server = new URL(address);
+  }
+
+  /** Wait for the user to sign in, and for the cluster to accept that. */
+  async signIn({ anew }: { anew: boolean }): Promise<void> {
+    await this.credentials.signIn?.(anew);
+    await tolerating([403], this.json('GET', '/api'));
   }
 
   path(resource: Resource, name?: string): string {
@@ -193,15 +198,22 @@ export class KubernetesClient {
       silenceMs,
       explain: fault => this.unreachable(fault)
     });
+    if (reply.status === 401) {
+      this.credentials.forget(options);
+    } else {
+      this.rejection = null;
+      this.credentials.confirm?.(options);
+    }
     if (reply.status < 300) {
       return reply.body;
     }
     const detail = messageIn(await textOf(reply.body)) ?? `HTTP ${reply.status}`;
     if (reply.status === 401 && mayRetry) {
-      this.credentials.forget();
       return this.stream(method, path, call, false);
     }
-    throw this.refusal(reply.status, detail);
+    const refusal = this.refusal(reply.status, detail);
+    this.rejection = reply.status === 401 ? refusal : null;
+    throw refusal;
   }
 
   refusal(status: number, detail: string): KubernetesError {

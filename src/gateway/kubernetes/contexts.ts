@@ -30,6 +30,8 @@ export interface IContext {
   server: string;
   cluster: Record<string, unknown>;
   user: Record<string, unknown>;
+  /** Where the kubeconfig defines that user. */
+  userEntry?: { file: string; name: string };
 }
 
 export interface IContexts {
@@ -45,7 +47,8 @@ export function readContexts(env: NodeJS.ProcessEnv): IContexts {
     .split(path.delimiter)
     .filter(Boolean)
     .map(file => path.resolve(file));
-  const configs = files.filter(file => existsSync(file)).map(readKubeconfig);
+  const present = files.filter(file => existsSync(file));
+  const configs = present.map(readKubeconfig);
   // Among several files, the first to define a name wins.
   const entries = (list: 'clusters' | 'users' | 'contexts') =>
     configs.flatMap(config => config[list] ?? []);
@@ -56,10 +59,15 @@ export function readContexts(env: NodeJS.ProcessEnv): IContexts {
     name => {
       const context = named('contexts', name)?.context ?? {};
       const cluster = named('clusters', context.cluster)?.cluster;
-      const user = named('users', context.user)?.user ?? {};
+      const entry = named('users', context.user);
+      const user = entry?.user ?? {};
+      const userEntry = entry && {
+        file: present[configs.findIndex(({ users }) => users?.includes(entry))],
+        name: entry.name
+      };
       const namespace = String(context.namespace || 'default');
       return cluster?.server
-        ? [{ name, namespace, server: String(cluster.server).trim(), cluster, user }]
+        ? [{ name, namespace, server: String(cluster.server).trim(), cluster, user, userEntry }]
         : [];
     }
   );

@@ -3,11 +3,33 @@ import type { Agent, RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import { findContext, type IContext, readContexts } from './contexts';
+import type { Login } from './sign-in/login';
+import { logins } from './sign-in/logins';
+import type { IGrant } from './sign-in/source';
+import { sourceOf } from './sign-in/sources';
+
+export type IAuthenticated = RequestOptions & { headers: Record<string, string> };
+
+export interface ICredentials {
+  options(): Promise<IAuthenticated>;
+  /** The cluster has answered these options, or else the latest, with 401. */
+  forget(used?: IAuthenticated): void;
+  /** It has not. */
+  confirm?(used: IAuthenticated): void;
+  /** Wait for the credential plugin, however long the user takes. */
+  signIn?(anew: boolean): Promise<void>;
+}
 
 /** The options that authenticate a request. Tokens rotate, so their files are read each time. */
-export class Credentials {
-  private loaded: { stamp: string; context: IContext; config: KubeConfig } | null = null;
+export class Credentials implements ICredentials {
+  private loaded: {
+    stamp: string;
+    context: IContext;
+    config: KubeConfig;
+    login: Login | null;
+  } | null = null;
   private agent: { identity: string; agent: Agent } | null = null;
+  private readonly grants = new WeakMap<IAuthenticated, IGrant>();
   private readonly files: string[];
 
   constructor(
@@ -17,30 +39,61 @@ export class Credentials {
     this.files = readContexts(env).files;
   }
 
-  /** Drop what a credential plugin has cached. */
-  forget(): void {
-    this.loaded = null;
+  forget(used?: IAuthenticated): void {
+    if (this.loaded?.login) {
+      this.loaded.login.reject(used && this.grants.get(used));
+    } else {
+      this.loaded = null;
+    }
   }
 
-  async options(): Promise<RequestOptions & { headers: Record<string, string> }> {
-    try {
-      const { context, config } = await this.load();
-      const options: RequestOptions & { headers: Record<string, string> } = { headers: {} };
-      await config.applyToHTTPSOptions(options);
-      const { tokenFile, token } = context.user;
-      const bearer = tokenFile ? await readFile(String(tokenFile), 'utf8') : token;
-      if (bearer) {
-        options.headers.Authorization = `Bearer ${String(bearer).trim()}`;
-      }
-      return { ...options, agent: this.reuse(options) };
-    } catch (error) {
+  confirm(used: IAuthenticated): void {
+    const grant = this.grants.get(used);
+    if (grant) {
+      this.loaded?.login?.accept(grant);
+    }
+  }
+
+  async signIn(anew: boolean): Promise<void> {
+    const { login, context } = await this.explained(this.load());
+    if (await login?.signIn(anew)) {
+      await logins.noteSignIn(context);
+    }
+  }
+
+  options(): Promise<IAuthenticated> {
+    return this.explained(this.authenticate());
+  }
+
+  private async authenticate(): Promise<IAuthenticated> {
+    const { context, config, login } = await this.load();
+    const grant = await login?.get();
+    const options: IAuthenticated = {
+      headers: {},
+      ...(grant?.cert && { cert: grant.cert, key: grant.key })
+    };
+    await config.applyToHTTPSOptions(options);
+    const { tokenFile, token } = context.user;
+    const bearer = tokenFile ? await readFile(String(tokenFile), 'utf8') : token || grant?.token;
+    if (bearer) {
+      options.headers.Authorization = `Bearer ${String(bearer).trim()}`;
+    }
+    options.agent = this.reuse(options);
+    if (grant) {
+      this.grants.set(options, grant);
+    }
+    return options;
+  }
+
+  private explained<T>(work: Promise<T>): Promise<T> {
+    return work.catch((error: unknown) => {
       throw error instanceof SlipwayError
         ? error
         : new SlipwayError(
             'forbidden',
             `The credentials of context "${this.contextName}" cannot be loaded (${messageOf(error).trim().split('\n')[0]}); sign in again, or repair the kubeconfig.`
           );
-    }
+    });
   }
 
   private async load() {
@@ -53,6 +106,10 @@ export class Credentials {
     const stamp = JSON.stringify(await Promise.all(times));
     if (this.loaded?.stamp !== stamp) {
       const context = findContext(this.env, this.contextName);
+      const source = sourceOf(context, this.env);
+      // The library would run plugins itself, unseen and for each request that is waiting.
+      const provider = source ? undefined : context.user['auth-provider'];
+      const user = { ...context.user, exec: undefined, 'auth-provider': provider };
       const config = new KubeConfig();
       // The library takes plain HTTP, as `kubectl proxy` serves it, only with this flag.
       const plain = context.server.startsWith('http:') && { 'insecure-skip-tls-verify': true };
@@ -61,12 +118,15 @@ export class Credentials {
           clusters: [
             { name: 'it', cluster: { ...context.cluster, server: context.server, ...plain } }
           ],
-          users: [{ name: 'it', user: context.user }],
+          users: [{ name: 'it', user }],
           contexts: [{ name: 'it', context: { cluster: 'it', user: 'it' } }],
           'current-context': 'it'
         })
       );
-      this.loaded = { stamp, context, config };
+      if (!source) {
+        logins.release(context.name);
+      }
+      this.loaded = { stamp, context, config, login: source && logins.of(context, source) };
     }
     return this.loaded;
   }

@@ -1,10 +1,12 @@
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { ClusterChoice, type Connection, IN_CLUSTER } from '../../contract/connection';
+import { ClusterChoice, type Connection, IN_CLUSTER, type SignIn } from '../../contract/connection';
 import { SlipwayError, toProblem } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
 import type { IHost } from '../host/host';
-import { readContexts } from '../kubernetes/contexts';
+import { KubernetesClient } from '../kubernetes/client';
+import { findContext, readContexts } from '../kubernetes/contexts';
+import { logins } from '../kubernetes/sign-in/logins';
 import { NamespaceView } from '../resources/view';
 import { Tracker } from '../runs/tracker';
 import { writeAtomically } from '../stores/folder';
@@ -24,6 +26,7 @@ export class ClusterLink {
   } | null = null;
   private found = NOTHING_FOUND;
   private staleSince: number | null = null;
+  private announcedSignIns = '[]';
   private readonly file: string;
 
   constructor(
@@ -32,6 +35,7 @@ export class ClusterLink {
     private readonly topics: Topics
   ) {
     this.file = path.join(host.home, 'cluster.json');
+    logins.on('change', () => this.onSignInChange());
   }
 
   /** Take up the earlier choice, else the pod's own service account. It contacts nothing. */
@@ -69,9 +73,27 @@ export class ClusterLink {
   async connect(choice: ClusterChoice): Promise<void> {
     const target = new ClusterTarget(this.host, choice);
     // A choice that does not work is refused here, and the earlier one stays.
+    await target.client.credentials.signIn?.(false);
     await Promise.all([target.place(), target.client.list('jobs', { limit: '1' })]);
     await writeAtomically(this.file, JSON.stringify(this.use(target)));
     await this.explore();
+  }
+
+  async signIn(name?: string): Promise<void> {
+    const context = findContext(this.host.env, name ?? this.require().client.context.name);
+    const own = this.current?.target.client;
+    const client =
+      own?.context.name === context.name
+        ? own
+        : new KubernetesClient(this.host.env, context, context.namespace);
+    await client.signIn({ anew: true });
+    this.onSignInChange();
+  }
+
+  /** Without a name, all that are waiting. */
+  async cancelSignIn(name?: string): Promise<void> {
+    const names = name === undefined ? logins.describe().map(({ context }) => context) : [name];
+    await Promise.all(names.flatMap(one => logins.for(one)).map(login => login.cancel()));
   }
 
   async disconnect(): Promise<void> {
@@ -92,8 +114,12 @@ export class ClusterLink {
     }
     const [defaultImage, store] = await Promise.all([
       current.target.namespace.defaultImage().catch(() => null),
-      current.target.store().then(
-        ({ uri }) => ({ store: uri, storeProblem: null }),
+      Promise.all([current.target.store(), current.target.wakeFailure()]).then(
+        ([{ uri }, failure]) => ({
+          store: uri,
+          // Other failures of the store's pod are shown with the runs.
+          storeProblem: failure?.code === 'no-store' ? toProblem(failure) : null
+        }),
         (error: unknown) => ({ store: null, storeProblem: toProblem(error) })
       )
     ]);
@@ -120,7 +146,8 @@ export class ClusterLink {
             : 'live',
       problem: problem ?? null,
       staleSince: problem ? this.staleSince : null,
-      ...(this.current ? this.found : NOTHING_FOUND)
+      ...(this.current ? this.found : NOTHING_FOUND),
+      signIns: this.signIns()
     };
     try {
       const { all, current } = readContexts(this.host.env);
@@ -131,6 +158,32 @@ export class ClusterLink {
       connection.problem = toProblem(error);
     }
     return connection;
+  }
+
+  private signIns(): SignIn[] {
+    const all = logins.describe();
+    const client = this.current?.target.client;
+    if (!client?.rejection || logins.for(client.context.name).length) {
+      return all;
+    }
+    // A token in the kubeconfig is renewed elsewhere, and signing in reads it again.
+    const text = client.rejection.message;
+    return [...all, { context: client.context.name, state: 'needed', text }];
+  }
+
+  private onSignInChange(): void {
+    const signIns = this.signIns();
+    if (JSON.stringify(signIns) === this.announcedSignIns) {
+      return;
+    }
+    const { tracker, choice } = this.current ?? {};
+    const isThrough = !signIns.some(({ context }) => context === choice?.context);
+    if (isThrough && tracker?.watchProblem?.code === 'forbidden') {
+      // Its watches would wait out their pauses first.
+      tracker.rest();
+      tracker.follow();
+    }
+    this.announce();
   }
 
   private use(target: ClusterTarget): ClusterChoice {
@@ -157,6 +210,8 @@ export class ClusterLink {
   }
 
   private announce(): void {
-    this.emit({ type: 'connection', connection: this.describe() });
+    const connection = this.describe();
+    this.announcedSignIns = JSON.stringify(connection.signIns);
+    this.emit({ type: 'connection', connection });
   }
 }

@@ -13,6 +13,7 @@ import {
 import { fileNameOf } from '../../core/lineage/items';
 import { contentOf, fileAmong } from '../artifacts/content';
 import { textOf } from '../io/http';
+import { SignInPending } from '../kubernetes/sign-in/login';
 import { findArtifact } from '../runs/bring';
 import { openBlob } from '../stores/blobs';
 import { sendFile } from './downloads';
@@ -55,7 +56,7 @@ export function createListener(session: Session): RequestListener {
   const routes = [
     ...(Object.keys(operations) as OperationName[]).map(name =>
       route<z.ZodType>(operations[name], async (input, response) =>
-        sendJson(response, 200, await handlers[name](input as never))
+        sendJson(response, 200, await patiently(session, input, handlers[name]))
       )
     ),
     route(streams.events, async ({ listener }, response) =>
@@ -85,6 +86,27 @@ export function createListener(session: Session): RequestListener {
       }
       sendJson(response, STATUS[problem.code], problem);
     });
+}
+
+/**
+ * Most requests fail at once while the user is signing in. One that starts something, and so can
+ * be repeated by its id, waits.
+ */
+async function patiently(
+  { cluster }: Session,
+  input: unknown,
+  handle: (input: never) => Promise<unknown>
+): Promise<unknown> {
+  const { requestId, target } = input as { requestId?: string; target?: string };
+  const afterSignIn = (error: unknown) =>
+    requestId && error instanceof SignInPending ? error.done : Promise.reject(error);
+  if (requestId && target === 'cluster') {
+    await cluster.current?.target.client.credentials.options().catch(afterSignIn);
+  }
+  return handle(input as never).catch(async (error: unknown) => {
+    await afterSignIn(error);
+    return handle(input as never);
+  });
 }
 
 async function dispatch(routes: IRoute[], request: IncomingMessage, response: ServerResponse) {

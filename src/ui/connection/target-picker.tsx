@@ -7,6 +7,7 @@ import { Button, Field, LinkButton, Notice } from '../common/controls';
 import { useModel } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
+import { SignInNotice } from './sign-in';
 
 /** The target, and whatever stands between the user and it. `full` shows the cluster even while local is chosen. */
 export function TargetPicker({ full }: { full?: boolean }) {
@@ -58,6 +59,8 @@ export function TargetPicker({ full }: { full?: boolean }) {
       {connection?.chosen && !lost && (full || model.target === 'cluster') && (
         <ClusterStatus connection={connection} />
       )}
+      {!lost &&
+        connection?.signIns.map(signIn => <SignInNotice key={signIn.context} signIn={signIn} />)}
     </div>
   );
 }
@@ -65,7 +68,11 @@ export function TargetPicker({ full }: { full?: boolean }) {
 function ClusterStatus({ connection }: { connection: Connection }) {
   const { commands } = useWorkbench().lab.app;
   const trans = useTrans();
-  const { chosen, state, problem, staleSince, storeProblem } = connection;
+  const { chosen, problem, staleSince, storeProblem } = connection;
+  // Its own notice says it, with what to do.
+  const needsSignIn = connection.signIns.some(signIn => signIn.context === chosen?.context);
+  // A watch that is already open outlives its credentials.
+  const state = needsSignIn ? 'stale' : connection.state;
   const context =
     chosen?.context === IN_CLUSTER ? trans.__("this server's cluster") : chosen?.context;
   const labels = {
@@ -82,7 +89,7 @@ function ClusterStatus({ connection }: { connection: Connection }) {
           {trans.__('Change')}
         </LinkButton>
       </div>
-      {problem && (
+      {problem && !needsSignIn && (
         <Notice kind="warning">
           {staleSince && (
             <strong>
@@ -92,7 +99,7 @@ function ClusterStatus({ connection }: { connection: Connection }) {
           {problem.message}
         </Notice>
       )}
-      {storeProblem && !problem && (
+      {storeProblem && !problem && !needsSignIn && (
         <Notice kind="warning">
           {storeProblem.message}
           <div className="jp-slipway-Actions">

@@ -218,6 +218,19 @@ export function addCommands(
     label: trans.__('Connect a Cluster…'),
     execute: () => act((a, bench) => a.connectCluster(bench))
   });
+  for (const [action, label] of [
+    ['signIn', trans.__('Sign In to the Cluster Again')],
+    ['cancelSignIn', trans.__('Cancel Signing In')]
+  ] as const) {
+    add(
+      CommandIDs[action],
+      {
+        label,
+        execute: args => act((a, bench) => a[action](bench, args.context as string | undefined))
+      },
+      { context: { type: 'string', description: 'A context of the kubeconfig' } }
+    );
+  }
   add(CommandIDs.createStore, {
     label: trans.__('Create a Claim for the Store…'),
     execute: () => act((a, bench) => a.createStore(bench))

@@ -76,6 +76,8 @@ export const CommandIDs = {
   goToArtifactCell: 'slipway:go-to-artifact-cell',
   reproduceArtifact: 'slipway:reproduce-artifact',
   cleanStore: 'slipway:clean-store',
+  signIn: 'slipway:sign-in',
+  cancelSignIn: 'slipway:cancel-sign-in',
   connectCluster: 'slipway:connect-cluster',
   createStore: 'slipway:create-store',
   doctor: 'slipway:doctor',

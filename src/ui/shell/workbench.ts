@@ -9,6 +9,7 @@ import { Client } from '../client/client';
 import { followEvents } from '../client/events';
 import { Model } from '../common/model';
 import { ConnectionModel } from '../connection/model';
+import { alertToSignIns } from '../connection/sign-in-alerts';
 import { DoctorModel } from '../doctor/model';
 import { Outlines } from '../outline/outlines';
 import { TypedParameters } from '../pipeline/typed-parameters';
@@ -66,6 +67,7 @@ export class Workbench {
     }, this);
     showRunsInStatusBar(lab, this.runs);
     showQuotaInStatusBar(lab, this.resources, this.connection);
+    alertToSignIns(lab, this.connection);
     markCells(this);
     followEvents(this.client, {
       opened: listener => {

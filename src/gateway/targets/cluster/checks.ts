@@ -50,20 +50,22 @@ export async function clusterChecks(
 }
 
 export function checkCredentials(client: KubernetesClient): Promise<Check> {
-  return checked('Credentials', async () => {
-    const { gitVersion } = await client.json<{ gitVersion: string }>('GET', '/version');
-    await client.json('GET', '/apis');
-    const review = await tolerating(
-      [403, 404],
-      client.json<{ status: { userInfo: { username: string } } }>(
-        'POST',
-        '/apis/authentication.k8s.io/v1/selfsubjectreviews',
-        { body: { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' } }
-      )
-    );
-    const user = review?.status.userInfo.username ?? `context "${client.context.name}"`;
-    return `${user} at ${client.server.origin}, Kubernetes ${gitVersion}`;
-  });
+  return checked('Credentials', () => whoIs(client));
+}
+
+export async function whoIs(client: KubernetesClient): Promise<string> {
+  const { gitVersion } = await client.json<{ gitVersion: string }>('GET', '/version');
+  await client.json('GET', '/apis');
+  const review = await tolerating(
+    [403, 404],
+    client.json<{ status: { userInfo: { username: string } } }>(
+      'POST',
+      '/apis/authentication.k8s.io/v1/selfsubjectreviews',
+      { body: { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' } }
+    )
+  );
+  const user = review?.status.userInfo.username ?? `context "${client.context.name}"`;
+  return `${user} at ${client.server.origin}, Kubernetes ${gitVersion}`;
 }
 
 export function checkRights(
