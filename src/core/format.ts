@@ -31,5 +31,7 @@ export function listed(items: string[], most = 5): string {
 }
 
 export function notebookName(path: string): string {
-  return path.replace(/^.*\//s, '').replace(/\.(ipynb|pipeline|py)$/i, '');
+  // Only after a drive or a share does a backslash separate.
+  const folders = /^([a-z]:|\\)\\/i.test(path) ? /^.*[\\/]/s : /^.*\//s;
+  return path.replace(folders, '').replace(/\.(ipynb|pipeline|py)$/i, '');
 }

@@ -5,6 +5,7 @@ import type { Saving } from '../../contract/artifacts';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import { fileNameOf } from '../../core/lineage/items';
 import { errorCode, hasContent, isInside, resolveUnderRoot, unlessMissing } from '../io/files';
+import { portableRelative } from '../io/paths';
 import type { Chunks } from '../io/http';
 import { recordCopies } from '../lineage/copies';
 import type { IFile, IFound } from '../lineage/source';
@@ -87,7 +88,10 @@ export class Savings {
       }
       const copies = hashes.map(sha256 => ({ id: found.item.id, sha256: sha256! }));
       await recordCopies(found.home, found.item.run ? copies : []);
-      Object.assign(progress, { done: progress.total, path: path.relative(this.root, place.path) });
+      Object.assign(progress, {
+        done: progress.total,
+        path: portableRelative(this.root, place.path)
+      });
     } finally {
       await rm(draft, { recursive: true, force: true });
     }

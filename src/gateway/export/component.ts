@@ -115,8 +115,8 @@ function standAlone(draft: IDraft, step: Step, prelude: number[], cut: ICut): IC
 
 /** Files are named from the notebook's folder, and an Elyra node starts in its own. */
 function destinationOf(file: string, { collected }: IDraft, { folder }: Step): string {
-  const inWorkspace = (name: string) => path.join('/', collected.folder, name);
+  const inWorkspace = (name: string) => path.posix.join('/', collected.folder, name);
   return /^[/~]/.test(file)
     ? file
-    : path.relative(inWorkspace(folder), inWorkspace(file.includes('*') ? '' : file)) || '.';
+    : path.posix.relative(inWorkspace(folder), inWorkspace(file.includes('*') ? '' : file)) || '.';
 }

@@ -8,6 +8,7 @@ import { findReferences, type IReference } from '../../core/kale/references';
 import { readOptions } from '../../core/notebook/read';
 import { type ISettings, laySettings } from '../../core/plan/settings';
 import { describeCell } from '../../core/plan/steps';
+import { portableRelative } from '../io/paths';
 import { faultOf, readNamedFile, readPythonNotebook } from './documents';
 import type { IOutlineRequest } from './request';
 
@@ -80,9 +81,9 @@ async function readReference(
     detour:
       home === folder
         ? null
-        : { there: path.relative(home, folder), back: path.relative(folder, home) },
+        : { there: portableRelative(home, folder), back: portableRelative(folder, home) },
     settings,
-    include: include.map(name => path.relative(home, path.resolve(folder, name)) || '.'),
+    include: include.map(name => portableRelative(home, path.resolve(folder, name)) || '.'),
     warnings: warnings.map(({ message }) => ({ cell, message: `${file}: ${message}` }))
   };
 }

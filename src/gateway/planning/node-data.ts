@@ -4,6 +4,7 @@ import { ancestorsOf, type IWorkNode, propertiesOf } from '../../core/elyra/node
 import { isTrue, namesIn } from '../../core/elyra/properties';
 import { WILDCARD } from '../bundle/patterns';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import type { INodeFile } from './node-file';
 
 /** The files that a node declares, and that its ancestors declare for it. */
@@ -40,7 +41,7 @@ export function nodeData(
     // As in Elyra, a node's own dependency beats an input of the same name.
     inputs: [...outputs]
       .filter(([pattern, from]) => from !== folder && !present.has(pattern))
-      .map(([pattern, from]) => ({ folder: path.relative(folder, from), pattern })),
+      .map(([pattern, from]) => ({ folder: portableRelative(folder, from), pattern })),
     notes
   };
 }

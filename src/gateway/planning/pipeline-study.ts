@@ -11,6 +11,7 @@ import { layCompute } from '../../core/plan/compute';
 import { JoinedNotebook } from '../../core/plan/joined';
 import { parameterValues, textsIn } from '../../core/plan/parameters';
 import { laySettings, withFlags } from '../../core/plan/settings';
+import { portableRelative } from '../io/paths';
 import { type Analysers, DEFAULT_KERNEL, KERNELSPEC } from './analysers';
 import { faultOf, readDocument } from './documents';
 import type { IOutlineRequest } from './request';
@@ -92,7 +93,7 @@ export async function studyPipeline(
           return {
             compute: layCompute(Compute.parse({ env }), outline.steps[at].compute),
             key: reusable ? '' : null,
-            folder: path.relative(path.dirname(request.file), file.folder),
+            folder: portableRelative(path.dirname(request.file), file.folder),
             kernel: file.kernel.name,
             environment: Object.keys(given[at])
           };

@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import type { Outline } from '../../contract/outline';
 import type { Step } from '../../contract/plan';
@@ -7,6 +6,7 @@ import { toGang } from '../../core/training/gang';
 import { TrainingCode } from '../../core/training/guess';
 import type { ICollected } from '../bundle/collect';
 import { decodeText, unlessMissing } from '../io/files';
+import { portableRelative } from '../io/paths';
 import type { IRunStudy } from './study';
 
 const LARGEST_MODULE_BYTES = 1 << 20;
@@ -33,7 +33,7 @@ export async function planTraining(
     const code = new TrainingCode({
       own: sources(step.cells),
       earlier: sources([...outline.prelude, ...earlier]),
-      files: new Map(files.map(([name, text]) => [path.relative(step.folder, name), text]))
+      files: new Map(files.map(([name, text]) => [portableRelative(step.folder, name), text]))
     });
     try {
       const settled = toGang(training, step.compute, code);

@@ -6,6 +6,7 @@ import type { Input } from '../../contract/operations';
 import type { StoredFile } from '../../contract/plan';
 import type { Artifact, BringOutcome } from '../../contract/runs';
 import { hasContent, isInside, realLocation, resolveUnderRoot, unlessMissing } from '../io/files';
+import { portableRelative } from '../io/paths';
 import { recordCopies } from '../lineage/copies';
 import { openBlob } from '../stores/blobs';
 import { writeAtomically } from '../stores/folder';
@@ -16,7 +17,7 @@ import type { StoredRun } from './stored-run';
 /** The notebook's folder; if that is gone or out of reach, a folder named after the run. */
 function homeOf({ record }: StoredRun, root: string): string {
   const folder = path.dirname(record.source);
-  return isInside(root, folder) && existsSync(folder) ? path.relative(root, folder) : record.id;
+  return isInside(root, folder) && existsSync(folder) ? portableRelative(root, folder) : record.id;
 }
 
 function missingFile({ record }: StoredRun, name: string): never {

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { stringify } from 'yaml';
 import type { Failure } from '../../contract/records';
 import { type CellPlace, RunDetail, type StepDetail } from '../../contract/runs';
@@ -6,6 +5,7 @@ import { replicasOf } from '../../core/runs/replicas';
 import { runningTime } from '../../core/runs/running-time';
 import { currentAttempt, isActive } from '../../core/runs/state';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import { artifactsOf } from './artifacts';
 import { findStep } from './journal';
 import type { IRunStatus, StoredRun } from './stored-run';
@@ -34,7 +34,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
     ...summary,
     steps: describeSteps(status),
     step: run.plan.steps[focus].name,
-    path: isInside(root, summary.source) ? path.relative(root, summary.source) : null,
+    path: isInside(root, summary.source) ? portableRelative(root, summary.source) : null,
     defaults: Object.fromEntries(run.plan.parameters.map(one => [one.name, one.default])),
     declared: run.plan.parameters,
     ...(run.plan.start && { fromKernel: true }),

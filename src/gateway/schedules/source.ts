@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
-import path from 'node:path';
 import { NOTEBOOK_OPTIONS_KEY } from '../../contract/notebook';
 import type { ScheduleFacts } from '../../contract/schedules';
 import { readNotebook } from '../../core/notebook/read';
 import { decodeText, isInside, sha256 } from '../io/files';
+import { portableRelative } from '../io/paths';
 
 const MOST_KNOWN = 200;
 
@@ -39,7 +39,7 @@ export class Sources {
     // An older file may differ too, where the schedule was made from unsaved changes.
     const now = saved.mtimeMs > updated && (await this.read(source, saved.mtimeMs));
     return {
-      path: path.relative(this.root, source),
+      path: portableRelative(this.root, source),
       isOutdated: Boolean(now) && now !== facts.fingerprint
     };
   }

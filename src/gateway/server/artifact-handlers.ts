@@ -11,6 +11,7 @@ import { Savings } from '../artifacts/savings';
 import { clean } from '../cleaning/clean';
 import { survey } from '../cleaning/survey';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import { RecordedRun } from '../lineage/recorded-run';
 import type { Session } from './session';
 
@@ -45,7 +46,7 @@ export function artifactHandlers(session: Session): Handlers {
     async origin({ id }) {
       const origin = await (await library().find(id)).origin();
       const source = origin?.execution.run?.source;
-      const under = source && isInside(root, source) ? path.relative(root, source) : null;
+      const under = source && isInside(root, source) ? portableRelative(root, source) : null;
       return { origin: origin && { ...origin, path: under } };
     },
     lineage: ({ id, expand }) =>
