@@ -48,19 +48,24 @@ test("with only the API server in reach, Kubeflow's store serves through a pod t
   const data = randomBytes(20 << 20);
   const project = laptop.adopt(profile.project({ 'n.ipynb': COPIES, 'in.bin': data }, NO_STORE));
   writeSettings(project, PLUGIN, { defaultImage: 'testbed.invalid/absent:1' });
-  expect(await project.output(...RUN, '--cpu', '1')).toBe('copied\n');
-  const [{ id, state }] = await project.json('runs', ...ON_CLUSTER);
-  expect(state).toBe('succeeded');
-  expect(profile.get('job', porters()[0]).spec).toMatchObject({
-    ttlSecondsAfterFinished: expect.any(Number),
-    template: { spec: { automountServiceAccountToken: false } }
-  });
-
   const jupyter = await Jupyter.start(project);
   onTestFinished(() => jupyter.stop());
   const choice = { context: 'testbed', namespace: profile.name };
   expect(await jupyter.call('POST', 'connection', choice)).toMatchObject({
     store: `s3://mlpipeline/private-artifacts/${profile.name}/slipway`
+  });
+  const compute = { image: IMAGES.plain, cpu: '1' };
+  const { id } = await jupyter.call('POST', 'runs', {
+    requestId: 'a',
+    path: 'n.ipynb',
+    notebook: { ...COPIES, metadata: { ...COPIES.metadata, slipway: { compute } } },
+    target: 'cluster'
+  });
+  expect(await project.output('logs', id, '--follow', ...ON_CLUSTER)).toBe('copied\n');
+  await expect.poll(async () => (await jupyter.call('GET', `runs/${id}`)).state).toBe('succeeded');
+  expect(profile.get('job', porters()[0]).spec).toMatchObject({
+    ttlSecondsAfterFinished: expect.any(Number),
+    template: { spec: { automountServiceAccountToken: false } }
   });
   const download = await jupyter.fetch('GET', `runs/${id}/file?name=out.bin`);
   expect(Buffer.from(await download.arrayBuffer()).equals(data)).toBe(true);
