@@ -10,7 +10,10 @@ import select
 import signal
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .secrets.masks import Masks
 
 _SECONDS_TO_OBEY_INTERRUPT = 5
 SECONDS_TO_EXIT = 30
@@ -35,6 +38,7 @@ class Child:
         self.stop_requested = False
         self.timeout: float | None = None
         self.timed_out = False
+        self.masks: Masks | None = None
         self._time_is_up: float | None = None
         self._deadline: float | None = None
         self._status: int | None = None
@@ -63,6 +67,17 @@ class Child:
 
     def run(self, task: dict[str, Any], listener: Listener) -> int:
         """Hand over the task and relay events until the process ends. Return its exit status."""
+        if not self.masks:
+            return self._run(task, listener)
+        from .secrets.censor import Censor
+
+        censor = Censor(self.masks, listener)
+        try:
+            return self._run({**task, "masked": self.masks.values}, censor.hear)
+        finally:
+            censor.flush()
+
+    def _run(self, task: dict[str, Any], listener: Listener) -> int:
         self.tell(task)
         self._time_is_up = self.timeout and time.monotonic() + self.timeout
         channel = [self._pipes["events"]]

@@ -40,6 +40,8 @@ class Journal:
         self._sender.start()
 
     def add(self, event: dict[str, Any]) -> None:
+        if self._store.masks and event["type"] == "note":
+            event = self._store.masks.shown(event)  # the cells' own events come masked
         line = json.dumps({"time": now_ms(), **event}).encode() + b"\n"
         with self._lock:
             if self._file.closed:

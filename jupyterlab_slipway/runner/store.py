@@ -12,9 +12,12 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, Any, TypedDict, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypedDict, TypeVar, cast
 
 from . import layout
+
+if TYPE_CHECKING:
+    from .secrets.masks import Masks
 
 BLOCK_BYTES = 1 << 20
 STORE_FAILED = 3
@@ -40,6 +43,8 @@ class Store(ABC):
     """Set it to hear what the log should say of long transfers."""
     is_working: Callable[[], bool] = staticmethod(lambda: False)
     """Set it to say whether the user's code is running, and so must not be ended for an outage."""
+    masks: Masks | None = None
+    """Set it to keep credentials out of blobs and records, and to put them back into blobs."""
 
     @abstractmethod
     def open(self, key: str) -> IO[bytes]:
@@ -76,6 +81,13 @@ class Store(ABC):
     def conclude(self) -> None:  # noqa: B027 (most stores have nothing to do)
         """Say that the attempt's last record is written."""
 
+    def hidden(self, source: IO[bytes]) -> IO[bytes]:
+        return self.masks.hidden(source).stream if self.masks else source
+
+    def revealed(self, source: IO[bytes] | Hashing) -> IO[bytes]:
+        stream = cast("IO[bytes]", source)
+        return self.masks.revealed(stream).stream if self.masks else stream
+
     def write_bytes(self, key: str, data: bytes, once: bool = False) -> bool:
         return self.write(key, io.BytesIO(data), len(data), once)
 
@@ -85,6 +97,7 @@ class Store(ABC):
 
     def write_record(self, key: str, fields: dict[str, Any]) -> bool:
         record = {"version": layout.FORMAT_VERSION, **fields}
+        record = self.masks.shown(record) if self.masks else record
         return self.write_bytes(key, json.dumps(record).encode(), once=True)
 
     def read_blob_json(self, blob: BlobRef) -> Any:
@@ -105,7 +118,7 @@ class Store(ABC):
         return self.upload_stream(io.BytesIO(json.dumps(value).encode()))
 
     def upload_stream(self, source: IO[bytes]) -> BlobRef:
-        digest = hashlib.sha256()
+        digest, source = hashlib.sha256(), self.hidden(source)
         source.seek(0)
         while block := source.read(BLOCK_BYTES):
             digest.update(block)
@@ -123,13 +136,13 @@ class Store(ABC):
         return is_there
 
     def copy_verified(self, blob: BlobRef, target: IO[bytes]) -> None:
-        digest = hashlib.sha256()
         key = layout.blob(blob["sha256"])
         with self.open(key) as source:
-            while block := source.read(BLOCK_BYTES):
-                digest.update(block)
+            hashing = Hashing(source)
+            content = self.revealed(hashing)
+            while block := content.read(BLOCK_BYTES):
                 target.write(block)
-        if digest.hexdigest() != blob["sha256"]:
+        if hashing.digest.hexdigest() != blob["sha256"]:
             raise StoreError(f"the object {key} is damaged; delete it and run again")
 
 

@@ -12,6 +12,7 @@ from .child import Child, crash
 from .journal import Journal, echo, now_ms
 from .layout import Replica, cancel
 from .library import Library, carried_library
+from .secrets import mask_secrets
 from .store import STORE_FAILED, Store, StoreError, open_store, patiently
 from .task import Task
 from .usage.sampler import Sampler
@@ -97,6 +98,7 @@ class _Attempt:
     def _prepare(self, journal: Journal) -> Work:
         store, replica = self._store, self._replica
         task = Task.read(store, replica)
+        self._child.masks = mask_secrets(store, task, self._settings)
         self._library = carried_library(store, task.plan, self._scratch)
         if self._library:
             self._child.tell(str(self._library.path))

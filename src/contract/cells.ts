@@ -3,6 +3,7 @@ import { JournalEvent } from './journal';
 import { Count, Draft, Nothing, operation, RequestId } from './operation';
 import { RunId } from './records';
 import { RunSummary } from './runs';
+import { SecretsPreview } from './secrets';
 
 const Names = z.array(z.string());
 const Ticket = z.string().regex(/^[0-9a-f]{32}$/, 'not a ticket');
@@ -36,7 +37,12 @@ export type CellsPage = z.infer<typeof CellsPage>;
 
 export const cellsOperations = {
   /** Says in a new meeting what the cells read. The kernel then writes its values there. */
-  prepareCells: operation('POST', 'cells', Selection, Meeting),
+  prepareCells: operation(
+    'POST',
+    'cells',
+    Selection,
+    Meeting.extend({ secrets: SecretsPreview.nullable() })
+  ),
   /** Starts the run and ends the meeting. A repeat finds the same run. */
   submitCells: operation(
     'POST',

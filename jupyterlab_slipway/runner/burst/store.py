@@ -102,7 +102,7 @@ class BurstStore(S3Store):
 
     def copy_verified(self, blob: BlobRef, target: IO[bytes]) -> None:
         with self.open(layout.blob(blob["sha256"])) as source:
-            shutil.copyfileobj(source, target, BLOCK_BYTES)
+            shutil.copyfileobj(self.revealed(source), target, BLOCK_BYTES)
 
     def view(self, blob: BlobRef) -> Path | None:
         folder = self._settings.get("STAGE_VIEW")

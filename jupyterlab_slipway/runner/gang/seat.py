@@ -13,6 +13,7 @@ from .. import layout
 from ..fork import STOP_SIGNALS
 from ..journal import Journal
 from ..layout import Replica
+from ..secrets import mask_secrets
 from ..store import Store, patiently
 from ..task import Task
 from ..usage.sampler import Sampler
@@ -29,6 +30,7 @@ class Seat:
         self.settings = settings
         self.scratch = Path(settings["SCRATCH"]).resolve()
         self.task = task = patiently(lambda: Task.read(store, attempt))
+        mask_secrets(store, task, settings)
         self.order = patiently(lambda: read_order(store, attempt, task))
         self.gang: dict[str, Any] = task.step["training"]
         self.members = members_of(self.gang)

@@ -97,6 +97,7 @@ class Turn:
         # First, so that they import IPython while the files are fetched and the others arrive.
         for number, journal in seat.journals.items():
             self._ranks.append(Rank(number, journal, seat.settings, seat.processes, seat.wake))
+            self._ranks[-1].masks = seat.store.masks
         self.library = carried_library(seat.store, seat.task.plan, seat.scratch)
         for rank in self._ranks if self.library else ():
             rank.tell(self.library and str(self.library.path))

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..store import StoreError
 from ..values.machine import OtherMachineError
-from ..values.reduction import CannotTravelError
+from ..values.reduction import AbsentSecretError, CannotTravelError
 from ..values.units import Unit, Units
 from ..values.wholes import SharedOwnerError
 
@@ -61,6 +61,8 @@ class Slots:
         start = f"cannot be loaded in the step {self._step['name']}"
         if isinstance(error, (StoreError, OtherMachineError)):
             return f"{start}: {error}"
+        if isinstance(error, AbsentSecretError):
+            return f"{start} (it holds {error}). Send it to both steps, and reuse neither"
         if isinstance(error, ModuleNotFoundError):
             cause = f"its image lacks the module {error.name}"
         elif isinstance(error, CannotTravelError):

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ..secrets import with_masks
 from ..store import Store
 from ..values.distributed import reading_locally, unwrapped
 from ..values.missing import Missing
@@ -26,13 +27,13 @@ class Step:
         self._loaded = Loaded()
         self._shell = shell
         self._task = task
-        self._open_store = open_store
+        self._open_store = lambda: with_masks(open_store(), task.get("masked"))
         self._umask = 0o002 if task["sharesStore"] else None
         self.accesses.watch(task["inherited"])
         if task["sharing"]:
             from . import sharing
 
-            self.sharing = sharing.Sharing(shell, task, open_store(), self.accesses)
+            self.sharing = sharing.Sharing(shell, task, self._open_store(), self.accesses)
 
     def after_cell(self, source: str) -> None:
         with self.accesses.paused():

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..handover.slots import Slots, UnavailableError
 from ..values.pickler import ROOT
-from ..values.reduction import CannotTravelError
+from ..values.reduction import AbsentSecretError, CannotTravelError
 
 TWINS = "twins:"
 
@@ -20,6 +20,11 @@ class SlotsFromKernel(Slots):
         try:
             return super().load(key)
         except UnavailableError as error:
+            if isinstance(error.__cause__, AbsentSecretError):
+                raise UnavailableError(
+                    f"from the kernel holds {error.__cause__}; tick it under Secrets in the"
+                    " Pipeline panel"
+                ) from error
             causes = [cause_of(error.__cause__ or error), *self.units.differences.values()]
             raise UnavailableError(
                 f"from the kernel cannot be loaded in the job ({'; '.join(causes)}); choose an"

@@ -46,6 +46,11 @@ def _answer(question: dict[str, Any]) -> dict[str, Any]:
     if question["kind"] == "forget":
         _departures.pop(meeting.root.name, None)
         return {"kind": "forgotten"}
+    request = meeting.read_json("request.json")
+    if hidden := request.get("hidden"):
+        from ..secrets.masks import find_masks, held_here
+
+        meeting.masks = find_masks(*held_here(hidden))
     if question["kind"] == "leave":
         leaving = Departure(shell, meeting)
         packed = leaving.leave()
@@ -54,7 +59,6 @@ def _answer(question: dict[str, Any]) -> dict[str, Any]:
             del _departures[next(iter(_departures))]
         return packed
 
-    request = meeting.read_json("request.json")
     request.update({key: meeting.read_blob_json(request[key]) for key in ("start", "end")})
     departure = _departures.get(request["start"]["departure"])
     if not departure and not request["hasInputs"]:

@@ -62,6 +62,16 @@ class Outgoing:
         self.holder = holder
 
     def put(self, store: Store) -> dict[str, Any]:
+        if store.masks:
+            hiding = store.masks.hidden(cast("IO[bytes]", _Reader(self.memory)))
+            while hiding.read(_PIECE_BYTES):
+                pass
+            if hiding.found:
+                masked = {"masked": sorted(hiding.found), "checksum": checksum(self.memory)}
+                return {**store.upload_stream(hiding.stream), **masked}
+        return self._put_as_it_is(store)
+
+    def _put_as_it_is(self, store: Store) -> dict[str, Any]:
         memory = self.memory
         with ThreadPoolExecutor(1) as pool:
             digest = pool.submit(lambda: hashlib.sha256(memory).hexdigest())
@@ -80,7 +90,10 @@ class Outgoing:
 
 class _Reader:
     def __init__(self, memory: memoryview) -> None:
-        self._rest = memory
+        self._whole = self._rest = memory
+
+    def seek(self, position: int) -> None:
+        self._rest = self._whole[position:]
 
     def read(self, size: int) -> bytes:
         piece, self._rest = self._rest[:size], self._rest[size:]
@@ -98,8 +111,11 @@ class Incoming:
     def fill(self, memory: memoryview, holder: Any) -> None:
         sums = []
         with self._store.open(layout.blob(self.blob["sha256"])) as source:
+            revealed = self._store.revealed(source) if "masked" in self.blob else None
             for piece in _pieces(memory):
-                rest = piece
+                data = revealed.read(len(piece)) if revealed else b""
+                piece[: len(data)] = data
+                rest = piece[len(data) :]
                 while rest and (count := cast("io.BufferedIOBase", source).readinto(rest)):
                     rest = rest[count:]
                 sums.append(_sum(piece))
@@ -108,7 +124,8 @@ class Incoming:
 
     def mapped(self) -> mmap.mmap | None:
         """A very large blob in a folder needs no copy. Writes to this go to memory only."""
-        if not isinstance(self._store, FolderStore) or self.blob["size"] < _SMALLEST_MAPPED_BYTES:
+        is_mappable = isinstance(self._store, FolderStore) and "masked" not in self.blob
+        if not is_mappable or self.blob["size"] < _SMALLEST_MAPPED_BYTES:
             return None
         with self._store.open(layout.blob(self.blob["sha256"])) as source:
             try:

@@ -17,6 +17,13 @@ class CannotTravelError(Exception):
     """The message says what the value is or holds, as in "an open socket"."""
 
 
+class AbsentSecretError(CannotTravelError):
+    """A stored value has the mask of a credential that this process cannot put back."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the secret {name}, which is absent or different here")
+
+
 class Call:
     """Stands in a pickle for the result of a call, which is made when loading reaches it."""
 

@@ -24,7 +24,7 @@ from . import bulk, machine, sets
 from .functions import PYTHON
 from .imports import Imports
 from .pickler import NAN, ROOT, WORKSPACE, Digest, Identities, Packer, kind_of
-from .reduction import CannotTravelError
+from .reduction import AbsentSecretError, CannotTravelError
 from .wholes import SharedOwnerError, Wholes
 
 LIVE = "live:"
@@ -95,6 +95,7 @@ class Units:
             raise CannotTravelError("an object that pickle knows only by the variable's own name")
         record = self.records[unit_id]
         machine.check_ties(record.get("ties", {}))
+        self._require_secrets(record)
         self._loading.add(unit_id)
         try:
             needs = [self.load(need) for need in record["needs"]]
@@ -119,9 +120,16 @@ class Units:
             self._checksums = {id(each.holder): each.blob["checksum"] for each in buffers}
             unit.fingerprint = self._fingerprint(unit)
 
+    def _require_secrets(self, record: dict[str, Any]) -> None:
+        known = self._store.masks.values if self._store.masks else {}
+        for part in (record, *record["buffers"]):
+            for label in (label for label in part.get("masked", ()) if label not in known):
+                raise AbsentSecretError(label.rpartition("#")[0])
+
     def _open(self, record: dict[str, Any]) -> IO[bytes]:
         if "inline" in record:
-            return io.BytesIO(base64.b64decode(record["inline"]))
+            stored = io.BytesIO(base64.b64decode(record["inline"]))
+            return io.BytesIO(self._store.revealed(stored).read())
         file = self._spool()
         self._store.copy_verified(record["blob"], file)
         file.seek(0)
@@ -235,11 +243,14 @@ class Units:
         with file:
             is_small = file.tell() <= _INLINE_BYTES
             file.seek(0)
+            hiding = self._store.masks and self._store.masks.hidden(file)
+            content = hiding.stream if hiding else file
             record: dict[str, Any] = (
-                {"inline": base64.b64encode(file.read()).decode()}
+                {"inline": base64.b64encode(content.read()).decode()}
                 if is_small
-                else {"blob": patiently(lambda: self._store.upload_stream(file))}
+                else {"blob": patiently(lambda: self._store.upload_stream(content))}
             )
+        record.update({"masked": sorted(hiding.found)} if hiding and hiding.found else {})
         record["buffers"] = [self._put_buffer(buffer) for buffer in packer.buffers]
         record["needs"] = [need.id for need in unit.needs]
         # Equal values under two names are still two objects, so the name is part of the id.

@@ -1,4 +1,9 @@
-import type { V1Affinity, V1Container, V1PodTemplateSpec } from '@kubernetes/client-node';
+import type {
+  V1Affinity,
+  V1Container,
+  V1PodTemplateSpec,
+  V1VolumeMount
+} from '@kubernetes/client-node';
 import { LABELS } from '../kubernetes/names';
 import { MOUNTS } from '../kubernetes/pod';
 import { isInert } from './escape';
@@ -40,6 +45,10 @@ export function obstacleIn(pod: V1PodTemplateSpec, version: PipelinesVersion): s
     const { persistentVolumeClaim, secret } = sourceOf(name);
     return persistentVolumeClaim?.claimName ?? secret?.secretName ?? [];
   });
+  const isPartOfSecret = ({ name, subPath }: V1VolumeMount) => {
+    const { secret, projected } = sourceOf(name);
+    return projected ?? (secret && (subPath || secret.items));
+  };
   const obstacles: [unknown, string][] = [
     [priorityClassName, 'a priority'],
     [resources.requests?.['ephemeral-storage'], 'a scratch size'],
@@ -48,6 +57,7 @@ export function obstacleIn(pod: V1PodTemplateSpec, version: PipelinesVersion): s
     [affinity?.nodeAffinity && !isSince(version, 14), 'a node affinity'],
     [claims.some(({ readOnly }) => readOnly), 'a read-only volume'],
     [claims.some(({ subPath }) => subPath) && !isSince(version, 16), "a volume's sub-path"],
+    [volumeMounts.some(isPartOfSecret), 'a mount of only a part of a Secret'],
     [new Set(names).size < names.length, 'one volume in two places'],
     [names.some(name => name.includes('.') || name.length > 63), 'a volume with such a name'],
     // Before 2.14 all steps get the first one's.

@@ -8,6 +8,7 @@ import { type IPodSetting, MOUNTS, type PodTemplate } from '../kubernetes/pod';
 import { type IStoreAccess, stepLabels, stepPod } from '../kubernetes/step-pod';
 import { layCompute } from '../plan/compute';
 import type { IScalable } from '../room/demand';
+import { addSecrets, type PodSecrets } from '../secrets/pod';
 import type { IAttempt } from '../store/layout';
 import { plainJob } from './indexed-job';
 import { BUILDERS } from './kinds';
@@ -27,6 +28,7 @@ export interface IIngredients {
   /** A claim that it mounts serves only one node at a time. */
   needsOneNode: boolean;
   podDefaults: IPodDefault[];
+  secrets?: PodSecrets;
   trainer: ITrainerApi | null;
 }
 
@@ -80,10 +82,11 @@ export function toScalable(given: IIngredients, others: Record<string, number>):
 }
 
 function podOf(
-  { attempt, setting, store, podDefaults }: IIngredients,
+  { attempt, setting, store, podDefaults, secrets = {} }: IIngredients,
   compute: Compute
 ): PodTemplate {
   const pod = stepPod(attempt, compute, setting, store);
+  addSecrets(pod, secrets);
   pod.metadata.labels = Object.assign({}, ...podDefaults.map(labelsFor), pod.metadata.labels);
   return setting.burst ? asBurstPod(pod, setting.burst) : pod;
 }

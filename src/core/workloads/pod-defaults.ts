@@ -3,7 +3,8 @@ import type {
   V1Container,
   V1LabelSelector,
   V1PodTemplateSpec,
-  V1Toleration
+  V1Toleration,
+  V1Volume
 } from '@kubernetes/client-node';
 
 export interface IPodDefault extends KubernetesObject {
@@ -13,7 +14,8 @@ export interface IPodDefault extends KubernetesObject {
     initContainers?: V1Container[];
     sidecars?: V1Container[];
     tolerations?: V1Toleration[];
-  };
+    volumes?: V1Volume[];
+  } & Pick<V1Container, 'env' | 'envFrom' | 'volumeMounts'>;
 }
 
 /** The labels that make Kubeflow apply it to a pod. */

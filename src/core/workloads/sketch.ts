@@ -1,5 +1,6 @@
 import type { Step } from '../../contract/plan';
 import type { IStoreAccess } from '../kubernetes/step-pod';
+import { podSecretsOf } from '../secrets/pod';
 import type { IAttempt } from '../store/layout';
 import { ownKind } from './choose-kind';
 import { buildStep, withVariables } from './manifests';
@@ -42,6 +43,7 @@ export function sketchStep(
     store,
     needsOneNode: false,
     podDefaults: [],
+    secrets: podSecretsOf(step),
     trainer: { shape: 'runtimePatches', takesGracePeriod: false, runtime, secretKeys: {} }
   });
 }

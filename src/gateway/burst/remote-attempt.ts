@@ -7,6 +7,7 @@ import { asPlaced } from '../../core/burst/steps';
 import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import { keys } from '../../core/store/layout';
 import { type StoredRun, toLaunch } from '../runs/stored-run';
+import { secretsFor } from '../secrets/holding';
 import type { ILaunch } from '../targets/target';
 import { Catalogue } from './catalogue';
 import type { IRunnerKeys } from './exchange';
@@ -82,7 +83,8 @@ export class RemoteAttempt {
   /** Null once its job exists; until then, why it waits. */
   async start(stage: string | null): Promise<string | null> {
     const site = await this.cluster();
-    return site.start(this.launch, stage, this.runnerKeys ?? (await this.newKeys(site)));
+    const sent = await secretsFor(this.run.target, this.records.step, this.target);
+    return site.start(this.launch, stage, this.runnerKeys ?? (await this.newKeys(site)), sent);
   }
 
   async renewWhenDue(outbound: Outbound): Promise<void> {

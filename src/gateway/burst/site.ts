@@ -150,10 +150,15 @@ export class Site {
   }
 
   /** Null once its job exists; until then, why it waits. Doing so twice starts it once. */
-  async start(launch: ILaunch, stage: string | null, keys: IRunnerKeys): Promise<string | null> {
+  async start(
+    launch: ILaunch,
+    stage: string | null,
+    keys: IRunnerKeys,
+    sent: Record<string, string>
+  ): Promise<string | null> {
     const prepared = await this.prepare(launch, stage);
     const runner = await readFile(bundledFile(this.host, RUNNER_FILE));
-    const data = { [RUNNER_FILE]: runner.toString('base64'), ...keysEntry(keys) };
+    const data = { ...sent, [RUNNER_FILE]: runner.toString('base64'), ...keysEntry(keys) };
     const secret = { ...prepared.secret, data };
     const create = () => this.jobs.create(launch.attempt, { ...prepared, secret });
     return (await this.turns.startWhole(this.jobs, launch, async () => prepared, create))

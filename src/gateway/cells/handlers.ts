@@ -44,8 +44,9 @@ export function cellsHandlers(session: Session) {
       const { drafted, wants } = await draft(input, { sources: [], paths: [] });
       const meeting = await meetings.begin();
       const isRemote = input.target !== 'local' || Boolean(drafted.steps[0].compute.burst);
-      await meetings.ask(meeting.ticket, { ...wants, home: path.dirname(drafted.file), isRemote });
-      return meeting;
+      const [home, hidden] = [path.dirname(drafted.file), drafted.steps[0].secrets?.hidden];
+      await meetings.ask(meeting.ticket, { ...wants, home, isRemote, hidden });
+      return { ...meeting, secrets: drafted.provisions.secrets.shown };
     },
 
     submitCells: ({ ticket, requestId, ...input }: Input<'submitCells'>) =>
@@ -87,7 +88,8 @@ export function cellsHandlers(session: Session) {
           ? copyHandover(run.store, store, start)
           : copyBlobs(run.store, store, [start]));
         const home = path.dirname(run.record.source);
-        await meetings.ask(meeting.ticket, { start, end, home, hasInputs: Boolean(addInputsTo) });
+        const [hasInputs, hidden] = [Boolean(addInputsTo), run.plan.steps[0].secrets?.hidden];
+        await meetings.ask(meeting.ticket, { start, end, home, hasInputs, hidden });
       } catch (error) {
         await meetings.end(meeting.ticket);
         throw error;

@@ -10,6 +10,7 @@ import type { IDraft } from '../planning/draft';
 import { planDraft } from '../runs/planned';
 import { requireClearance } from '../runs/preflight';
 import { runStem } from '../runs/template';
+import { holders, holdSecrets } from '../secrets/holding';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { runnerConfigMap } from '../targets/cluster/runner-config-map';
 import { performerOf } from '../targets/performer';
@@ -101,6 +102,11 @@ export async function compilePipeline(
       await Promise.all([target.namespace.provideRunner(), target.lastingAccess()]);
     }
     const plan = await planned.storePlan(to.store, [], to === NOWHERE ? null : target);
+    if (target && to !== NOWHERE) {
+      const { schedule } = options;
+      await holdSecrets(target, plan, schedule ? holders.schedule(schedule) : holders.export);
+    }
+    plan.warnings.slice(draft.warnings.length).forEach(note => notes.add(note));
     const homeImage = image || ground.relayImage || STAND_IN_IMAGE;
     const assembled = await assemble(host, to, planned, plan, layout, { ...options, homeImage });
     return { ...assembled, isUploaded: target !== null && to !== NOWHERE };

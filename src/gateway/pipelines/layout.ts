@@ -59,9 +59,9 @@ export async function layOut(
   const { cells } = await planned.readNotebook();
   const escape = escaperFor(steps);
   const pods = new Map<string, Promise<V1PodTemplateSpec>>();
-  const podFor = (step: Step, compute: Compute) => {
-    const key = JSON.stringify(compute);
-    const plain = { ...step, compute, training: null, burst: undefined };
+  const podFor = (step: Step, compute: Compute, secrets?: Step['secrets']) => {
+    const key = JSON.stringify([compute, secrets]);
+    const plain = { ...step, compute, secrets, training: null, burst: undefined };
     const launch = toLaunch(planned, runStem(source), plain, 1);
     return pods.get(key) ?? pods.set(key, ground.podOf(launch)).get(key)!;
   };
@@ -74,7 +74,7 @@ export async function layOut(
     ordered.map(async step => {
       const { compute, training, burst } = step;
       const does = training ? 'trains' : burst && 'bursts';
-      const own = does || compute.queue ? null : await podFor(step, compute);
+      const own = does || compute.queue ? null : await podFor(step, compute, step.secrets);
       const obstacle = own ? obstacleIn(own, ground.version) : 'a queue';
       const why = does ?? (obstacle && `has ${obstacle}, which Pipelines cannot set`);
       const pod = why ? await podFor(step, relayCompute(compute, ground)) : own!;

@@ -8,6 +8,7 @@ import {
   matchesSearch
 } from '../../core/runs/state';
 import { indexKeysOf, keys, parseRunIndexEntry } from '../../core/store/layout';
+import { holders, parcelsOf, releaseSecrets } from '../secrets/holding';
 import { DAY_MS, writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
 import { allAttempts, StoredRun } from './stored-run';
@@ -92,6 +93,9 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
       await store.remove(keys.pipelineIndexEntry(records.pipeline.id));
     }
     await Promise.all(records.steps.map(step => removeStep(run, step)));
+  }
+  if (!found || parcelsOf(found.run.plan).length) {
+    await releaseSecrets(target, holders.run(id));
   }
   await store.remove(keys.journals(id));
   await store.remove(keys.checkpoints(id));

@@ -8,6 +8,7 @@ import { keys } from '../../core/store/layout';
 import { isConducted, startConductor } from '../conductor/process';
 import { sha256 } from '../io/files';
 import type { IDraft } from '../planning/draft';
+import { holders, holdSecrets, parcelsOf, releaseSecrets } from '../secrets/holding';
 import { putJson } from '../stores/blobs';
 import { readRecord, writeRecord } from '../stores/store';
 import type { IEngineTicket } from '../targets/engine';
@@ -185,6 +186,7 @@ async function recordRun(
   await target.wake(order.steps.find(({ compute }) => !compute.burst)?.compute.image);
   const plan = await order.storePlan(store, notes, target);
   const blob = await putJson(store, plan);
+  await holdSecrets(target, plan, holders.run(runId(source, requestId)));
   const written: RunRecord = {
     version: FORMAT_VERSION,
     time: Date.now(),
@@ -230,7 +232,12 @@ async function launchRecorded(
     }
     // Where the target cannot be told to remove it, something may have started: keep the record.
     await performer.remove(launch.attempt, launch.step).then(
-      () => Promise.allSettled([store.remove(keys.runFolder(record.id)), store.remove(indexKey)]),
+      () =>
+        Promise.allSettled([
+          store.remove(keys.runFolder(record.id)),
+          store.remove(indexKey),
+          parcelsOf(plan).length > 0 && releaseSecrets(target, holders.run(record.id))
+        ]),
       () => undefined
     );
     throw error;

@@ -6,6 +6,7 @@ import { notebookName } from '../../core/format';
 import { toLabelName } from '../../core/kubernetes/names';
 import { keys } from '../../core/store/layout';
 import type { IDraft } from '../planning/draft';
+import { holders, holdSecrets } from '../secrets/holding';
 import { putJson, readBlobJson } from '../stores/blobs';
 import { type IStore, readRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
@@ -52,6 +53,7 @@ export async function storeTemplate(
   const [place, store] = await Promise.all([target.place(), target.store()]);
   await target.wake(steps[0].compute.image);
   const plan = await planned.storePlan(store, notes, target);
+  await holdSecrets(target, plan, holders.schedule(schedule));
   return { template: await putTemplate(store, planned, plan, place, { schedule }), plan, notes };
 }
 

@@ -4,6 +4,7 @@ import { SlipwayError } from '../../contract/errors';
 import type { Input } from '../../contract/operations';
 import type { Schedule, ScheduleFacts, ScheduleList } from '../../contract/schedules';
 import { listed } from '../../core/format';
+import { isActive } from '../../core/runs/state';
 import { parseCron } from '../../core/schedules/cron';
 import { forecast } from '../../core/schedules/forecast';
 import { checkZone, offsetAt } from '../../core/schedules/zone';
@@ -11,6 +12,7 @@ import { keys } from '../../core/store/layout';
 import type { IDraft } from '../planning/draft';
 import { runId } from '../runs/submit';
 import type { Tracker } from '../runs/tracker';
+import { holders, releaseSecrets } from '../secrets/holding';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { History } from './history';
 import type { IKept } from './keeper';
@@ -120,7 +122,12 @@ export class Schedules {
   }
 
   async remove(id: string): Promise<void> {
-    await (await findKept(this.target, id)).remove();
+    const kept = await findKept(this.target, id);
+    const last = await kept.latest().catch(() => null);
+    await kept.remove();
+    // A run that is under way has steps yet to start, which need what the schedule sends.
+    const heir = last?.id && isActive(last.state) ? holders.run(last.id) : undefined;
+    await releaseSecrets(this.target, holders.schedule(id), heir);
     await this.unmark(id);
   }
 
@@ -145,7 +152,9 @@ export class Schedules {
       await create();
     } catch (error) {
       // After an outage it may exist all the same.
-      await ((error as SlipwayError).code === 'unreachable' || this.unmark(id));
+      if ((error as SlipwayError).code !== 'unreachable') {
+        await Promise.allSettled([this.unmark(id), releaseSecrets(target, holders.schedule(id))]);
+      }
       throw error;
     }
   }

@@ -1,5 +1,33 @@
+import { SlipwayError } from '../../contract/errors';
+import type { Input } from '../../contract/operations';
+import { isNeverSent } from '../../core/secrets/names';
+import { resolveUnderRoot } from '../io/files';
+import { burstDestination, decide, homeDestination } from '../secrets/consent';
+import { unknownName } from '../secrets/destinations';
+import { awaitEnvironment, takeEnvironment } from '../secrets/environment';
 import type { Session } from './session';
 
-export function secretsHandlers(_: Session) {
-  return {};
+export function secretsHandlers({ host, root, cluster }: Session) {
+  return {
+    async decideSecrets({ path, target, choices }: Input<'decideSecrets'>) {
+      if (target === 'local') {
+        throw new SlipwayError(
+          'invalid',
+          "A local run has the server's variables already; choose the cluster or a burst target."
+        );
+      }
+      const wrong = Object.keys(choices).find(name => isNeverSent(name) || name.includes('='));
+      if (wrong !== undefined) {
+        throw unknownName(wrong);
+      }
+      const destination =
+        target === 'cluster' ? homeDestination(cluster.require().client) : burstDestination(target);
+      await decide(host, await resolveUnderRoot(root, path), destination, choices);
+      return {};
+    },
+    awaitEnvironment: () => awaitEnvironment(host),
+    async takeEnvironment({ path, ticket }: Input<'takeEnvironment'>) {
+      return { isChanged: await takeEnvironment(host, ticket, await resolveUnderRoot(root, path)) };
+    }
+  };
 }

@@ -6,6 +6,8 @@ import { listed } from '../../core/format';
 import { isActive } from '../../core/runs/state';
 import { connectCluster } from '../connection/connect-dialog';
 import { liveDocument } from '../pipeline/document';
+import { askConsent } from '../secrets/consent';
+import { shareEnvironment } from '../secrets/live-environment';
 import type { Workbench } from '../shell/workbench';
 import { selectedCode } from '../steps/cells';
 import { acceptsAbsent, chooseTarget } from './dialogs';
@@ -60,6 +62,7 @@ async function depart(trip: Trip): Promise<string | undefined> {
   const all = panel.content.widgets.map(({ model }) => model.id);
   const cells = new Map(all.flatMap((id, at) => (ids.includes(id) ? [[at, id] as const] : [])));
   const selection = { path: panel.context.localPath, notebook, cells: [...cells.keys()], target };
+  await shareEnvironment(workbench, panel.context.path);
   const meeting = await client.call('prepareCells', selection);
   const { ticket } = meeting;
   const kernel = await pythonKernel(panel, trans);
@@ -67,6 +70,9 @@ async function depart(trip: Trip): Promise<string | undefined> {
   const forget = async () => askKernel(kernel, meeting, { kind: 'forget' }, trans);
   const letGo = () => void forget().catch(() => undefined);
   try {
+    if (!(await askConsent(workbench, selection.path, meeting.secrets))) {
+      return undefined;
+    }
     const answer = await askKernel(kernel, meeting, { kind: 'leave' }, trans);
     if (answer.kind !== 'packed' || trip.state.isClosed) {
       return undefined;

@@ -9,6 +9,7 @@ import { confirm, showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
 import { readDocument } from '../pipeline/document';
+import { consentsForCluster } from '../secrets/consent';
 import type { ILab } from '../shell/lab';
 import type { Workbench } from '../shell/workbench';
 import { editedCells } from '../steps/cells';
@@ -105,7 +106,11 @@ async function exportTo(workbench: Workbench, source: string, to: ExportFormat, 
   if (!mayWrite) {
     return undefined;
   }
-  const exporting = client.call('export', { ...(await liveSource(lab, source)), to, step });
+  const live = await liveSource(lab, source);
+  if (!(await consentsForCluster(workbench, { ...live, path: source }))) {
+    return undefined;
+  }
+  const exporting = client.call('export', { ...live, to, step });
   const exported = await withProgress(trans.__('Exporting %1…', own), exporting);
   await contents.save(path, { type: 'file', format: 'text', content: exported.yaml });
   const earlier = documents.findWidget(path, null);

@@ -7,6 +7,7 @@ import { showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
 import { connectCluster } from '../connection/connect-dialog';
+import { consentsForCluster } from '../secrets/consent';
 import type { Workbench } from '../shell/workbench';
 import { liveSource } from './export';
 import { showNotes, Warnings } from './outcome';
@@ -19,6 +20,9 @@ export async function publish(workbench: Workbench, path: string): Promise<Publi
   const { client, connection, lab } = workbench;
   const { trans } = lab;
   if (connection.state.connection?.state === 'none' && !(await connectCluster(workbench))) {
+    return undefined;
+  }
+  if (!(await consentsForCluster(workbench, { ...(await liveSource(lab, path)), path }))) {
     return undefined;
   }
   const own = notebookName(path);

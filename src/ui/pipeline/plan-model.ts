@@ -1,3 +1,4 @@
+import { type Notebook, NotebookActions } from '@jupyterlab/notebook';
 import { messageOf } from '../../contract/errors';
 import type { Request } from '../../contract/operations';
 import type { Parameter, Preview } from '../../contract/plan';
@@ -5,6 +6,9 @@ import { notebookName } from '../../core/format';
 import { Model } from '../common/model';
 import type { IViewModel } from '../common/view';
 import type { OutlineModel } from '../outline/model';
+import { leavesServer } from '../secrets/consent';
+import { decisions } from '../secrets/decisions';
+import { shareEnvironment } from '../secrets/live-environment';
 import type { Workbench } from '../shell/workbench';
 import { planDocument } from './document';
 
@@ -21,6 +25,8 @@ interface IPlanState {
 export class PlanModel extends Model<IPlanState> implements IViewModel {
   private unwatch: (() => void) | null = null;
   private isAsking = false;
+  /** The kernel may have variables that the gateway has not heard of. */
+  private hasKernelRun = true;
   private timer: number | undefined;
   /** What the newest plan was asked for. Emptied when its answer may be out of date. */
   private asked: unknown[] = [];
@@ -34,7 +40,9 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
     const { lab, connection, burst } = workbench;
     let { revision } = burst.state;
     lab.app.serviceManager.contents.fileChanged.connect(this.askAgain, this);
+    NotebookActions.executed.connect(this.onExecuted, this);
     this.subscriptions = [
+      decisions.subscribe(() => this.askAgain()),
       outline.subscribe(() => this.schedule()),
       connection.subscribe(() =>
         this.state.problem || outline.state.problem ? this.askAgain() : this.schedule()
@@ -53,6 +61,7 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
 
   dispose(): void {
     this.workbench.lab.app.serviceManager.contents.fileChanged.disconnect(this.askAgain, this);
+    NotebookActions.executed.disconnect(this.onExecuted, this);
     this.subscriptions.forEach(unsubscribe => unsubscribe());
     this.setVisible(false);
   }
@@ -92,6 +101,23 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
     resources.setEdited(this, draft.target === 'cluster' && this.unwatch ? edited : null);
   }
 
+  private onExecuted(_: unknown, { notebook }: { notebook: Notebook }): void {
+    if (notebook.model === this.outline.context.model) {
+      this.hasKernelRun = true;
+      this.schedule();
+    }
+  }
+
+  private async lookAtKernel(): Promise<void> {
+    const { workbench, outline, state } = this;
+    if (this.hasKernelRun && leavesServer(workbench.connection.target, state.preview)) {
+      this.hasKernelRun = false;
+      if (await shareEnvironment(workbench, outline.context.path)) {
+        this.askAgain();
+      }
+    }
+  }
+
   private typedFor(preview: Preview | null): Record<string, string> {
     return this.workbench.typedParameters.get(this.outline.context.path, preview?.parameters ?? []);
   }
@@ -107,6 +133,7 @@ export class PlanModel extends Model<IPlanState> implements IViewModel {
   }
 
   private async plan(): Promise<void> {
+    void this.lookAtKernel();
     const { context, source } = this.outline;
     const { target } = this.workbench.connection;
     const question = [context.path, target, JSON.stringify(this.state.typed), source?.state];

@@ -6,8 +6,9 @@ import { startOnce } from '../common/once';
 import { withProgress } from '../common/progress';
 import { connectCluster } from '../connection/connect-dialog';
 import { showStarted } from '../runs/actions';
+import { planWithConsent } from '../secrets/consent';
 import type { Workbench } from '../shell/workbench';
-import { planDocument, readDocument } from './document';
+import { readDocument } from './document';
 
 const ASK_ABOVE_BYTES = 100e6;
 
@@ -31,15 +32,18 @@ export function runNotebook(
   });
 }
 
-/** Submit with the parameter values and the engine chosen for the file, after asking about a large bundle. */
+/** Submit with the parameter values and the engine chosen for the file, after asking about secrets and a large bundle. */
 export async function startRun(
   workbench: Workbench,
   { requestId, reuse, ...draft }: Omit<Request<'submit'>, 'parameters'>
 ): Promise<string | undefined> {
   const { client, engines, lab } = workbench;
   const { trans } = lab;
-  const planning = planDocument(workbench, draft);
-  const { preview, request } = await withProgress(trans.__('Reading the code…'), planning);
+  const planned = await planWithConsent(workbench, draft);
+  if (!planned) {
+    return undefined;
+  }
+  const { preview, request } = planned;
   const { count, bytes } = preview.files;
   if (bytes > ASK_ABOVE_BYTES && !(await acceptsSize(workbench, preview))) {
     return undefined;

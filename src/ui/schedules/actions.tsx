@@ -8,8 +8,9 @@ import { confirm, showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { View } from '../common/view';
 import { connectCluster } from '../connection/connect-dialog';
-import { planDocument, readDocument } from '../pipeline/document';
+import { readDocument } from '../pipeline/document';
 import { DEFAULT_EXPERIMENT } from '../pipelines/experiment-field';
+import { consentsForCluster, planWithConsent } from '../secrets/consent';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { cronOf } from './choices';
@@ -31,8 +32,11 @@ export async function scheduleNotebook(
     return undefined;
   }
   const notebook = await readDocument(lab, file);
-  const planning = planDocument(workbench, { path: file, notebook, target: 'cluster' });
-  const { preview, request } = await withProgress(trans.__('Reading the code…'), planning);
+  const planned = await planWithConsent(workbench, { path: file, notebook, target: 'cluster' });
+  if (!planned) {
+    return undefined;
+  }
+  const { preview, request } = planned;
   const { path } = request;
   const usual = kaleExperiment(notebook) || DEFAULT_EXPERIMENT;
   const subject = { path, notebook, parameters: preview.parameters, experiment: usual };
@@ -143,6 +147,9 @@ export async function updateSchedule(
     return;
   }
   const notebook = path ? await readDocument(lab, path) : undefined;
+  if (path && !(await consentsForCluster(workbench, { path, notebook }))) {
+    return;
+  }
   const work = client.call('updateSchedule', { id, notebook });
   const updated = await changing(workbench, trans.__('Storing the code and files…'), work);
   announce(workbench, trans.__('The schedule of %1 is updated.', name), updated);

@@ -95,7 +95,7 @@ class Copier:
             with (
                 (self._folder.path / name).open("rb") if held is None else io.BytesIO(held) as file
             ):
-                content = self._snapshots.write_content(file, size)
+                content = self._snapshots.write_content(self._store.hidden(file), size)
         except (StoreError, OSError):
             if self._is_unchanged(name, entry) and (self._folder.path / name).exists():
                 raise

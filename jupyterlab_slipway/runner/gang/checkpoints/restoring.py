@@ -77,7 +77,7 @@ def put_back(store: Store, files: Files, folder: Path, scratch: Path) -> None:
         draft = Path(drafts, os.urandom(12).hex())
         with store.open(entry["key"]) as source, draft.open("wb") as target:
             hashing = Hashing(source)
-            shutil.copyfileobj(hashing, target, BLOCK_BYTES)
+            shutil.copyfileobj(store.revealed(hashing), target, BLOCK_BYTES)
             if target.tell() != entry["size"]:
                 raise StoreError(f"the checkpoint {name} came incomplete from the store")
         _verify(entry, hashing.digest.hexdigest())

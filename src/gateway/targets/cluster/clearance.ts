@@ -1,9 +1,11 @@
 import type { V1Secret } from '@kubernetes/client-node';
 import { SlipwayError } from '../../../contract/errors';
 import type { Compute } from '../../../contract/notebook';
+import type { Step } from '../../../contract/plan';
 import type { Room } from '../../../contract/training';
 import { listed } from '../../../core/format';
 import { explainRefusal } from '../../../core/kubernetes/events';
+import { podSecretsOf } from '../../../core/secrets/pod';
 import { KINDS } from '../../../core/workloads/kinds';
 import type { IWorkload } from '../../../core/workloads/workload';
 import { type KubernetesClient, KubernetesError, tolerating } from '../../kubernetes/client';
@@ -20,10 +22,11 @@ const DRY = { dryRun: true };
 export async function clear(
   namespace: Pick<Namespace, 'client' | 'provideRunner'>,
   offer: TrainingOffer,
-  { attempt, step: { compute } }: ILaunch,
+  { attempt, step }: ILaunch,
   prepared: IPrepared
 ): Promise<IClearance> {
   const { client } = namespace;
+  const { compute } = step;
   const { job, service, secret, notes } = prepared;
   const kind = KINDS[attempt.kind ?? 'job'];
   const resource = resourceOf({ kind: kind.id });
@@ -41,7 +44,8 @@ export async function clear(
       secret && tryCreating(client.create('secrets', secret, DRY)),
       namespace.provideRunner(DRY),
       ...compute.secrets.map(({ name, key }) => requireSecret(client, name, key)),
-      ...(compute.pullSecrets ?? []).map(name => requireSecret(client, name))
+      ...(compute.pullSecrets ?? []).map(name => requireSecret(client, name)),
+      requireInherited(client, step)
     ]);
     if (!mayCancel) {
       notes.push(
@@ -129,6 +133,24 @@ async function requireQueue(
       `Kueue does not manage ${title}s in this namespace, so the queue "${queue}" would have no effect; choose ${title === 'Job' ? '' : 'the kind job, or '}no queue.`
     );
   }
+}
+
+/** A run that is repeated names what the server had then, and its pods would wait for that for good. */
+async function requireInherited(client: KubernetesClient, step: Step): Promise<void> {
+  const { variables = [], mounts = [] } = podSecretsOf(step).inherited ?? {};
+  const names = new Set([...variables.map(one => one.secret), ...mounts.flatMap(m => m.secrets)]);
+  const check = async (name: string) => {
+    const secret = await client.get<V1Secret>('secrets', name);
+    const keys = variables.flatMap(one => (one.secret === name ? one.key : []));
+    const lost = keys.find(key => !Object.hasOwn(secret?.data ?? {}, key));
+    if (!secret || lost) {
+      throw new SlipwayError(
+        'invalid',
+        `The Secret "${name}", which it inherits from the notebook server, ${secret ? `no longer has the key "${lost}"` : 'was deleted'}; restore it, or run the notebook anew.`
+      );
+    }
+  };
+  await Promise.all([...names].map(name => tolerating([403], check(name))));
 }
 
 async function requireSecret(client: KubernetesClient, name: string, key?: string): Promise<void> {

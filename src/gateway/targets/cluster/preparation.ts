@@ -4,6 +4,7 @@ import { listed } from '../../../core/format';
 import { jobName } from '../../../core/kubernetes/names';
 import { type IStoreAccess, stepLabels } from '../../../core/kubernetes/step-pod';
 import type { IScalable } from '../../../core/room/demand';
+import { podSecretsOf } from '../../../core/secrets/pod';
 import type { IAttempt } from '../../../core/store/layout';
 import { membersOf } from '../../../core/training/members';
 import {
@@ -45,6 +46,7 @@ export async function prepare(
 ): Promise<IPrepared> {
   const compute = withVariables(step.compute, variables);
   const gang = step.training;
+  const secrets = podSecretsOf(step);
   requireReachableEndpoint(access);
   const mounted = [
     ...compute.volumes,
@@ -58,7 +60,7 @@ export async function prepare(
   const wholeSecrets = compute.secrets.flatMap(({ name, path, key }) => (path || key ? [] : name));
   const [setting, podDefaults, trainer] = await Promise.all([
     namespace.podSetting(compute.image, claims),
-    findPodDefaults(offer, compute.podDefaults ?? []),
+    findPodDefaults(offer, compute.podDefaults ?? [], secrets.inherited?.podDefaults ?? []),
     gang?.kind === 'trainjob' ? offer.trainerApi(gang.runtime, wholeSecrets) : null
   ]);
   const name = secretName(attempt);
@@ -71,6 +73,7 @@ export async function prepare(
     store: { ...access, settings: { ...access.settings, ...Object.fromEntries(references) } },
     needsOneNode: pods > 1 && claims.some(servesOneNode),
     podDefaults,
+    secrets,
     trainer
   };
   const secret = { metadata: { name, labels: stepLabels(attempt) }, stringData: secretSettings };
@@ -92,9 +95,15 @@ export function requireReachableEndpoint(access: IStoreAccess): void {
   }
 }
 
-async function findPodDefaults(offer: TrainingOffer, names: string[]): Promise<IPodDefault[]> {
-  const all = names.length ? await offer.podDefaults() : [];
-  return names.map(name => {
+/** One that was inherited may have been deleted since, which refuses nothing. */
+async function findPodDefaults(
+  offer: TrainingOffer,
+  chosen: string[],
+  inherited: string[]
+): Promise<IPodDefault[]> {
+  const all = chosen.length || inherited.length ? await offer.podDefaults() : [];
+  const left = inherited.filter(name => all?.some(({ metadata }) => metadata?.name === name));
+  return [...new Set([...left, ...chosen])].map(name => {
     const found = all?.find(({ metadata }) => metadata?.name === name);
     if (!found) {
       const known = all?.map(({ metadata }) => metadata!.name!) ?? [];

@@ -1,0 +1,79 @@
+import { expect, test } from 'vitest';
+import { Planner } from '../../src/gateway/planning/planner';
+import type { ISituation } from '../../src/gateway/planning/provision';
+import { provideSecrets } from '../../src/gateway/secrets/provide';
+import { hostOf } from '../support/host';
+import { notebook, step, writeFiles } from '../support/notebooks';
+import { Project } from '../support/project';
+
+const CODE = `import os, boto3, helper
+from dotenv import load_dotenv
+os.environ["NOWHERE"], os.environ["FROM_DOTENV"], os.environ["HOME"], os.environ["CHOSEN"]
+!echo $IN_SHELL`;
+
+function project(): Project {
+  const compute = { env: [{ name: 'CHOSEN', value: '1' }] };
+  const variables = ['IN_SHELL', 'IN_MODULE', 'CHOSEN', 'AWS_SECRET_ACCESS_KEY', 'UNNAMED_TOKEN'];
+  const made = new Project(
+    {
+      'n.ipynb': notebook([CODE], { slipway: { compute } }),
+      'helper.py': 'import os\nos.getenv("IN_MODULE")',
+      '.env': 'FROM_DOTENV=the-value',
+      'huge.pem': 'x'.repeat(300_000)
+    },
+    Object.fromEntries(variables.map(name => [name, 'the-value']))
+  );
+  writeFiles(made.env.HOME!, { '.aws/credentials': 'the-value', '.netrc': 'the-value' });
+  return made;
+}
+
+test('the plan offers by name what the code, its modules and its libraries read', async () => {
+  const flags = ['--target', 'cluster', '--send', 'UNNAMED_TOKEN', '--send', '.env'];
+  const plan = await project().output('plan', 'n.ipynb', ...flags);
+  const unsent = (name: string) => `  ${name}: not sent to the cluster (--send ${name})`;
+  expect(plan).toContain(
+    [
+      'Secrets:',
+      unsent('~/.aws/credentials'),
+      '  .env: sent to the cluster as a Secret',
+      ...['AWS_SECRET_ACCESS_KEY', 'IN_MODULE', 'IN_SHELL'].map(unsent),
+      '  UNNAMED_TOKEN: sent to the cluster as a Secret',
+      '  NOWHERE: missing\n'
+    ].join('\n')
+  );
+  expect(plan).not.toContain('the-value');
+});
+
+test('with no cluster, an export still prints, and names the Secret that it lacks', async () => {
+  const flags = ['--to', 'kfp', '--send', 'IN_SHELL'];
+  const { status, stdout, stderr } = await project().slipway('compile', 'n.ipynb', ...flags);
+  const [secret] = /slipway-sent-\w+/.exec(stdout)!;
+  expect([status, stderr]).toEqual([0, expect.stringContaining(`${secret} does not exist yet`)]);
+  expect(stdout + stderr).not.toContain('the-value');
+});
+
+test.concurrent.for([
+  ['TYPO=the-value', 'no variable or file "TYPO=…"'],
+  ['PATH', 'PATH describes this machine'],
+  ['huge.pem', 'pass the limit of 256 kB at huge.pem']
+])('--send %s is refused', async ([name, message], { expect }) => {
+  const flags = ['--target', 'cluster', '--send', name];
+  const { status, stderr } = await project().slipway('plan', 'n.ipynb', ...flags);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
+
+test("Slipway's own variables go home unasked, and never to a burst target", async () => {
+  const cells = [step('home', 'x = 1'), step('away', 'x', { compute: { burst: 'rented' } })];
+  const made = new Project({ 'n.ipynb': notebook(cells) });
+  const host = hostOf(made);
+  const planner = new Planner(host);
+  const file = `${made.folder}/n.ipynb`;
+  const request = { file, root: '/', split: 'tags', parameters: {}, remote: true } as const;
+  const draft = await planner.draft(request).finally(() => planner.dispose());
+  const situation = { host, request, study: draft } as unknown as ISituation;
+  const own = { PIP_INDEX_URL: 'https://me:the-value@index/simple' };
+  const { steps, shown } = await provideSecrets(situation, draft.steps, draft.collected, own);
+  expect(steps[0].secrets!.sent!.items).toMatchObject([{ name: 'PIP_INDEX_URL' }]);
+  expect([steps[1].secrets, shown]).toEqual([undefined, null]);
+  expect(JSON.stringify(steps)).not.toContain('the-value');
+});
