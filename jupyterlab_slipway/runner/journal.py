@@ -41,7 +41,7 @@ class Journal:
 
     def add(self, event: dict[str, Any]) -> None:
         if self._store.masks and event["type"] == "note":
-            event = self._store.masks.shown(event)  # the cells' own events come masked
+            event = self._store.masks.shown_in(event)  # the cells' own events come masked
         line = json.dumps({"time": now_ms(), **event}).encode() + b"\n"
         with self._lock:
             if self._file.closed:

@@ -97,7 +97,8 @@ class Store(ABC):
 
     def write_record(self, key: str, fields: dict[str, Any]) -> bool:
         record = {"version": layout.FORMAT_VERSION, **fields}
-        record = self.masks.shown(record) if self.masks else record
+        if self.masks and record.get("failure"):
+            record["failure"] = self.masks.shown_in(record["failure"])
         return self.write_bytes(key, json.dumps(record).encode(), once=True)
 
     def read_blob_json(self, blob: BlobRef) -> Any:

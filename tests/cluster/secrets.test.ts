@@ -219,42 +219,46 @@ import time; time.sleep(2)`;
     expect(await remote.leftovers()).toEqual([]);
   });
 
-  test('serve a schedule until it is deleted, and an exported step', LONG, async ({ expect }) => {
-    const profile = await newProfile();
-    const code = `${DIGEST}\nprint(digest(os.environ["HF_TOKEN"]), os.environ["HF_TOKEN"])`;
-    const metadata = { slipway: { compute: { image: IMAGES.plain } } };
-    const project = profile.project(
-      { 'n.ipynb': notebook([parameters('n = 1'), code], metadata) },
-      { HF_TOKEN: TOKEN }
-    );
-    const jupyter = await Jupyter.start(project);
-    try {
-      const draft = { path: 'n.ipynb', target: 'cluster' };
-      await jupyter.call('POST', 'connection', { context: 'testbed', namespace: profile.name });
-      await jupyter.call('POST', 'secrets/consent', { ...draft, choices: { HF_TOKEN: true } });
-      const timing = { cron: '0 0 29 2 *', zone: 'UTC', requestId: 'leap' };
-      const { id } = await jupyter.call('POST', 'schedules', { path: 'n.ipynb', ...timing });
-      profile.kubectl('create', 'job', `${id}-1`, `--from=cronjob/${id}`);
-      await expect.poll(() => profile.get('job', `${id}-1`).status.succeeded).toBe(1);
-      expect(profile.kubectl('logs', `job/${id}-1`)).toContain(`${digests(TOKEN)} ***\n`);
-      await jupyter.call('DELETE', `schedules/${id}`);
-      expect(sentIn(profile)).toEqual([]);
-    } finally {
-      await jupyter.stop();
+  test.sequential(
+    'serve a schedule until it is deleted, and an exported step',
+    LONG,
+    async ({ expect }) => {
+      const profile = await newProfile();
+      const code = `${DIGEST}\nprint(digest(os.environ["HF_TOKEN"]), os.environ["HF_TOKEN"])`;
+      const metadata = { slipway: { compute: { image: IMAGES.plain } } };
+      const project = profile.project(
+        { 'n.ipynb': notebook([parameters('n = 1'), code], metadata) },
+        { HF_TOKEN: TOKEN }
+      );
+      const jupyter = await Jupyter.start(project);
+      try {
+        const draft = { path: 'n.ipynb', target: 'cluster' };
+        await jupyter.call('POST', 'connection', { context: 'testbed', namespace: profile.name });
+        await jupyter.call('POST', 'secrets/consent', { ...draft, choices: { HF_TOKEN: true } });
+        const timing = { cron: '0 0 29 2 *', zone: 'UTC', requestId: 'leap' };
+        const { id } = await jupyter.call('POST', 'schedules', { path: 'n.ipynb', ...timing });
+        profile.kubectl('create', 'job', `${id}-1`, `--from=cronjob/${id}`);
+        await expect.poll(() => profile.get('job', `${id}-1`).status.succeeded).toBe(1);
+        expect(profile.kubectl('logs', `job/${id}-1`)).toContain(`${digests(TOKEN)} ***\n`);
+        await jupyter.call('DELETE', `schedules/${id}`);
+        expect(sentIn(profile)).toEqual([]);
+      } finally {
+        await jupyter.stop();
+      }
+      const yaml = await project.output(
+        'compile',
+        'n.ipynb',
+        '--to',
+        'component',
+        '--target',
+        'cluster'
+      );
+      expect(yaml).toContain(sentIn(profile)[0]);
+      const { log } = await runTaskPod(profile, yaml, {}, {});
+      expect(log).toContain(`${digests(TOKEN)} ***\n`);
+      expect(
+        leaked(VALUES, yaml, await contentOf(testbedStore(project.env.SLIPWAY_STORE!)))
+      ).toEqual([]);
     }
-    const yaml = await project.output(
-      'compile',
-      'n.ipynb',
-      '--to',
-      'component',
-      '--target',
-      'cluster'
-    );
-    expect(yaml).toContain(sentIn(profile)[0]);
-    const { log } = await runTaskPod(profile, yaml, {}, {});
-    expect(log).toContain(`${digests(TOKEN)} ***\n`);
-    expect(leaked(VALUES, yaml, await contentOf(testbedStore(project.env.SLIPWAY_STORE!)))).toEqual(
-      []
-    );
-  });
+  );
 });

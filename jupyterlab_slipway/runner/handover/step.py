@@ -27,7 +27,7 @@ class Step:
         self._loaded = Loaded()
         self._shell = shell
         self._task = task
-        self._open_store = lambda: with_masks(open_store(), task.get("masked"))
+        self._open_store: Callable[[], Store] = lambda: with_masks(open_store(), task.get("masked"))
         self._umask = 0o002 if task["sharesStore"] else None
         self.accesses.watch(task["inherited"])
         if task["sharing"]:

@@ -18,7 +18,7 @@ class Censor:
     def hear(self, event: dict[str, Any]) -> None:
         if event["type"] != "stream":
             self.flush()
-            self._listener(self._masks.shown(event))
+            self._listener(self._masks.shown_in(event))
             return
         name = event["name"]
         text, self._held[name] = self._masks.split_unfinished(

@@ -15,6 +15,8 @@ from urllib.parse import quote
 from .telling import in_file, in_value
 
 SHOWN = "***"
+_OUR_FIELDS = ("type", "kind", "report")
+"""A report is stored as a blob, and masked then."""
 _BLOCK_BYTES = 1 << 20
 _LARGEST_FILE_BYTES = 256 << 10
 
@@ -44,6 +46,12 @@ class Masks:
         elif isinstance(value, dict):
             return {self.shown(key): self.shown(each) for key, each in value.items()}
         return value
+
+    def shown_in(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """For an event or a failure. A password may be a word that its own structure has too."""
+        return {
+            key: each if key in _OUR_FIELDS else self.shown(each) for key, each in fields.items()
+        }
 
     def split_unfinished(self, text: str) -> tuple[str, str]:
         """What can be shown of a stream's text, and its end if a credential may begin there."""
