@@ -50,7 +50,7 @@ class Work:
         )
         self.folder = workspace.fill(state.files(), task.step["keep"], task.step["folder"])
         store.prefetch(state.value_blobs())
-        self.description = {
+        self.description: dict[str, Any] = {
             **task.describe(store.read_blob_json(task.plan["notebook"])["cells"], state),
             "folder": str(self.folder),
             "workspace": str(workspace.root),
@@ -62,6 +62,7 @@ class Work:
             "environment": {},
             "layer": None,
         }
+        self._token_files: list[Path] = []
         self._furnish(settings)
 
     def _furnish(self, settings: dict[str, str]) -> None:
@@ -70,7 +71,8 @@ class Work:
         if description["isInPod"] and step.get("secrets"):
             from .secrets.placing import place_secrets
 
-            place_secrets(step["secrets"], self._workspace.folder, settings, description)
+            folder = self._workspace.folder
+            self._token_files = place_secrets(step["secrets"], folder, settings, description)
         if description["isInPod"] and step.get("packages"):
             from .packages.layer import build_layer
 
@@ -83,6 +85,9 @@ class Work:
         kept = passed = self._workspace.survey()
         if report and task.is_remote and task.sharing and not (task.is_last or task.start):
             passed = self._workspace.survey(temporary_paths(report))
+        for name in map(self._workspace.name_of, self._token_files):
+            kept.written.pop(name, None)
+            passed.written.pop(name, None)
         return patiently(lambda: self._store_surveyed(done, kept, passed))
 
     def _store_surveyed(
