@@ -10,6 +10,7 @@ const MOUNT = '/artifacts';
 
 interface IPlatform {
   configMapAsVolume: { configMapName: string; mountPath: string }[];
+  secretAsVolume?: { secretName: string; mountPath: string }[];
   emptyDirMounts: { mountPath: string }[];
   secretAsEnv: { secretName: string; keyToEnv: { secretKey: string; envVar: string }[] }[];
   fieldPathAsEnv: { name: string; fieldPath: string }[];
@@ -54,6 +55,10 @@ export async function runTaskPod(profile: Profile, yaml: string, values: object,
     ...platform.configMapAsVolume.map(({ configMapName, mountPath }) => ({
       mountPath,
       source: { configMap: { name: configMapName } }
+    })),
+    ...(platform.secretAsVolume ?? []).map(({ secretName, mountPath }) => ({
+      mountPath,
+      source: { secret: { secretName } }
     })),
     ...platform.emptyDirMounts.map(({ mountPath }) => ({ mountPath, source: { emptyDir: {} } })),
     { mountPath: MOUNT, source: { persistentVolumeClaim: { claimName: name } } }
