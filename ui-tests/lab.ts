@@ -10,7 +10,7 @@ export function withExample(project: Project): Project {
 }
 
 /** JupyterLab in a browser, handled as a user would handle it. */
-export class Lab {
+export class Lab<Server extends { url: string } = Jupyter> {
   readonly sidebar: Locator;
   readonly pipeline: Locator;
   readonly runPage: Locator;
@@ -22,7 +22,7 @@ export class Lab {
 
   constructor(
     readonly page: Page,
-    readonly jupyter: Jupyter
+    readonly jupyter: Server
   ) {
     this.sidebar = page.locator('#slipway-sidebar');
     this.pipeline = page.locator('#slipway-pipeline');

@@ -7,6 +7,7 @@ import type { IUse } from '../../core/packages/uses';
 import type { IHost } from '../host/host';
 import { findInterpreter, type IInterpreter } from '../host/kernels';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import type { Namespace } from '../targets/cluster/namespace';
 import { takeInventory } from './inventory';
 import { readPipLines } from './pip-requests';
@@ -77,7 +78,7 @@ export class KernelPackages {
     const wanted = environment
       .closure(roots, spared)
       .map(one => (isChanged.has(one.name) ? { ...one, isExact: true } : one));
-    const named = (name: string) => path.relative(local.folder, name).replaceAll(path.sep, '/');
+    const named = (name: string) => portableRelative(local.folder, name);
     const isBundled = (top: string) => local.files.some(file => isInside(top, file));
     const links = sourcesOf(wanted.map(({ name }) => environment.get(name)!))
       .filter(({ isRenamed, place }) => isRenamed && isBundled(place))

@@ -11,6 +11,7 @@ import { runnableCells } from '../../core/plan/steps';
 import type { ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
 import { memoizeEach } from '../io/memo';
+import { portableRelative } from '../io/paths';
 import type { IProvision, ISituation, ISupplyLine } from '../planning/provision';
 import type { IRunStudy } from '../planning/study';
 import type { Namespace } from '../targets/cluster/namespace';
@@ -56,7 +57,7 @@ export class Packages {
       steps.some(step => this.isOnOwnImage(step, kernel))
     );
     const include = editables.flatMap(({ place, isRenamed }) => {
-      const name = path.relative(folder, place) || '.';
+      const name = portableRelative(folder, place) || '.';
       const isPackage = statOrNull(path.join(place, '__init__.py'));
       return isPackage && !isRenamed ? GENERATED.map(pattern => `${name}/${pattern}`) : name;
     });

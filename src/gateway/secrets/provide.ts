@@ -15,12 +15,10 @@ import { secretWarnings } from './warnings';
 
 type Inheritance = ReturnType<typeof inheritanceOf>;
 
-/** `own` are variables that Slipway needs in the pods at home. They take no consent, and never burst. */
 export async function provideSecrets(
   situation: ISituation,
   steps: Step[],
-  collected: ICollected,
-  own: Record<string, string> = {}
+  collected: ICollected
 ): Promise<IProvision<SecretsPreview>> {
   const { host, request } = situation;
   const atHome = request.remote ? steps.filter(({ compute }) => !compute.burst) : [];
@@ -35,18 +33,9 @@ export async function provideSecrets(
   const { home, bursts } = await weighAll(situation, candidates, steps, atHome, heirs);
   const destinations = [...(home ? [home] : []), ...bursts];
 
-  const ownOf = (step: Step) =>
-    Object.keys(atHome.includes(step) ? own : {})
-      .filter(name => !variablesSetBy(step.compute).has(name))
-      .map(name => ({ name }));
-  const sentHome = (step: Step) => [
-    ...(home?.sentTo(step) ?? []).filter(({ name }) => !Object.hasOwn(own, name)),
-    ...ownOf(step)
-  ];
+  const sentHome = (step: Step) => home?.sentTo(step) ?? [];
   const [sent, away] = await Promise.all([
-    pack(host, MOST_BYTES.home, steps.flatMap(sentHome), name =>
-      Object.hasOwn(own, name) ? own[name] : candidates.valueOf(name)
-    ),
+    pack(host, MOST_BYTES.home, steps.flatMap(sentHome), name => candidates.valueOf(name)),
     pack(
       host,
       MOST_BYTES.away,

@@ -5,6 +5,7 @@ import { formatBytes, listed } from '../../core/format';
 import { startOnce } from '../common/once';
 import { withProgress } from '../common/progress';
 import { connectCluster } from '../connection/connect-dialog';
+import { chooseImage } from '../packages/choose-image';
 import { showStarted } from '../runs/actions';
 import { planWithConsent } from '../secrets/consent';
 import type { Workbench } from '../shell/workbench';
@@ -32,7 +33,7 @@ export function runNotebook(
   });
 }
 
-/** Submit with the parameter values and the engine chosen for the file, after asking about secrets and a large bundle. */
+/** Submit with the parameter values and the engine chosen for the file, after asking about secrets, an image and a large bundle. */
 export async function startRun(
   workbench: Workbench,
   { requestId, reuse, ...draft }: Omit<Request<'submit'>, 'parameters'>
@@ -44,6 +45,14 @@ export async function startRun(
     return undefined;
   }
   const { preview, request } = planned;
+  const proposal = !draft.train && preview.packages?.proposal;
+  const hasChosen = proposal ? await chooseImage(workbench, draft.path, proposal) : null;
+  if (hasChosen === false) {
+    return undefined;
+  }
+  if (hasChosen) {
+    request.notebook = await readDocument(lab, draft.path);
+  }
   const { count, bytes } = preview.files;
   if (bytes > ASK_ABOVE_BYTES && !(await acceptsSize(workbench, preview))) {
     return undefined;
