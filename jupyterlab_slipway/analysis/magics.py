@@ -18,6 +18,7 @@ _SHELL_CALLS = {"system", "getoutput"}
 _MAGIC_CALLS = {"run_line_magic", "run_cell_magic"}
 _LEADING_OPTIONS = re.compile(r"^(\s*-\w+(\s+\d+)?)+\s+")
 _QUOTES = " '\""
+_FROM_ENVIRONMENT = re.compile(r"(?<![\w/])\$(?:[A-Z_]\w*|\{[A-Z_]\w*\})(?:/[\w./-]+)?")
 _VARIABLE = re.compile(r"\$?\{[^}]*\}|\$\w+")
 
 
@@ -96,6 +97,7 @@ def _open_magic(code: Code, method: str, texts: list[str]) -> Magic:
             r"""["']([^"'\n]+)["']|([^\s"'=;|&<>()]+)""", _VARIABLE.sub("*", part)
         ):
             code.words.append(quoted or plain)
+        code.words.extend(_FROM_ENVIRONMENT.findall(part))
     return magic
 
 

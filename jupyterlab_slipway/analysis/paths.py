@@ -1,6 +1,7 @@
 """Text in code that may name a file.
 
 A variable stands as its name between two NULs, and `*` for any other part that is computed.
+An environment variable's name begins with `$`.
 """
 
 from __future__ import annotations
@@ -14,7 +15,16 @@ from .tree import children
 _UNKNOWN = "*"
 _LONGEST = 1000
 _JOINERS = {"join", "joinpath", "Path", "PurePath", "PosixPath"}
-_KEEP_THE_PATH = {"abspath", "realpath", "normpath", "expanduser", "resolve", "absolute", "str"}
+_KEEP_THE_PATH = {
+    "abspath",
+    "realpath",
+    "normpath",
+    "expanduser",
+    "expandvars",
+    "resolve",
+    "absolute",
+    "str",
+}
 _LISTERS = {"listdir", "scandir", "walk", "iterdir"}
 _GLOBBERS = {"glob", "iglob", "rglob"}
 _WRITERS = re.compile(r"to_\w+|save\w*|imsave|imwrite|write_(csv|parquet|json|table|image|html)")
@@ -39,6 +49,10 @@ def spell(node: ast.expr) -> str:
 def find_bindings(nodes: Iterable[ast.AST]) -> Iterator[dict[str, str]]:
     """The texts that variables, attributes and arguments are given."""
     for node in nodes:
+        if isinstance(node, ast.Call) and node.args[1:] and (name := _in_environment(node)):
+            default = _spelling(node.args[1], [])
+            if default != _UNKNOWN and len(default) <= _LONGEST:
+                yield {"name": name, "text": default}
         for name, value in _assigned(node) if isinstance(node, _ASSIGNING) else ():
             text = _spelling(value, [])
             if name and text != _UNKNOWN and len(text) <= _LONGEST:
@@ -47,7 +61,7 @@ def find_bindings(nodes: Iterable[ast.AST]) -> Iterator[dict[str, str]]:
 
 def _assigned(node: ast.AST) -> Iterator[tuple[str | None, ast.expr]]:
     if isinstance(node, ast.Assign):
-        yield from ((_variable(target), node.value) for target in node.targets)
+        yield from ((_variable(t) or _in_environment(t), node.value) for t in node.targets)
     elif isinstance(node, (ast.AnnAssign, ast.NamedExpr)) and node.value:
         yield _variable(node.target), node.value
     elif isinstance(node, ast.keyword):
@@ -58,6 +72,20 @@ def _assigned(node: ast.AST) -> Iterator[tuple[str | None, ast.expr]]:
 
 def _variable(node: ast.expr) -> str | None:
     return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", None)
+
+
+def _in_environment(node: ast.expr) -> str | None:
+    """`$NAME`, where the expression is that environment variable."""
+    key: ast.AST | None = None
+    if isinstance(node, ast.Subscript) and _variable(node.value) == "environ":
+        key = node.slice
+    elif isinstance(node, ast.Call) and node.args:
+        name, owner = callee(node)
+        is_table = owner is not None and _variable(owner) == "environ"
+        if name == "getenv" or (is_table and name in ("get", "setdefault")):
+            key = node.args[0]
+    value = key.value if isinstance(key, ast.Constant) else None
+    return f"${value}" if isinstance(value, str) and value.isidentifier() else None
 
 
 def _spelling(node: ast.expr, unknown: list[ast.AST]) -> str:
@@ -97,6 +125,9 @@ def _text(node: ast.expr, unknown: list[ast.AST]) -> str | None:
 
     if isinstance(node, ast.Constant):
         return node.value.replace("\0", "") if isinstance(node.value, str) else None
+    if variable := _in_environment(node):
+        unknown.extend(children(node))
+        return f"\0{variable}\0"
     if isinstance(node, ast.Subscript) and _variable(node.value) == "parents":
         subject, level = getattr(node.value, "value", None), getattr(node.slice, "value", None)
         if subject and isinstance(level, int) and level < 20:

@@ -10,9 +10,12 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .store import BLOCK_BYTES, BlobRef, Hashing, Store, StoreError, transfer_each
+
+if TYPE_CHECKING:
+    from .paths import Aliases
 
 _LARGEST_REWRITTEN_BYTES = 128 << 20
 _SMALLEST_LINKED_BYTES = 64 << 20
@@ -50,6 +53,8 @@ class Workspace:
         self._store = store
         self._bundle = bundle
         self._links = {self._normal(self.folder / link["name"]) for link in bundle["links"]}
+        self.aliases: Aliases | None = None
+        """Set it before filling, where absolute paths are to lead into the workspace."""
         self._outside: list[Path] = []
         self._before: dict[Path, _Entry] = {}
 
@@ -60,32 +65,54 @@ class Workspace:
         """
         bundle = self._bundle
         paths = (Path(os.path.expanduser(name)) for name in keep)
-        self._outside = [path for path in paths if not os.path.lexists(path)]
+        new = [path for path in paths if self._is_unused(path)]
         for name in ("", start, *bundle["emptyFolders"]):
             self._inside(self.folder / name).mkdir(parents=True, exist_ok=True)
         for entry in bundle["files"]:
             self._inside(self.folder / entry["name"]).parent.mkdir(parents=True, exist_ok=True)
-        files = {entry["name"]: entry for entry in bundle["files"]} | changes
+        absolute = {name: change for name, change in changes.items() if os.path.isabs(name)}
+        self._apply(
+            {entry["name"]: entry for entry in bundle["files"]},
+            {link["name"]: {"link": link["target"]} for link in bundle["links"]},
+            {name: change for name, change in changes.items() if name not in absolute},
+        )
+        if self.aliases:
+            self.aliases.make(self.folder)
+        self._apply({}, {}, absolute)
+        self._outside = [path for path in new if self._resolve(path) == path]
+        self._before = dict(self._entries())
+        return self._inside(self.folder / start)
+
+    def _is_unused(self, path: Path) -> bool:
+        is_made = self.aliases and path in self.aliases.folders and path != Path.home()
+        return not os.path.lexists(path) or bool(is_made and path.is_dir() and not os.listdir(path))
+
+    def _resolve(self, path: Path) -> Path:
+        return self.aliases.resolve(path) if self.aliases else path
+
+    def _apply(
+        self, files: dict[str, Any], links: dict[str, Any], changes: dict[str, dict[str, Any]]
+    ) -> None:
         for name, change in changes.items():
             if change.get("folder"):
                 with self._placing(name) as path:
                     path.mkdir(parents=True, exist_ok=True)
             elif not os.path.isabs(name) and self._place(name).is_dir():
                 shutil.rmtree(self._place(name))
-        transfer_each(self._unpack, [item for item in files.items() if "sha256" in item[1]])
+        transfer_each(
+            self._unpack, [item for item in (files | changes).items() if "sha256" in item[1]]
+        )
         # Last, so that nothing is unpacked through one.
-        links = {link["name"]: {"link": link["target"]} for link in bundle["links"]} | changes
-        for name, change in links.items():
+        for name, change in (links | changes).items():
             if "link" in change:
                 with self._placing(name) as path:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     if not (path.is_symlink() and os.readlink(path) == change["link"]):
                         path.symlink_to(change["link"])
-        self._before = dict(self._entries())
-        return self._inside(self.folder / start)
 
     def name_of(self, path: str | Path) -> str:
-        is_inside = Path(path).is_relative_to(self.root)
+        path = self._resolve(Path(path))
+        is_inside = path.is_relative_to(self.root)
         name = os.path.relpath(path, self.folder) if is_inside else str(path)
         return os.fsencode(name).decode(errors="backslashreplace")
 
@@ -101,7 +128,8 @@ class Workspace:
     def survey(self, also: Iterable[str] = ()) -> Survey:
         """`also` names paths outside the workspace that the step is known to have written."""
         now = dict(self._entries())
-        now.update(entry for path in also for entry in _tree(Path(path)))
+        others = (path for path in map(Path, also) if self._resolve(path) == path)
+        now.update(entry for path in others for entry in _tree(path))
         found = Survey({}, {}, [])
         for path in sorted({*now, *self._before}, key=self.name_of):
             name, before, entry = self.name_of(path), self._before.get(path), now.get(path)
@@ -123,6 +151,8 @@ class Workspace:
     def _entries(self) -> Iterator[tuple[Path, _Entry]]:
         for top in (self.root, *self._outside):
             for path, entry in _tree(top):
+                if self.aliases and path in self.aliases.targets:
+                    continue
                 # The next step's workspace lies elsewhere.
                 is_inside = entry.link and Path(entry.link).is_relative_to(self.root)
                 link = os.path.relpath(str(entry.link), path.parent) if is_inside else entry.link

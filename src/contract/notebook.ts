@@ -45,10 +45,27 @@ export const Compute = z.object({
         claim: Field,
         path: Field,
         readOnly: z.boolean().default(false),
-        subPath: Trimmed.optional()
+        subPath: Trimmed.optional(),
+        /** What the server's pod calls the volume. */
+        name: Trimmed.optional()
       })
     )
     .default([]),
+  /** The server's volumes that are no claims, such as NFS. Only planning sets it. */
+  serverVolumes: z
+    .array(
+      z.object({
+        name: z.string(),
+        path: z.string(),
+        readOnly: z.boolean(),
+        subPath: z.string().optional(),
+        /** As in a Kubernetes pod. */
+        source: Metadata
+      })
+    )
+    .optional(),
+  /** Empty folders that any user may write to. Only planning sets it. */
+  emptyFolders: z.array(z.string()).optional(),
   /** By resource. `cpu` and `memory` are limited to their requests unless set here, to '' for none. */
   limits: Pairs.optional(),
   /** The size of /dev/shm. */

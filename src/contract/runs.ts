@@ -107,6 +107,14 @@ export const CellPlace = z.object({
 });
 export type CellPlace = z.infer<typeof CellPlace>;
 
+export const OutsideFile = z.object({
+  /** As `include` takes it. */
+  name: z.string(),
+  /** Such a file is chosen by itself, never with the others. */
+  isCredential: z.boolean()
+});
+export type OutsideFile = z.infer<typeof OutsideFile>;
+
 export const RunDetail = RunSummary.extend({
   steps: z.array(StepDetail),
   /** The step that the compute, host, Python, failure, events and YAML are those of. */
@@ -131,6 +139,8 @@ export const RunDetail = RunSummary.extend({
   python: z.string().nullable(),
   store: z.string(),
   warnings: z.array(z.string()),
+  /** Files and folders that it opened, or tried to, beyond those that it was sent. */
+  outsideFiles: z.array(OutsideFile).optional(),
   failedAt: CellPlace.nullable(),
   traceback: z.string(),
   artifacts: z.array(Artifact),

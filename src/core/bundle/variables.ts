@@ -13,6 +13,9 @@ const DEEPEST = 8;
 export class Variables {
   private readonly values = new Map<string, Set<string>>();
 
+  /** `environment` gives the value of `$NAME`, as the analysis calls an environment variable. */
+  constructor(private readonly environment?: (name: string) => string | undefined) {}
+
   learn(bindings: Facts['bindings']): void {
     for (const { name, text } of bindings) {
       // As in `name += "x"`, which says nothing of where the text begins.
@@ -34,7 +37,7 @@ export class Variables {
       }
       const using = (value: string) => partial.replace(match[0], () => value);
       fill(using('*'), depth, isAnchored && match.index > 0);
-      for (const value of depth < DEEPEST ? (this.values.get(match[1]) ?? []) : []) {
+      for (const value of depth < DEEPEST ? this.valuesOf(match[1]) : []) {
         if (found.length >= MOST_SPELLINGS) {
           break;
         }
@@ -44,10 +47,20 @@ export class Variables {
     fill(text, 0, true);
     return found;
   }
+
+  private valuesOf(name: string): string[] {
+    const inherited = name.startsWith('$') && this.environment?.(name.slice(1));
+    return [...(inherited ? [inherited] : []), ...(this.values.get(name) ?? [])];
+  }
 }
 
 export function hasVariable(text: string): boolean {
   return text.includes('\0');
+}
+
+/** As a shell or `expandvars` reads `$DATA/x.csv`. */
+export function withEnvironment(text: string): string {
+  return text.replace(/^\$(?:(\w+)|\{(\w+)\})(?=\/|$)/, '\0$$$1$2\0');
 }
 
 export function fillVariable(text: string, name: string, value: string): string {

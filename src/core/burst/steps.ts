@@ -68,9 +68,12 @@ export function stepsAfter({ steps }: Pick<Plan, 'steps'>, step: Step): Step[] {
 }
 
 /** Why a step that is meant for home would not do the same work elsewhere. */
-export function tieToHome({ volumes, secrets }: Compute): string | null {
+export function tieToHome({ volumes, serverVolumes, secrets }: Compute): string | null {
   if (volumes.length) {
     return `it mounts the claim "${volumes[0].claim}", which only home has`;
+  }
+  if (serverVolumes?.length) {
+    return `it mounts the volume "${serverVolumes[0].name}", which only home has`;
   }
   return secrets.length ? `it uses the Secret "${secrets[0].name}", which only home has` : null;
 }

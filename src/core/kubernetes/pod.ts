@@ -5,7 +5,8 @@ export const MOUNTS = {
   top: '/slipway',
   runner: '/slipway/runner',
   scratch: '/slipway/scratch',
-  store: '/slipway/store'
+  store: '/slipway/store',
+  models: '/slipway/models'
 } as const;
 export const RUNNER_FILE = 'runner.pyz';
 export const CONTAINER = 'main';
@@ -38,6 +39,11 @@ export interface IMount {
   source: Omit<V1Volume, 'name'>;
   readOnly?: boolean;
   subPath?: string;
+  /**
+   * For its volume. Kubeflow refuses a pod that mounts something where a PodDefault does, unless
+   * the names are equal too. It also tells one empty folder from another.
+   */
+  name?: string;
 }
 
 /** A pod that runs the runner's zipapp with these arguments. */
@@ -53,7 +59,14 @@ export function runnerPod(
   const runner = { path: MOUNTS.runner, source: { configMap: { name: setting.runnerConfigMap } } };
   const mounts: IMount[] = [runner, ...extraMounts];
   // A pod that names one claim in two volumes never starts, so equal sources share a volume.
-  const sources = [...new Set(mounts.map(mount => JSON.stringify(mount.source)))];
+  const keyOf = ({ source, name }: IMount) => JSON.stringify([source, source.emptyDir && name]);
+  const volumes = new Map(
+    [...new Set(mounts.map(keyOf))].map((key, index) => {
+      const sharing = mounts.filter(mount => keyOf(mount) === key);
+      const wanted = sharing.find(({ name }) => name && !/^volume-\d+$/.test(name))?.name;
+      return [key, { name: wanted ?? `volume-${index}`, ...sharing[0].source }];
+    })
+  );
   // Istio's sidecar never exits, so a pod with one never ends.
   const noSidecar = { 'sidecar.istio.io/inject': 'false' };
   return {
@@ -69,18 +82,15 @@ export function runnerPod(
           image: setting.image,
           command: ['python3', `${MOUNTS.runner}/${RUNNER_FILE}`],
           ...container,
-          volumeMounts: mounts.map(({ path, source, readOnly, subPath }) => ({
-            name: `volume-${sources.indexOf(JSON.stringify(source))}`,
-            mountPath: path,
-            ...(readOnly && { readOnly }),
-            ...(subPath && { subPath })
+          volumeMounts: mounts.map(mount => ({
+            name: volumes.get(keyOf(mount))!.name,
+            mountPath: mount.path,
+            ...(mount.readOnly && { readOnly: true }),
+            ...(mount.subPath && { subPath: mount.subPath })
           }))
         }
       ],
-      volumes: sources.map((source, index) => ({
-        name: `volume-${index}`,
-        ...(JSON.parse(source) as IMount['source'])
-      }))
+      volumes: structuredClone([...volumes.values()])
     }
   };
 }

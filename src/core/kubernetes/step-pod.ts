@@ -16,6 +16,10 @@ import {
 /** Time for a cancelled or evicted runner to store its files. */
 const GRACE_SECONDS = 300;
 export const DEFAULT_GPU_RESOURCE = 'nvidia.com/gpu';
+const MODEL_FOLDERS = [
+  { name: 'HF_HOME', value: `${MOUNTS.models}/huggingface` },
+  { name: 'TORCH_HOME', value: `${MOUNTS.models}/torch` }
+];
 
 /** How a pod reaches the store: the runner's settings, some of them from Secrets. */
 export interface IStoreAccess {
@@ -74,11 +78,14 @@ export function stepPod(
 }
 
 /** A Secret's key beats a plain value of the same name, which is there for local runs. */
-function variables({ env, secrets }: Compute): V1EnvVar[] {
+function variables({ env, secrets, modelCache }: Compute): V1EnvVar[] {
   const fromSecrets = secrets.flatMap(({ name, key, variable }) =>
     key ? { name: variable || key, valueFrom: { secretKeyRef: { name, key } } } : []
   );
-  const plain = env
+  const caches = modelCache
+    ? MODEL_FOLDERS.filter(({ name }) => !env.some(own => own.name === name))
+    : [];
+  const plain = [...caches, ...env]
     .filter(({ name }) => !fromSecrets.some(secret => secret.name === name))
     .map(({ name, value }) => ({ name, value: literally(value) }));
   return [...plain, ...fromSecrets];
@@ -129,10 +136,13 @@ function mounts(compute: Compute, store: IStoreAccess): IMount[] {
         readOnly: true,
         source: { secret: { secretName: name } }
       })),
-    ...compute.volumes.map(({ claim, path, readOnly, subPath }) => ({
+    ...compute.volumes.map(({ claim, path, readOnly, subPath, name }) => ({
       ...claimMount(claim, path, readOnly),
-      subPath
-    }))
+      subPath,
+      name
+    })),
+    ...(compute.serverVolumes ?? []),
+    ...(compute.modelCache ? [claimMount(compute.modelCache, MOUNTS.models)] : [])
   ];
   // The default /dev/shm is 64 MB, too small for data-loading workers.
   const emptyDir = {
@@ -147,6 +157,9 @@ function mounts(compute: Compute, store: IStoreAccess): IMount[] {
     },
     ...(chosen.some(mount => mount.path === sharedMemory.path) ? [] : [sharedMemory]),
     ...(store.claim ? [claimMount(store.claim, MOUNTS.store)] : []),
+    ...(compute.emptyFolders ?? [])
+      .filter(path => !chosen.some(mount => `${path}/`.startsWith(`${mount.path}/`)))
+      .map((path, at) => ({ path, name: `folder-${at}`, source: { emptyDir: {} } })),
     ...chosen
   ];
 }

@@ -1,4 +1,10 @@
-import type { V1Affinity, V1Container, V1PodTemplateSpec } from '@kubernetes/client-node';
+import type {
+  V1Affinity,
+  V1Container,
+  V1PodTemplateSpec,
+  V1Volume,
+  V1VolumeMount
+} from '@kubernetes/client-node';
 import { LABELS } from '../kubernetes/names';
 import { MOUNTS } from '../kubernetes/pod';
 import { isInert } from './escape';
@@ -46,6 +52,7 @@ export function obstacleIn(pod: V1PodTemplateSpec, version: PipelinesVersion): s
     [special.length > 1, `limits for both ${special.slice(0, 2).join(' and ')}`],
     [affinity?.podAffinity ?? affinity?.podAntiAffinity, 'a pod affinity'],
     [affinity?.nodeAffinity && !isSince(version, 14), 'a node affinity'],
+    [volumeMounts.some(mount => !isOfKnownKind(sourceOf(mount.name), mount)), 'such a volume'],
     [claims.some(({ readOnly }) => readOnly), 'a read-only volume'],
     [claims.some(({ subPath }) => subPath) && !isSince(version, 16), "a volume's sub-path"],
     [new Set(names).size < names.length, 'one volume in two places'],
@@ -58,6 +65,12 @@ export function obstacleIn(pod: V1PodTemplateSpec, version: PipelinesVersion): s
     ]
   ];
   return obstacles.find(([isThere]) => isThere)?.[1] ?? null;
+}
+
+function isOfKnownKind(volume: V1Volume, { subPath }: V1VolumeMount): boolean {
+  const { persistentVolumeClaim, secret, emptyDir, configMap } = volume;
+  const isWholeMap = configMap && !configMap.items && !subPath;
+  return Boolean(persistentVolumeClaim ?? secret ?? emptyDir ?? isWholeMap);
 }
 
 /** For a pod with no obstacle. The arguments are left to the caller. */

@@ -56,6 +56,7 @@ export function computeProblems(compute: Compute): ComputeProblems {
     scratch: compute.scratch && sizeProblem('Scratch space', compute.scratch),
     queue: compute.queue && labelNameProblem('queue', compute.queue),
     priority: compute.priority && labelNameProblem('priority class', compute.priority),
+    modelCache: compute.modelCache && nameProblem('volume claim', compute.modelCache),
     podDefaults: first((compute.podDefaults ?? []).map(name => nameProblem('PodDefault', name))),
     pullSecrets: first((compute.pullSecrets ?? []).map(name => nameProblem('pull secret', name)))
   };
@@ -261,7 +262,16 @@ function first(problems: (string | undefined)[]): string | undefined {
 
 /** Without all that names something of one cluster's: another has not got it, or cannot run it. */
 export function withoutPlace(compute: Compute): Compute {
-  const dropped = ['queue', 'priority', 'podDefaults', 'pullSecrets', 'nodeSelector', 'affinity'];
+  const dropped = [
+    'queue',
+    'priority',
+    'podDefaults',
+    'pullSecrets',
+    'nodeSelector',
+    'affinity',
+    'modelCache',
+    'serverVolumes'
+  ];
   const kept = Object.entries(compute).filter(([field]) => !dropped.includes(field));
   return { ...(Object.fromEntries(kept) as Compute), image: '', secrets: [], volumes: [] };
 }

@@ -15,7 +15,7 @@ export interface IScheduled {
   steps: Pick<Step, 'cells' | 'compute'>[];
   parameters: Parameter[];
   values: Record<string, string>;
-  collected: { files: { name: string; size: number }[]; outside: { name: string }[] };
+  collected: { files: { name: string; size: number }[]; outside: { name: string; way?: string }[] };
 }
 
 /** What every run of a schedule has in common, and what each one finds anew. */
@@ -25,10 +25,14 @@ export function scheduleInputs(scheduled: IScheduled): ScheduleInputs {
   const computes = steps.map(step => step.compute);
   const images = [...new Set(computes.flatMap(({ image }) => image || []))];
   const isPinned = (image: string) => image.includes('@sha256:');
-  const volumes = computes.flatMap(compute => compute.volumes);
+  const volumes = computes.flatMap(({ volumes: claims, serverVolumes = [] }) => [
+    ...claims,
+    ...serverVolumes.map(({ name, path }) => ({ claim: name, path }))
+  ]);
   const secrets = computes.flatMap(compute => compute.secrets);
   const mounts = [...volumes, ...secrets].flatMap(({ path }) => path.replace(/\/$/, '') || []);
   const paths = collected.outside
+    .filter(({ way }) => way !== 'bundled')
     .map(({ name }) => name)
     .filter(name => !mounts.some(mount => `${name}/`.startsWith(`${mount}/`)));
   const files = [...collected.files].sort((a, b) => b.size - a.size);

@@ -1,13 +1,19 @@
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import type { Facts } from '../../contract/facts';
 import type { Bundle, HeldFile } from '../../contract/plan';
 import { isInside } from '../io/files';
+import { Detours, type ISurroundings, type IVolumeUse } from './detours';
 import { statOrNull } from './disk';
-import { OutsidePaths } from './outside';
+import { absentInputs } from './inputs';
+import { type IOutsidePath, OutsidePaths } from './outside';
 import { expand } from './patterns';
+import { expandHome, isAbsolute } from './places';
 import { type ICode, Search } from './search';
 import { type IPickedFile, Selection } from './selection';
+
+const MOST_BYTES_WITH_COPIES = 100e9;
 
 /** Code that runs in one working folder. */
 export interface IProgram extends ICode {
@@ -24,6 +30,8 @@ export interface ICollectRequest {
   importPaths: string[];
   include: string[];
   exclude: string[];
+  /** Without them, the steps run on this machine. */
+  around?: ISurroundings;
 }
 
 export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
@@ -31,37 +39,83 @@ export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
   held: HeldFile[];
   /** What was learned of each cell, and of each module, script and notebook that was opened. */
   facts: { file: string; facts: Facts[] }[];
-  /** Absolute paths in the code. `isInput`: one exists here and is not plainly an output. */
-  outside: { name: string; isInput: boolean }[];
+  outside: IOutsidePath[];
+  /** What is left on volumes. */
+  mounted: IVolumeUse[];
+  /** Paths that the code plainly reads, and that are neither there nor written by it. */
+  absent: string[];
 }
 
 /** Find the local modules and data files that the programs use, and those that they use. */
 export async function collectFiles(request: ICollectRequest): Promise<ICollected> {
   const { document, root, programs, importPaths, include } = request;
   const home = path.dirname(document);
-  const chosen = include.map(name => path.resolve(home, name));
+  const around = request.around ?? onThisMachine();
+  const chosen = include.map(name => path.resolve(home, expandHome(name, around.userHome)));
   const absent = include.find((name, at) => !name.includes('*') && !statOrNull(chosen[at]));
   if (absent !== undefined) {
     throw new SlipwayError(
       'invalid',
-      `${absent} is chosen for the bundle but does not exist beside the notebook; correct its name, or stop including it.`
+      `${absent} is chosen for the bundle but does not exist${isAbsolute(absent) ? '' : ' beside the notebook'}; correct its name, or stop including it.`
     );
   }
-  const selection = new Selection(home, root, chosen, request.exclude);
-  const outside = new OutsidePaths();
+  const detours = new Detours(around, { folder: home, root, importPaths, chosen });
+  const selection = new Selection(home, around.isRemote ? '/' : root, chosen, request.exclude, {
+    divert: (file, status, real) => detours.takes(file, status, real),
+    ...(around.copies.length && { mostBytes: MOST_BYTES_WITH_COPIES })
+  });
+  const outside = new OutsidePaths(home, detours);
+  const unfound = new Set<string>();
   const facts = programs.map(program => ({ file: document, facts: program.facts }));
   // All needs come first, so that no program holds back what another declares.
   const needed = await Promise.all(programs.map(program => insistOnNeeds(selection, program)));
   for (const [at, program] of programs.entries()) {
     selection.reach(program.folder);
     await selection.addEmpty(program.folder);
-    const included = at === 0 ? chosen.map(file => path.relative(program.folder, file) || '.') : [];
-    await new Search(program, { document, root, importPaths, selection, outside, facts }).run(
-      included,
-      needed[at]
+    const included = include.map((name, which) =>
+      isAbsolute(name) ? name : path.relative(program.folder, chosen[which]) || '.'
     );
+    const bundle = { document, root, importPaths, selection, detours, outside, facts };
+    const search = new Search(program, bundle);
+    await search.run(at === 0 ? included : [], needed[at]);
+    absentInputs(
+      program.facts,
+      facts.flatMap(file => file.facts),
+      { variables: search.variables, folders: search.workingFolders(), userHome: around.userHome }
+    ).forEach(name => unfound.add(name));
   }
-  return { ...describe(selection, home), facts, outside: outside.list() };
+  const described = describe(selection, detours, home);
+  return {
+    ...described,
+    held: heldAsNamed(described.held, outside.list(), home),
+    facts,
+    outside: outside.list(),
+    mounted: [...detours.uses.values()],
+    absent: [...unfound]
+  };
+}
+
+/** One that the code names by an absolute path goes by that. */
+function heldAsNamed(held: HeldFile[], outside: IOutsidePath[], home: string): HeldFile[] {
+  const names = new Map(outside.map(({ file, name }) => [path.relative(home, file), name]));
+  return [
+    ...held.map(file => ({ ...file, name: names.get(file.name) ?? file.name })),
+    ...outside.flatMap(({ name, way }) =>
+      way === 'credential' ? { name, reason: 'secret' as const } : []
+    )
+  ];
+}
+
+function onThisMachine(): ISurroundings {
+  return {
+    isRemote: false,
+    userHome: homedir(),
+    pathIn: () => undefined,
+    volumes: [],
+    copies: [],
+    mountsLarge: false,
+    imageTime: null
+  };
 }
 
 /** Returns the paths that they stand for. Only a file's own name lets credentials through. */
@@ -76,20 +130,31 @@ async function insistOnNeeds(selection: Selection, { folder, needs }: IProgram):
   return (await Promise.all(found)).flat();
 }
 
-function describe(selection: Selection, home: string): Omit<ICollected, 'outside' | 'facts'> {
-  const { files, folders, links, held } = selection;
-  const filled = new Set([...files.keys()].map(file => path.dirname(file)));
+function describe(
+  selection: Selection,
+  detours: Detours,
+  home: string
+): Pick<ICollected, 'folder' | 'files' | 'emptyFolders' | 'links' | 'held'> {
+  // What lies behind a link is reached through it.
+  const isOwn = (file: string) => detours.links.size === 0 || !detours.isLinked(file);
+  const files = [...selection.files.values()].filter(file => isOwn(file.path));
+  const folders = [...selection.folders].filter(isOwn);
+  const links = new Map(
+    [...selection.links, ...detours.links].filter(([file]) => isOwn(path.dirname(file)))
+  );
+  const held = [...selection.held.values()].filter(({ name }) => isOwn(path.resolve(home, name)));
+  const filled = new Set(files.map(file => path.dirname(file.path)));
   [...filled, ...folders, ...links.keys()].forEach(file => selection.reach(file));
   const name = (file: string) => selection.nameOf(file);
   const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
   return {
     folder: path.relative(path.dirname(selection.top), home),
-    files: [...files.values()].sort(byName),
-    emptyFolders: [...folders]
+    files: files.sort(byName),
+    emptyFolders: folders
       .filter(folder => !filled.has(folder) && !isInside(folder, home))
       .map(name)
       .sort(),
     links: [...links].map(([file, target]) => ({ name: name(file), target })).sort(byName),
-    held: [...held.values()].sort(byName)
+    held: held.sort(byName)
   };
 }

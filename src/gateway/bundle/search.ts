@@ -2,13 +2,15 @@ import path from 'node:path';
 import type { Facts } from '../../contract/facts';
 import { impliedMentions } from '../../core/bundle/implied';
 import { candidatePaths, type Mention, wordsIn } from '../../core/bundle/mentions';
-import { fillVariable, hasVariable, Variables } from '../../core/bundle/variables';
+import { fillVariable, hasVariable, Variables, withEnvironment } from '../../core/bundle/variables';
 import { isInside } from '../io/files';
+import type { Detours } from './detours';
 import { statOrNull } from './disk';
 import { Listings, type Probe, probeFor } from './listings';
 import type { OutsidePaths } from './outside';
+import { isAbsolute, plainPart } from './places';
 import type { Selection } from './selection';
-import { readSource } from './sources';
+import { readInPlace, readSource } from './sources';
 import { type Import, Taker } from './taker';
 
 /** Stands for `__file__`, since such a path starts from its module and from nowhere else. */
@@ -28,6 +30,7 @@ interface IBundle {
   root: string;
   importPaths: string[];
   selection: Selection;
+  detours: Detours;
   outside: OutsidePaths;
   facts: { file: string; facts: Facts[] }[];
 }
@@ -39,9 +42,9 @@ interface IWritten extends Mention {
 
 /** Follows code to the files that it names, and those to more, until nothing new turns up. */
 export class Search {
+  readonly variables: Variables;
   private readonly taker: Taker;
   private readonly listings = new Listings();
-  private readonly variables = new Variables();
   private readonly moduleFolders: string[] = [];
   private readonly unspelled = new Map<string, IWritten>();
   private readonly noted = new Set<string>();
@@ -61,15 +64,26 @@ export class Search {
     private readonly code: ICode,
     private readonly bundle: IBundle
   ) {
-    this.taker = new Taker(code.folder, bundle.root, bundle.selection, this.listings);
+    this.taker = new Taker(
+      code.folder,
+      bundle.root,
+      bundle.selection,
+      this.listings,
+      bundle.detours
+    );
+    this.variables = new Variables(name => bundle.detours.around.pathIn(name));
     this.opened.add(bundle.document);
   }
 
-  /** `included` holds relative names and patterns, and `needed` absolute paths. */
+  /** `included` holds names and patterns, and `needed` absolute paths. */
   async run(included: string[], needed: string[]): Promise<void> {
     const { folder, facts, texts } = this.code;
     for (const text of included) {
-      await this.taker.take(folder, { text, use: 'listed' });
+      if (isAbsolute(text)) {
+        this.bundle.outside.note({ text, use: 'listed' }, true);
+      } else {
+        await this.taker.take(folder, { text, use: 'listed' });
+      }
     }
     for (const file of needed) {
       await this.taker.takePath(file, folder, { isListed: true, isSure: true, isPattern: false });
@@ -78,6 +92,7 @@ export class Search {
     await this.learn(facts, folder);
     do {
       await this.spell();
+      await this.takeOutside();
       for (const base of this.taker.bases) {
         await this.searchFrom(base);
       }
@@ -88,6 +103,10 @@ export class Search {
         }
       }
     } while (await this.openNamedFiles());
+  }
+
+  workingFolders(): string[] {
+    return [...this.taker.entered, ...this.taker.bases, ...this.taker.mountedBases];
   }
 
   /** `from` is the folder of the file that the facts are about. */
@@ -109,7 +128,24 @@ export class Search {
     }
   }
 
-  private write({ text, use }: Mention, from: string): void {
+  private async takeOutside(): Promise<void> {
+    const { taker } = this;
+    const { bundled, mounted, entered } = await this.bundle.outside.settle();
+    for (const { text, use } of bundled) {
+      await taker.take(this.code.folder, { text: relativeTo(this.code.folder, text), use });
+    }
+    entered.forEach(folder => taker.bases.add(folder));
+    mounted.forEach(file => taker.readInPlace(file));
+    for (const base of taker.mountedBases) {
+      const listing = this.listings.of(base);
+      this.imports.forEach(
+        found => listing.mayHold(found.probe) && taker.readModuleInPlace(base, found)
+      );
+    }
+  }
+
+  private write({ text: spelled, use }: Mention, from: string): void {
+    const text = withEnvironment(spelled);
     this.unspelled.set(`${from}\0${use}\0${text}`, { text, use, from });
   }
 
@@ -133,7 +169,7 @@ export class Search {
     for (const mention of candidatePaths(module ? { ...spelling, text: `.${rest}` } : spelling)) {
       if (module) {
         await this.taker.take(this.moduleFolders[Number(module)] ?? from, mention, true);
-      } else if (/^(\/|~\/)/.test(mention.text)) {
+      } else if (isAbsolute(mention.text) && (mention.text !== '~' || mention.use !== 'named')) {
         this.bundle.outside.note(mention);
       } else {
         const probe = probeFor(mention.text);
@@ -190,17 +226,20 @@ export class Search {
   private async openNamedFiles(): Promise<boolean> {
     let hasNews = false;
     for (const file of this.taker.named) {
-      const picked = this.bundle.selection.files.get(file);
-      if (!picked || this.opened.has(file)) {
+      if (this.opened.has(file)) {
         continue;
       }
       this.opened.add(file);
-      const { code, text } = await readSource(picked);
-      const from = path.dirname(file);
+      const picked = this.bundle.selection.files.get(file);
+      const { code, text } = await (picked ? readSource(picked) : readInPlace(file));
+      // What code on a volume has beside it is there too.
+      const from = picked ? path.dirname(file) : this.code.folder;
       wordsIn(text ?? '').forEach(mention => this.write(mention, from));
       if (code) {
         // A script's own folder is on its import path.
-        if (!statOrNull(path.join(from, '__init__.py'))) {
+        if (!picked) {
+          this.taker.readInPlace(path.dirname(file));
+        } else if (!statOrNull(path.join(from, '__init__.py'))) {
           this.taker.bases.add(from);
         }
         const facts = await this.code.analyse(code);
@@ -211,4 +250,10 @@ export class Search {
     }
     return hasNews;
   }
+}
+
+/** A pattern's computed part stays as it is. */
+function relativeTo(folder: string, text: string): string {
+  const computed = /[^/]*\*.*/s.exec(text)?.[0] ?? '';
+  return path.join(path.relative(folder, plainPart(text)), computed);
 }

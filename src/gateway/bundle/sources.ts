@@ -1,7 +1,9 @@
 import { readFile } from 'node:fs/promises';
+import { hasSecretName } from '../../core/bundle/secrets';
 import { readNotebook } from '../../core/notebook/read';
 import { runnableCells } from '../../core/plan/steps';
 import { decodeText } from '../io/files';
+import { statOrNull } from './disk';
 import type { IPickedFile } from './selection';
 
 const LARGEST_MODULE_BYTES = 1 << 20;
@@ -12,7 +14,7 @@ const NAMES_OTHER_FILES = /(\.(ya?ml|json|toml|ini|cfg|conf|sh|txt)|\/[Mm]akefil
 export async function readSource({
   path,
   size
-}: IPickedFile): Promise<{ code?: string[]; text?: string }> {
+}: Pick<IPickedFile, 'path' | 'size'>): Promise<{ code?: string[]; text?: string }> {
   const read = async () => decodeText(await readFile(path));
   if (path.endsWith('.ipynb')) {
     return { code: cellsOf(await read()) };
@@ -21,6 +23,14 @@ export async function readSource({
     return size <= LARGEST_MODULE_BYTES ? { code: [await read()] } : {};
   }
   return NAMES_OTHER_FILES.test(path) && size <= LARGEST_TEXT_BYTES ? { text: await read() } : {};
+}
+
+/** Of a file that is mounted rather than bundled. One that cannot be read says nothing. */
+export async function readInPlace(path: string): ReturnType<typeof readSource> {
+  const size = statOrNull(path)?.size;
+  return size === undefined || hasSecretName(path)
+    ? {}
+    : readSource({ path, size }).catch(() => ({}));
 }
 
 function cellsOf(text: string): string[] {

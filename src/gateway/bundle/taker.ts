@@ -3,9 +3,11 @@ import type { Facts } from '../../contract/facts';
 import { companionsOf } from '../../core/bundle/implied';
 import type { Mention } from '../../core/bundle/mentions';
 import { isInside } from '../io/files';
+import type { Detours } from './detours';
 import { statOrNull } from './disk';
 import { type Listings, probeFor } from './listings';
 import { expand, WILDCARD } from './patterns';
+import { plainPart } from './places';
 import type { Selection } from './selection';
 
 const PROJECT_MARKS = ['.git', 'pyproject.toml', 'setup.py', 'setup.cfg', '.here'];
@@ -21,15 +23,21 @@ export class Taker {
   readonly entered: Set<string>;
   /** Files that were named one by one, and so may name others. */
   readonly named = new Set<string>();
+  /** Folders on volumes that imports may come from. */
+  readonly mountedBases = new Set<string>();
   private readonly tried = new Set<string>();
+  /** The folder that files may be bundled from. */
+  private readonly reach: string;
   private project?: string;
 
   constructor(
     private readonly folder: string,
     private readonly root: string,
     private readonly selection: Selection,
-    private readonly listings: Listings
+    private readonly listings: Listings,
+    private readonly detours: Detours
   ) {
+    this.reach = detours.around.isRemote ? '/' : root;
     this.bases = new Set([folder]);
     this.entered = new Set([folder]);
   }
@@ -50,8 +58,11 @@ export class Taker {
     if (first !== text && !WILDCARD.test(first) && !statOrNull(path.join(base, first))) {
       return;
     }
-    await this.selection.addEmpty(path.dirname(literal.replace(/\*.*/s, '*')));
-    if (use === 'written') {
+    const parent = path.dirname(literal.replace(/\*.*/s, '*'));
+    if (!this.detours.takesFolder(parent)) {
+      await this.selection.addEmpty(parent);
+    }
+    if (use === 'written' || (text.includes('*') && this.isLeftInPlace(plainPart(literal)))) {
       return;
     }
     const isPattern = text.includes('*') || (use === 'listed' && !statOrNull(literal));
@@ -78,8 +89,12 @@ export class Taker {
       if (!isAbove || how.isListed) {
         await this.selection.add(file);
       }
-      if (!how.isPattern && (how.isSure || !isAbove) && isInside(this.root, file)) {
-        this.bases.add(file);
+      if (!how.isPattern && (how.isSure || !isAbove)) {
+        if (this.detours.isLinked(file)) {
+          this.readInPlace(file);
+        } else if (isInside(this.reach, file)) {
+          this.bases.add(file);
+        }
       }
     }
   }
@@ -115,6 +130,34 @@ export class Taker {
     }
   }
 
+  /** Note the code that a mounted file or folder may hold. */
+  readInPlace(file: string): void {
+    const status = statOrNull(file);
+    if (status?.isFile()) {
+      this.named.add(file);
+    } else if (status?.isDirectory()) {
+      this.mountedBases.add(file);
+    }
+  }
+
+  /** Find a module in such a folder, for the imports and paths in it. */
+  readModuleInPlace(base: string, { module, names }: Import): void {
+    const parts = module.split('.');
+    const stems = [
+      ...parts.map((_, at) => path.join(base, ...parts.slice(0, at + 1))),
+      ...names.map(name => path.join(base, ...parts, name))
+    ];
+    stems
+      .flatMap(stem => [`${stem}.py`, path.join(stem, '__init__.py')])
+      .forEach(file => this.readInPlace(file));
+  }
+
+  /** Many small files that match a pattern count as their folder does. */
+  private isLeftInPlace(folder: string): boolean {
+    const status = isInside(folder, this.folder) ? null : statOrNull(folder);
+    return Boolean(status && this.detours.takes(folder, status) && this.detours.isLinked(folder));
+  }
+
   /** Empty where there is none. */
   private findProject(): string {
     for (
@@ -143,7 +186,7 @@ export class Taker {
     for (const part of [file, ...companionsOf(file)]) {
       await this.selection.add(part);
     }
-    if (isNamed && this.selection.files.has(file)) {
+    if (isNamed && (this.selection.files.has(file) || this.detours.isLinked(file))) {
       this.named.add(file);
     }
   }

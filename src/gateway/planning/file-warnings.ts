@@ -1,29 +1,49 @@
+import type { DataPath, DataPreview } from '../../contract/data';
 import type { Warning } from '../../contract/outline';
+import { describeOffer } from '../../core/data/copies';
 import { listed } from '../../core/format';
 import type { ICollected } from '../bundle/collect';
+import { isAbsolute } from '../bundle/places';
 
-export function fileWarnings(
-  held: ICollected['held'],
-  outside: ICollected['outside'],
-  unusedMounts: boolean
-): Warning[] {
+const CHOOSE = 'tick it under Files in the Pipeline panel, or pass --include';
+
+function about(names: string[], say: (list: string) => string): Warning[] {
+  return names.length ? [{ message: say(listed(names)) }] : [];
+}
+
+export function heldWarnings(held: ICollected['held']): Warning[] {
   const named = (reason: string) =>
     held.filter(file => file.reason === reason).map(file => file.name);
-  const choose = 'tick it under Files in the Pipeline panel, or pass --include';
-  const about = (names: string[], say: (list: string) => string) =>
-    names.length ? [{ message: say(listed(names)) }] : [];
   return [
-    ...about(named('secret'), list => `Held back as credentials: ${list}. To send one, ${choose}.`),
+    ...about(named('secret'), list => `Held back as credentials: ${list}. To send one, ${CHOOSE}.`),
     ...about(
       named('ignored'),
-      list => `Held back by ignore rules: ${list}. To send one, ${choose}.`
+      list => `Held back by ignore rules: ${list}. To send one, ${CHOOSE}.`
+    )
+  ];
+}
+
+/** A relative path that is absent is only listed: it is too often one that the code downloads. */
+export function dataWarnings({ paths, offers }: DataPreview): Warning[] {
+  const missing = (why: DataPath['why']) => paths.filter(entry => entry.why === why);
+  const names = (entries: DataPath[]) => entries.map(({ name }) => name);
+  const isOffered = ({ volume }: DataPath) => offers.some(offer => offer.volume === volume);
+  return [
+    ...about(
+      names(missing('absent')).filter(isAbsolute),
+      list =>
+        `Read by the code, but not found here: ${list}. Correct the path, unless the image or the code provides it.`
     ),
     ...about(
-      outside.filter(entry => entry.isInput).map(entry => entry.name),
-      list =>
-        `Absolute paths are not bundled: ${list}. Use a path relative to the notebook, or mount a volume there.`
+      names(missing('unchosen')),
+      list => `Too much to bundle unasked: ${list}. To send one, ${CHOOSE}.`
     ),
-    ...(unusedMounts ? [{ message: 'Secrets and volumes are not available to a local run.' }] : [])
+    ...about(
+      names(missing('unmountable').filter(entry => !isOffered(entry))),
+      list =>
+        `On a volume that cannot be mounted where it runs: ${list}. What it writes there is kept among the run's files instead.`
+    ),
+    ...offers.flatMap(offer => (offer.why === 'one-node' ? [] : { message: describeOffer(offer) }))
   ];
 }
 

@@ -9,7 +9,7 @@ import { isInside } from '../io/files';
 import { artifactsOf } from './artifacts';
 import { findStep } from './journal';
 import type { IRunStatus, StoredRun } from './stored-run';
-import { unbundledFile } from './unbundled';
+import { outsideFiles, unbundledFile } from './unbundled';
 
 /** The step that there is most to say about. */
 export function stepInFocus({ summary: { steps } }: IRunStatus): number {
@@ -29,6 +29,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
   const unsent = failure ? unbundledFile(failure, summary.source) : null;
   const isOpen = current && !end && !result?.reusedFrom;
   const { compute, training } = launch?.burst ?? run.plan.steps[focus];
+  const outside = isActive(summary.state) ? [] : await outsideFiles(run, records);
   const placement = RunDetail.shape.placement.parse(launch?.burst);
   return {
     ...summary,
@@ -47,6 +48,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
     python: start?.python ?? null,
     store: run.store.uri,
     warnings: [...(unsent ? [unsent] : []), ...run.plan.warnings],
+    ...(outside.length && { outsideFiles: outside }),
     failedAt: failure ? await failedCell(run, failure) : null,
     traceback:
       failure?.kind === 'exception' ? failure.traceback.join('\n') : (end?.lastOutput ?? ''),

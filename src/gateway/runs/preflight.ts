@@ -3,6 +3,7 @@ import { SlipwayError } from '../../contract/errors';
 import type { Plan, Step } from '../../contract/plan';
 import type { EngineChoice } from '../../contract/runs';
 import type { Preflight, Room } from '../../contract/training';
+import { withOffer } from '../../core/data/copies';
 import { toYaml } from '../../core/kubernetes/yaml';
 import { checkSteps } from '../../core/plan/compute';
 import { hourlyCost } from '../../core/training/members';
@@ -49,7 +50,8 @@ export async function checkLaunches(
           return { room: null, notes: [], refusal: error };
         }
       );
-    const named = refusal && new SlipwayError(refusal.code, about(refusal.message));
+    const named =
+      refusal && new SlipwayError(refusal.code, about(withOffer(refusal.message, step.data)));
     const told = { notes: notes.map(about), forecast: forecast && about(forecast) };
     return [key, { room, ...told, refusal: named }] as const;
   });

@@ -1,4 +1,4 @@
-import React, { useState } from 'react';
+import React, { type ReactNode, useState } from 'react';
 import type { Preview } from '../../contract/plan';
 import { formatBytes } from '../../core/format';
 import { Button, Empty, Section, TextInput } from '../common/controls';
@@ -10,9 +10,15 @@ interface IFilesProps {
   files: Preview['files'];
   include: string[];
   onChange(include: string[]): void;
+  /** What else the summary is to say. */
+  remarks?: string[];
+  /** Names of files and folders that `children` show. */
+  shownElsewhere?: string[];
+  children?: ReactNode;
 }
 
-export function FilesSection({ files, include, onChange }: IFilesProps) {
+export function FilesSection(props: IFilesProps) {
+  const { files, include, onChange, remarks = [], shownElsewhere = [], children } = props;
   const trans = useTrans();
   const [extra, setExtra] = useState('');
   const reasons = { secret: trans.__('credentials'), ignored: trans.__('ignored') };
@@ -25,19 +31,17 @@ export function FilesSection({ files, include, onChange }: IFilesProps) {
   const choose = (name: string, chosen: boolean) =>
     onChange([...include.filter(other => other !== name), ...(chosen ? [name] : [])]);
   const unlisted = files.count - files.largest.length;
+  const bundled = trans._n('%1 file, %2', '%1 files, %2', files.count, formatBytes(files.bytes));
   return (
     <Section
       title={trans.__('Files')}
-      summary={
-        files.count
-          ? trans._n('%1 file, %2', '%1 files, %2', files.count, formatBytes(files.bytes))
-          : trans.__('None')
-      }
+      summary={[...(files.count ? [bundled] : []), ...remarks].join(', ') || trans.__('None')}
       open
     >
-      {files.count === 0 && notes.size === 0 && (
+      {files.count === 0 && notes.size === 0 && !children && (
         <Empty>{trans.__('The notebook names no local module or data file.')}</Empty>
       )}
+      {children}
       <ul className="jp-slipway-Files">
         {[...notes.keys()].sort().map(name => (
           <li key={`choice ${name}`}>
@@ -53,7 +57,7 @@ export function FilesSection({ files, include, onChange }: IFilesProps) {
           </li>
         ))}
         {files.largest
-          .filter(({ name }) => !notes.has(name))
+          .filter(({ name }) => !notes.has(name) && !shownElsewhere.includes(name))
           .map(({ name, size }) => (
             <li key={name}>
               <span title={name}>{name}</span>

@@ -3,6 +3,7 @@ import type { CellPlace, RunDetail } from '../../contract/runs';
 import { isPipelineFile } from '../../core/elyra/file';
 import { Button, Notice } from '../common/controls';
 import { useWorkbench } from '../common/view';
+import { OutsideFiles } from '../data/outside-files';
 import { revealCell } from '../pipeline/document';
 import { isResumable } from '../runs/resumable';
 import { CommandIDs } from '../shell/ids';
@@ -60,6 +61,7 @@ export function Outcome({ run, failedAt, traceback }: IOutcomeProps) {
           {warning}
         </Notice>
       ))}
+      <OutsideFiles run={run} />
     </>
   );
 }

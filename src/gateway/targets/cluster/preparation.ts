@@ -48,7 +48,9 @@ export async function prepare(
   requireReachableEndpoint(access);
   const mounted = [
     ...compute.volumes,
-    ...(access.claim ? [{ claim: access.claim, readOnly: false }] : [])
+    ...[access.claim, compute.modelCache].flatMap(claim =>
+      claim ? { claim, readOnly: false } : []
+    )
   ];
   const names = [...new Set(mounted.map(({ claim }) => claim))];
   const claims = await Promise.all(names.map(name => requireClaim(namespace.client, name)));

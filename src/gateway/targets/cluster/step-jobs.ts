@@ -4,6 +4,8 @@ import { SlipwayError } from '../../../contract/errors';
 import type { RunEvent } from '../../../contract/records';
 import { jobName } from '../../../core/kubernetes/names';
 import type { IScalable } from '../../../core/room/demand';
+import { withOffer } from '../../../core/data/copies';
+import { NO_NODE } from '../../../core/kubernetes/scheduling';
 import type { IAttemptRecords, IObservation } from '../../../core/runs/attempt';
 import type { IAttempt } from '../../../core/store/layout';
 import { KINDS } from '../../../core/workloads/kinds';
@@ -86,13 +88,17 @@ export class StepJobs {
     sighting: ISighting
   ): Promise<IObservation> {
     const address = addressOf(attempt);
-    const judge = (seen: ISighting) =>
-      observeWorkload(
+    const judge = (seen: ISighting): IObservation => {
+      const found = observeWorkload(
         KINDS[address.kind],
         seen,
         { gang: step.training, mayWait: run.waits || Boolean(step.compute.queue) },
         Date.now()
       );
+      return found.reason?.includes(NO_NODE)
+        ? { ...found, reason: withOffer(found.reason, step.data) }
+        : found;
+    };
     const observed = judge(sighting);
     const isLongWait =
       observed.phase === 'waiting' && Date.now() - (launch ?? order ?? run).time > QUIET_WAIT_MS;

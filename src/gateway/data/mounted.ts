@@ -1,0 +1,91 @@
+import type { CopyOffer, DataPath, Size } from '../../contract/data';
+import type { IVolumeUse } from '../bundle/detours';
+import { type IMeasure, measure } from '../bundle/sizes';
+import { isInside, sha256 } from '../io/files';
+import { outermost } from './layout';
+import type { IServer } from './server';
+import type { IDataVolume } from './volumes';
+
+/** What the code uses of one volume. */
+export interface IUsedVolume {
+  volume: IDataVolume;
+  uses: (IVolumeUse & { size?: IMeasure })[];
+  /** Some step that may need it cannot mount it. */
+  isOutOfReach: boolean;
+  offer: CopyOffer | null;
+}
+
+/** `leaves`: some step is meant for a burst target. */
+export function surveyVolumes(
+  all: IVolumeUse[],
+  volumes: IDataVolume[],
+  server: IServer | null,
+  leaves: boolean
+): Promise<IUsedVolume[]> {
+  const inputs = all.filter(({ role }) => role === 'input');
+  // A folder that is read whole has the volumes that are mounted in it.
+  const nested = volumes
+    .filter(
+      ({ path, isSecret }) =>
+        !isSecret && inputs.some(({ real }) => real !== path && isInside(real, path))
+    )
+    .map(volume => ({ name: volume.path, real: volume.path, volume, role: 'prefix' as const }));
+  const used = [...nested, ...all];
+  return Promise.all(
+    volumes
+      .filter(volume => used.some(use => use.volume === volume))
+      .map(async volume => {
+        const own = used.filter(use => use.volume === volume);
+        const read = outermost(
+          own.filter(({ role }) => role === 'input'),
+          use => use.real
+        );
+        const isServers = server?.volumes.includes(volume) ?? false;
+        const isOutOfReach = isServers && (leaves || !volume.mount);
+        const [sizes, why] = await Promise.all([
+          Promise.all(isServers ? read.map(({ real }) => measure(real)) : []),
+          isOutOfReach
+            ? ('unmountable' as const)
+            : volume.claim && read.length
+              ? server!.limitOf(volume.claim).catch(() => 'one-node' as const)
+              : null
+        ]);
+        const paths = read.map(({ name }) => name);
+        return {
+          volume,
+          uses: own.map(use => ({ ...use, size: sizes[read.indexOf(use)] })),
+          isOutOfReach,
+          offer: why && paths.length ? { volume: volume.label, why, paths, size: sum(sizes) } : null
+        };
+      })
+  );
+}
+
+export function sum(sizes: Size[]): Size {
+  return {
+    bytes: sizes.reduce((total, { bytes }) => total + bytes, 0),
+    isPartial: sizes.some(({ isPartial }) => isPartial)
+  };
+}
+
+/** Null where there is too much to tell whether it changed. */
+export function stampOf(used: IUsedVolume[]): string | null | undefined {
+  const sizes = used.flatMap(({ uses }) => uses.flatMap(({ size }) => size ?? []));
+  if (sizes.length === 0) {
+    return undefined;
+  }
+  return sum(sizes).isPartial ? null : sha256(JSON.stringify(sizes));
+}
+
+export function shownUses({ volume, uses, isOutOfReach }: IUsedVolume): DataPath[] {
+  const telling = uses.filter(
+    use =>
+      use.role !== 'prefix' || !uses.some(other => other !== use && isInside(use.real, other.real))
+  );
+  return telling.map(({ name, size }) => ({
+    name,
+    volume: volume.label,
+    ...(size && { size: sum([size]) }),
+    ...(isOutOfReach ? { state: 'missing', why: 'unmountable' } : { state: 'mounted' })
+  }));
+}
