@@ -48,6 +48,7 @@ class Work:
         self._workspace = workspace = Workspace(
             scratch / "work", store, bundle, bool(settings.get("BURST"))
         )
+        environment = self._prepare_paths() if task.is_in_pod(settings) else {}
         self.folder = workspace.fill(state.files(), task.step["keep"], task.step["folder"])
         store.prefetch(state.value_blobs())
         self.description = {
@@ -59,10 +60,22 @@ class Work:
             "hasLinkedInputs": bool(workspace.linked),
             "ownPaths": [_RUNNER, *filter(None, map(settings.get, _PATH_SETTINGS))],
             "sharesStore": bool(settings.get("SHARED")),
-            "environment": {},
+            "environment": environment,
             "layer": None,
         }
         self._furnish(settings)
+
+    def _prepare_paths(self) -> dict[str, str]:
+        """Return the variables that make paths mean what they do in the kernel."""
+        step = self._task.step
+        if not (step.get("data") or step["compute"].get("modelCache")):
+            return {}
+        from .paths import Aliases, environment_for
+
+        environment = environment_for(step.get("data", {}))
+        os.environ.update(environment)
+        self._workspace.aliases = Aliases(step.get("data", {}), self._store.note)
+        return environment
 
     def _furnish(self, settings: dict[str, str]) -> None:
         """Add to the description's `environment`, which the cells' process starts with."""
