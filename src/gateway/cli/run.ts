@@ -10,7 +10,8 @@ import { stepInFocus } from '../runs/detail';
 import { notebookText, readExecutedNotebook } from '../runs/journal';
 import type { IRunStatus, StoredRun } from '../runs/stored-run';
 import { type ISubmitOptions, resume, submitDraft } from '../runs/submit';
-import { unbundledFile } from '../runs/unbundled';
+import { outsideFiles, unbundledFile } from '../runs/unbundled';
+import { describeOutside } from './data';
 import { follow } from './follow';
 import {
   draftFrom,
@@ -107,6 +108,7 @@ async function startAndFollow(
   try {
     const status = await follow(stored);
     reportEnd(stored, status);
+    describeOutside(await outsideFiles(stored, status.records)).forEach(line => say(line));
     if (options.output) {
       await writeFile(options.output, notebookText(await readExecutedNotebook(stored)));
     }
