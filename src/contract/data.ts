@@ -44,7 +44,8 @@ export type DataPath = z.infer<typeof DataPath>;
 /** A copy that would spare the steps one of the server's volumes. */
 export const CopyOffer = z.object({
   volume: z.string(),
-  why: z.enum(['one-node', 'one-pod', 'unmountable']),
+  /** `burst`: only the steps that stay at home have it. */
+  why: z.enum(['one-node', 'one-pod', 'unmountable', 'burst']),
   paths: Names,
   size: Size
 });

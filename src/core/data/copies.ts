@@ -10,7 +10,8 @@ export function describeOffer({ volume, why, paths, size }: CopyOffer): string {
   const cause = {
     'one-node': `The claim "${volume}" ties it to this server's node`,
     'one-pod': `The claim "${volume}" serves this server alone`,
-    unmountable: `The volume "${volume}" cannot be mounted where it runs`
+    unmountable: `The volume "${volume}" cannot be mounted where it runs`,
+    burst: `A step that bursts cannot read the volume "${volume}"`
   }[why];
   const flags = paths.map(
     name => `--copy ${/^[\w./~-]+$/.test(name) ? name : JSON.stringify(name)}`

@@ -87,6 +87,17 @@ export class Detours {
     }
   }
 
+  /** A mounted path in the notebook's folder must be the same file by its relative name. */
+  share(real: string): void {
+    const { folder, importPaths } = this.bounds;
+    const name = path.relative(realPathOf(folder), real);
+    const file = path.join(folder, name);
+    const holdsPackage = this.isImported(file) || importPaths.some(base => isInside(file, base));
+    if (this.around.mountsLarge && name && isInside(folder, file) && !holdsPackage) {
+      this.links.set(file, real);
+    }
+  }
+
   isLinked(file: string): boolean {
     const parent = path.dirname(file);
     return (

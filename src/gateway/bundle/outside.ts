@@ -54,11 +54,14 @@ export class OutsidePaths {
   }
 
   /** Decide on the new mentions. It waits for all that are known, as one may explain another. */
-  async settle(): Promise<ISettled> {
+  async settle(isOutput: (name: string) => boolean): Promise<ISettled> {
     const settled: ISettled = { bundled: [], mounted: [], entered: [] };
     for (const wanted of this.pending.splice(0)) {
       const name = plainPart(wanted.text);
       const file = path.resolve(this.expand(name));
+      if (!wanted.isChosen && statOrNull(file)?.isFile() && isOutput(wanted.text)) {
+        wanted.use = 'written';
+      }
       const way = file === '/' ? null : await this.wayOf(wanted, name, file);
       if (way === 'bundled') {
         settled.bundled.push({ text: this.expand(wanted.text), use: wanted.use });
@@ -101,6 +104,9 @@ export class OutsidePaths {
     const role = isOnlyAWay ? 'prefix' : isInput ? 'input' : 'output';
     if (volume && !isCopied && (role === 'input' || !this.detours.isSpared(volume))) {
       this.detours.use({ name, real, volume, role });
+      if (role !== 'prefix' && (status ?? path.extname(file))) {
+        this.detours.share(real);
+      }
       return 'mounted';
     }
     if (!isInput || isOnlyAWay) {

@@ -6,6 +6,7 @@ import { fillVariable, hasVariable, Variables, withEnvironment } from '../../cor
 import { isInside } from '../io/files';
 import type { Detours } from './detours';
 import { statOrNull } from './disk';
+import { isWrittenFirst } from './inputs';
 import { Listings, type Probe, probeFor } from './listings';
 import type { OutsidePaths } from './outside';
 import { isAbsolute, plainPart } from './places';
@@ -130,7 +131,9 @@ export class Search {
 
   private async takeOutside(): Promise<void> {
     const { taker } = this;
-    const { bundled, mounted, entered } = await this.bundle.outside.settle();
+    const { bundled, mounted, entered } = await this.bundle.outside.settle(name =>
+      isWrittenFirst(name, this.code.facts, this.variables)
+    );
     for (const { text, use } of bundled) {
       await taker.take(this.code.folder, { text: relativeTo(this.code.folder, text), use });
     }

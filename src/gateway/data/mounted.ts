@@ -1,26 +1,27 @@
 import type { CopyOffer, DataPath, Size } from '../../contract/data';
+import type { Compute } from '../../contract/notebook';
 import type { IVolumeUse } from '../bundle/detours';
 import { type IMeasure, measure } from '../bundle/sizes';
 import { isInside, sha256 } from '../io/files';
 import { outermost } from './layout';
 import type { IServer } from './server';
-import type { IDataVolume } from './volumes';
+import { type IDataVolume, mountPathsOf } from './volumes';
 
 /** What the code uses of one volume. */
 export interface IUsedVolume {
   volume: IDataVolume;
   uses: (IVolumeUse & { size?: IMeasure })[];
-  /** Some step that may need it cannot mount it. */
+  /** No step can mount it. */
   isOutOfReach: boolean;
   offer: CopyOffer | null;
 }
 
-/** `leaves`: some step is meant for a burst target. */
+/** `computes` are those of the steps that run in pods. */
 export function surveyVolumes(
   all: IVolumeUse[],
   volumes: IDataVolume[],
   server: IServer | null,
-  leaves: boolean
+  computes: Compute[]
 ): Promise<IUsedVolume[]> {
   const inputs = all.filter(({ role }) => role === 'input');
   // A folder that is read whole has the volumes that are mounted in it.
@@ -41,14 +42,18 @@ export function surveyVolumes(
           use => use.real
         );
         const isServers = server?.volumes.includes(volume) ?? false;
-        const isOutOfReach = isServers && (leaves || !volume.mount);
+        const has = (compute: Compute) =>
+          mountPathsOf(compute).includes(volume.path) ||
+          (isServers && volume.mount && !compute.burst);
+        const isOutOfReach = !computes.some(has);
+        const isLeftBehind = computes.some(compute => compute.burst && !has(compute));
         const [sizes, why] = await Promise.all([
-          Promise.all(isServers ? read.map(({ real }) => measure(real)) : []),
+          Promise.all(isServers || isLeftBehind ? read.map(({ real }) => measure(real)) : []),
           isOutOfReach
             ? ('unmountable' as const)
-            : volume.claim && read.length
-              ? server!.limitOf(volume.claim).catch(() => 'one-node' as const)
-              : null
+            : isLeftBehind
+              ? ('burst' as const)
+              : read.length > 0 && limitOf(volume, server)
         ]);
         const paths = read.map(({ name }) => name);
         return {
@@ -61,7 +66,12 @@ export function surveyVolumes(
   );
 }
 
-export function sum(sizes: Size[]): Size {
+/** Most claims serve one node, so that is the guess where the claim cannot be read. */
+async function limitOf({ claim }: IDataVolume, server: IServer | null) {
+  return claim && server ? server.limitOf(claim).catch(() => 'one-node' as const) : null;
+}
+
+function sum(sizes: Size[]): Size {
   return {
     bytes: sizes.reduce((total, { bytes }) => total + bytes, 0),
     isPartial: sizes.some(({ isPartial }) => isPartial)

@@ -40,7 +40,8 @@ export async function provideData(
 ): Promise<IDataProvision> {
   const { host, request, study } = situation;
   const warnings: Warning[] = [];
-  const server = study.steps.some(step => runsInPod(situation, step))
+  const inPods = study.steps.filter(step => runsInPod(situation, step));
+  const server = inPods.length
     ? await findServer(host, request).catch((error: unknown) => {
         warnings.push({
           message: `This server's volumes are unknown, so none is mounted. ${messageOf(error)}`
@@ -59,7 +60,12 @@ export async function provideData(
     around
   });
   const leaves = study.steps.some(({ compute }) => compute.burst);
-  const used = await surveyVolumes(collected.mounted, around.volumes, server, leaves);
+  const used = await surveyVolumes(
+    collected.mounted,
+    around.volumes,
+    server,
+    inPods.map(({ compute }) => compute)
+  );
   const folder = path.dirname(request.file);
   const steps = study.steps
     .map(step => ({ ...step, compute: asChosen(step.compute, situation) }))

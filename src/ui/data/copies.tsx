@@ -23,6 +23,10 @@ export function Copies({ offers, copy, onChange }: ICopiesProps) {
         'The claim %1 serves this server alone, so the run needs a copy.',
         volume
       ),
+      burst: trans.__(
+        'A step that bursts cannot read the volume %1, unless it gets a copy.',
+        volume
+      ),
       unmountable: trans.__(
         'The volume %1 cannot be mounted there, so the run needs a copy.',
         volume
