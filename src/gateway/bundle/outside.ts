@@ -8,6 +8,7 @@ import {
   expandHome,
   isCatchAll,
   isInstalled,
+  isLoop,
   isPersonalSetting,
   plainPart,
   realPathOf
@@ -108,6 +109,9 @@ export class OutsidePaths {
         this.detours.share(real);
       }
       return 'mounted';
+    }
+    if (!status && wanted.use !== 'written' && isLoop(file)) {
+      return 'bundled'; // so that the bundle refuses it by name
     }
     if (!isInput || isOnlyAWay) {
       return status?.isDirectory() ? 'folder' : 'none';

@@ -3,7 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { isInside } from '../io/files';
+import { errorCode, isInside } from '../io/files';
 import { statOrNull } from './disk';
 
 const SYSTEM =
@@ -21,6 +21,14 @@ export function realPathOf(file: string): string {
   } catch {
     const parent = path.dirname(file);
     return parent === file ? file : path.join(realPathOf(parent), path.basename(file));
+  }
+}
+
+export function isLoop(file: string): boolean {
+  try {
+    return !realpathSync.native(file);
+  } catch (error) {
+    return errorCode(error) === 'ELOOP';
   }
 }
 

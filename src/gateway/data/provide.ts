@@ -123,11 +123,9 @@ function withData(step: Step, findings: IFindings): Step {
   });
   const isOwnImage = hasServerImage(server, step);
   // With this container's image it has the same user too, and an empty folder would only hide files.
-  const hides = isOwnImage
-    ? emptyFolders.filter(
-        one => around.volumes.some(at => isInside(at.path, one)) || !around.imageTime
-      )
-    : emptyFolders;
+  const hides = emptyFolders.filter(
+    one => !isOwnImage || !around.imageTime || around.volumes.some(at => isInside(at.path, one))
+  );
   if (hides.length) {
     compute = { ...compute, emptyFolders: hides };
   }
@@ -160,12 +158,21 @@ function withData(step: Step, findings: IFindings): Step {
   return {
     ...step,
     compute,
-    keep: collected.outside
-      .filter(({ file }) => file !== '/tmp' && !isMounted(file) && !isMounted(realPathOf(file)))
-      .map(({ name }) => name),
+    keep: pathsToKeep(collected, isMounted),
     key: stamp === null ? null : step.key,
     ...(!isBare && { data })
   };
+}
+
+/** Never a credential, which may be put at its path in another way. */
+function pathsToKeep(
+  { outside, held }: ICollected,
+  isMounted: (file: string) => boolean
+): string[] {
+  return outside
+    .filter(({ file }) => file !== '/tmp' && !isMounted(file) && !isMounted(realPathOf(file)))
+    .map(({ name }) => name)
+    .filter(name => !held.some(file => file.name === name && file.reason === 'secret'));
 }
 
 /** Those whose values lead to something that comes along. */

@@ -35,19 +35,20 @@ export function ModelCache({ claim, downloader, onChange }: IModelCacheProps) {
   }
   return (
     <Section
-      title={trans.__('Model downloads')}
-      summary={claim || (downloader ? trans.__('Repeated each run') : trans.__('Not kept'))}
+      title={trans.__('Model cache')}
+      summary={claim || trans.__('None')}
       open={downloader ? true : undefined}
       onToggle={setOpen}
     >
       <TextField
-        label={trans.__('Keep on the claim')}
+        label={trans.__('Keep downloads on')}
         help={
           downloader && !claim
-            ? trans.__('Without one, %1 downloads its models again in every run.', downloader)
+            ? trans.__('Without a claim, %1 downloads its models again in every run.', downloader)
             : trans.__('HF_HOME and TORCH_HOME point there.')
         }
         problem={computeProblems(Compute.parse({ modelCache: claim })).modelCache}
+        placeholder={trans.__('A volume claim')}
         value={claim}
         suggestions={claims}
         onChange={onChange}

@@ -21,8 +21,8 @@ export function DataSection({ preview, options, onChange }: ISectionProps) {
         include={include}
         onChange={chosen => onChange({ include: chosen })}
         remarks={[
-          ...(mounted ? [trans.__('%1 mounted', mounted)] : []),
-          ...(missing ? [trans.__('%1 missing', missing)] : [])
+          ...(missing ? [trans.__('%1 missing', missing)] : []),
+          ...(mounted ? [trans.__('%1 mounted', mounted)] : [])
         ]}
         shownElsewhere={paths.flatMap(({ bundledAs }) => bundledAs ?? [])}
       >

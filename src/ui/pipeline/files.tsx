@@ -35,7 +35,7 @@ export function FilesSection(props: IFilesProps) {
   return (
     <Section
       title={trans.__('Files')}
-      summary={[...(files.count ? [bundled] : []), ...remarks].join(', ') || trans.__('None')}
+      summary={[...remarks, ...(files.count ? [bundled] : [])].join(', ') || trans.__('None')}
       open
     >
       {files.count === 0 && notes.size === 0 && !children && (
