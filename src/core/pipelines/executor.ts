@@ -2,6 +2,7 @@ import type {
   V1Affinity,
   V1Container,
   V1PodTemplateSpec,
+  V1Volume,
   V1VolumeMount
 } from '@kubernetes/client-node';
 import { LABELS } from '../kubernetes/names';
@@ -55,6 +56,7 @@ export function obstacleIn(pod: V1PodTemplateSpec, version: PipelinesVersion): s
     [special.length > 1, `limits for both ${special.slice(0, 2).join(' and ')}`],
     [affinity?.podAffinity ?? affinity?.podAntiAffinity, 'a pod affinity'],
     [affinity?.nodeAffinity && !isSince(version, 14), 'a node affinity'],
+    [volumeMounts.some(mount => !isOfKnownKind(sourceOf(mount.name), mount)), 'such a volume'],
     [claims.some(({ readOnly }) => readOnly), 'a read-only volume'],
     [claims.some(({ subPath }) => subPath) && !isSince(version, 16), "a volume's sub-path"],
     [volumeMounts.some(isPartOfSecret), 'a mount of only a part of a Secret'],
@@ -68,6 +70,12 @@ export function obstacleIn(pod: V1PodTemplateSpec, version: PipelinesVersion): s
     ]
   ];
   return obstacles.find(([isThere]) => isThere)?.[1] ?? null;
+}
+
+function isOfKnownKind(volume: V1Volume, { subPath }: V1VolumeMount): boolean {
+  const { persistentVolumeClaim, secret, emptyDir, configMap } = volume;
+  const isWholeMap = configMap && !configMap.items && !subPath;
+  return Boolean(persistentVolumeClaim ?? secret ?? emptyDir ?? isWholeMap);
 }
 
 /** For a pod with no obstacle. The arguments are left to the caller. */
