@@ -39,7 +39,7 @@ test('from a server in a pod, a real notebook runs unchanged, with or without an
   const lab = new Lab(page, server);
   await lab.open('report.ipynb');
   await lab.show('pipeline');
-  await lab.pipeline.getByLabel('Run on').selectOption('cluster');
+  await lab.pipeline.getByLabel('Target').selectOption('cluster');
   await expect(lab.pipeline.getByRole('listitem').filter({ hasText: '/data/sales' })).toContainText(
     'mounted'
   );

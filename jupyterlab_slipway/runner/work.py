@@ -85,7 +85,7 @@ class Work:
             from .secrets.placing import place_secrets
 
             folder = self._workspace.folder
-            self._token_files = place_secrets(step["secrets"], folder, settings, description)
+            self._token_files = place_secrets(step, folder, settings, description)
         if description["isInPod"] and step.get("packages"):
             from .packages.layer import build_layer
 

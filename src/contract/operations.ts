@@ -4,7 +4,6 @@ import { burstOperations } from './burst-operations';
 import { cellsOperations } from './cells';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
 import { Curves } from './curves';
-import { dataOperations } from './data-operations';
 import { exportOperations } from './exports';
 import { historyOperations } from './history';
 import { JobDetail, JobKind, JobList, JobLog } from './jobs';
@@ -164,7 +163,6 @@ export const operations = {
   ...readingsOperations,
   ...runUsageOperations,
   ...historyOperations,
-  ...dataOperations,
   ...secretsOperations,
   ...signInOperations
 };

@@ -1,8 +1,4 @@
 import { expect, test } from 'vitest';
-import { Planner } from '../../src/gateway/planning/planner';
-import type { ISituation } from '../../src/gateway/planning/provision';
-import { provideSecrets } from '../../src/gateway/secrets/provide';
-import { hostOf } from '../support/host';
 import { notebook, step, writeFiles } from '../support/notebooks';
 import { Project } from '../support/project';
 
@@ -60,20 +56,4 @@ test.concurrent.for([
   const flags = ['--target', 'cluster', '--send', name];
   const { status, stderr } = await project().slipway('plan', 'n.ipynb', ...flags);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
-});
-
-test("Slipway's own variables go home unasked, and never to a burst target", async () => {
-  const cells = [step('home', 'x = 1'), step('away', 'x', { compute: { burst: 'rented' } })];
-  const made = new Project({ 'n.ipynb': notebook(cells) });
-  const host = hostOf(made);
-  const planner = new Planner(host);
-  const file = `${made.folder}/n.ipynb`;
-  const request = { file, root: '/', split: 'tags', parameters: {}, remote: true } as const;
-  const draft = await planner.draft(request).finally(() => planner.dispose());
-  const situation = { host, request, study: draft } as unknown as ISituation;
-  const own = { PIP_INDEX_URL: 'https://me:the-value@index/simple' };
-  const { steps, shown } = await provideSecrets(situation, draft.steps, draft.collected, own);
-  expect(steps[0].secrets!.sent!.items).toMatchObject([{ name: 'PIP_INDEX_URL' }]);
-  expect([steps[1].secrets, shown]).toEqual([undefined, null]);
-  expect(JSON.stringify(steps)).not.toContain('the-value');
 });

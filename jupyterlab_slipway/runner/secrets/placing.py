@@ -12,13 +12,14 @@ from .received import received
 
 
 def place_secrets(
-    sent: dict[str, Any], folder: Path, settings: dict[str, str], description: dict[str, Any]
+    step: dict[str, Any], folder: Path, settings: dict[str, str], description: dict[str, Any]
 ) -> list[Path]:
     """`folder` is the notebook's own, in the workspace. Return the files that it made."""
     environment, scratch = description["environment"], Path(description["scratch"])
     home = Path(environment.get("HOME") or os.path.expanduser("~"))
     made, pointers = [], {}
-    for item, source in received(sent, settings):
+    passing = [scratch, *map(Path, step["compute"].get("emptyFolders", ()))]
+    for item, source in received(step["secrets"], settings):
         content = source.read_bytes()
         if not (file := item.get("file")):
             environment[item["name"]] = os.fsdecode(content)
@@ -31,7 +32,7 @@ def place_secrets(
         for place in file["places"]:
             wanted = home / place[2:] if place.startswith("~/") else folder / place
             path = Path(os.path.normpath(wanted))
-            if not os.path.lexists(path) and _goes_with_the_pod(path, scratch):
+            if not os.path.lexists(path) and _goes_with_the_pod(path, passing):
                 with contextlib.suppress(OSError):
                     _write(path, content)
                     made.append(path)
@@ -45,12 +46,12 @@ def _write(path: Path, content: bytes) -> None:
         file.write(content)
 
 
-def _goes_with_the_pod(path: Path, scratch: Path) -> bool:
-    """On any other volume, a credential would outlast the run."""
+def _goes_with_the_pod(path: Path, passing: list[Path]) -> bool:
+    """`passing` are the pod's own volumes. On any other, a credential would outlast the run."""
     lines = Path("/proc/self/mounts").read_text(errors="surrogateescape").splitlines()
     points = [re.sub(r"\\(\d{3})", lambda m: chr(int(m[1], 8)), line.split()[1]) for line in lines]
 
     def mount_of(place: Path) -> str:
         return max(filter(place.resolve().is_relative_to, points), key=len, default="/")
 
-    return mount_of(path) in ("/", mount_of(scratch))
+    return mount_of(path) in ("/", *map(mount_of, passing))

@@ -31,7 +31,7 @@ function seconds(text: string): number {
 export function withNotebook(command: Command): Command {
   return command
     .option('--param <name=value>', 'set a parameter; JSON for lists and dicts', repeated)
-    .option('--include <path>', 'bundle this too (relative to the notebook)', repeated)
+    .option('--include <path>', 'bundle this too; a relative path starts at the notebook', repeated)
     .addOption(
       new Option('--split <how>', 'where steps begin').choices(Split.options).default('tags')
     )

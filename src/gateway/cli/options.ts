@@ -8,6 +8,7 @@ import { TargetName } from '../../contract/runs';
 import type { TrainRequest } from '../../contract/train-request';
 import type { IHost } from '../host/host';
 import { memoize } from '../io/memo';
+import { topOf } from '../io/paths';
 import type { IDraft } from '../planning/draft';
 import { Planner } from '../planning/planner';
 import type { Team } from '../profiles/team';
@@ -129,7 +130,7 @@ export async function draftFrom(
   try {
     return await planner.draft({
       file,
-      root: '/',
+      root: topOf(file),
       split: options.split,
       parameters: Object.fromEntries(param.map(splitParameter)),
       remote,

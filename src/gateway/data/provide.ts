@@ -86,7 +86,7 @@ export async function provideData(
     warnings: [
       ...warnings,
       ...(leaves ? compiledWarnings(collected.files) : []),
-      ...heldWarnings(collected.held),
+      ...heldWarnings(collected.held, around.isRemote),
       ...(shown && around.isRemote ? dataWarnings(shown) : []),
       ...(hasUnusedMounts
         ? [{ message: 'Secrets and volumes are not available to a local run.' }]

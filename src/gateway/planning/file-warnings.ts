@@ -11,11 +11,15 @@ function about(names: string[], say: (list: string) => string): Warning[] {
   return names.length ? [{ message: say(listed(names)) }] : [];
 }
 
-export function heldWarnings(held: ICollected['held']): Warning[] {
+/** For a run that leaves this machine, credentials are offered as a Secret instead. */
+export function heldWarnings(held: ICollected['held'], isRemote: boolean): Warning[] {
   const named = (reason: string) =>
     held.filter(file => file.reason === reason).map(file => file.name);
   return [
-    ...about(named('secret'), list => `Held back as credentials: ${list}. To send one, ${CHOOSE}.`),
+    ...about(
+      isRemote ? [] : named('secret'),
+      list => `Held back as credentials: ${list}. To send one, ${CHOOSE}.`
+    ),
     ...about(
       named('ignored'),
       list => `Held back by ignore rules: ${list}. To send one, ${CHOOSE}.`

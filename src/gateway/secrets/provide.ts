@@ -157,9 +157,14 @@ async function weighAll(
   return { home, bursts };
 }
 
-function havingOf({ compute, environment }: Step, heir?: Inheritance): IHaving {
+function havingOf({ compute, environment, data }: Step, heir?: Inheritance): IHaving {
   return {
-    variables: new Set([...variablesSetBy(compute), ...environment, ...(heir?.provided ?? [])]),
+    variables: new Set([
+      ...variablesSetBy(compute),
+      ...environment,
+      ...Object.keys(data?.variables ?? {}),
+      ...(heir?.provided ?? [])
+    ]),
     paths: [
       ...[...compute.secrets, ...compute.volumes].flatMap(({ path }) => path || []),
       ...(heir?.hidden.paths ?? [])

@@ -20,7 +20,6 @@ import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
 import { artifactHandlers } from './artifact-handlers';
 import { burstHandlers } from './burst-handlers';
-import { dataHandlers } from './data-handlers';
 import { exportHandlers } from './export-handlers';
 import { historyHandlers } from './history-handlers';
 import { jobHandlers } from './job-handlers';
@@ -101,7 +100,6 @@ export function createHandlers(session: Session): Handlers {
     ...readingsHandlers(session),
     ...runUsageHandlers(session),
     ...historyHandlers(session),
-    ...dataHandlers(session),
     ...secretsHandlers(session),
     ...signInHandlers(session),
 

@@ -75,8 +75,13 @@ export class Namespace {
     ]);
     const { serviceAccountName, imagePullSecrets, securityContext } = own?.pod.spec ?? {};
     // A new volume belongs to root unless the pod names a group. OpenShift assigns its own.
+    // Naming one changes the files' group, which must not happen to the server's own data.
+    const isServers = ({ metadata }: V1PersistentVolumeClaim) =>
+      own?.pod.spec?.volumes?.some(one => one.persistentVolumeClaim?.claimName === metadata?.name);
     const needsGroup =
-      claims.length > 0 && !(await this.apiGroups()).includes('security.openshift.io');
+      claims.length > 0 &&
+      !claims.some(isServers) &&
+      !(await this.apiGroups()).includes('security.openshift.io');
     const fsGroup = securityContext?.fsGroup ?? (needsGroup ? USERS_GROUP : undefined);
     return {
       image,

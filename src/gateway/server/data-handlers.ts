@@ -1,5 +1,0 @@
-import type { Session } from './session';
-
-export function dataHandlers(_: Session) {
-  return {};
-}
