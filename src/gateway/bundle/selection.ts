@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs';
+import { lstatSync, type Stats } from 'node:fs';
 import { access, constants, readdir, readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
@@ -25,6 +25,16 @@ export interface IPickedFile {
   executable: boolean;
 }
 
+export interface ISelectionOptions {
+  /**
+   * Asked before all rules, of each path that is added and of each folder and link met in a walk.
+   * True leaves it out: the caller takes care of it.
+   */
+  divert?(file: string, status: Stats, real: string): boolean;
+  /** Replaces the limit on the size of all files. */
+  mostBytes?: number;
+}
+
 /** The files picked so far. It decides whether a file may go; `Search` decides which are wanted. */
 export class Selection {
   readonly files = new Map<string, IPickedFile>();
@@ -46,7 +56,8 @@ export class Selection {
     private readonly folder: string,
     private readonly root: string,
     private readonly chosen: string[],
-    private readonly excluded: string[]
+    private readonly excluded: string[],
+    private readonly options: ISelectionOptions = {}
   ) {
     this.top = folder;
     this.rules = new IgnoreRules(folder, root);
@@ -70,7 +81,14 @@ export class Selection {
   /** Pick a file, or all of a folder. `above` holds the real folders that led here. */
   async add(file: string, above: string[] = []): Promise<void> {
     const status = this.files.has(file) || this.walked.has(file) ? null : statOrNull(file);
-    if (!status || !(await this.admits(file, status))) {
+    if (!status) {
+      return;
+    }
+    const isAsked = above.length === 0 || status.isDirectory() || lstatSync(file).isSymbolicLink();
+    if (isAsked && this.options.divert?.(file, status, await realpath(file))) {
+      return;
+    }
+    if (!(await this.admits(file, status))) {
       return;
     }
     if (status.isFile()) {
@@ -186,10 +204,11 @@ export class Selection {
     const name = this.nameOf(file);
     this.files.set(file, { path: file, name, size, executable: (mode & 0o100) !== 0 });
     this.bytes += size;
-    if (this.files.size > MOST_FILES || this.bytes > MOST_BYTES) {
+    const { mostBytes = MOST_BYTES } = this.options;
+    if (this.files.size > MOST_FILES || this.bytes > mostBytes) {
       throw new SlipwayError(
         'invalid',
-        `The notebook's files pass the limit of ${formatBytes(MOST_BYTES)} or ${MOST_FILES} files at ${name}; list large data in .slipwayignore and mount it as a volume.`
+        `The notebook's files pass the limit of ${formatBytes(mostBytes)} or ${MOST_FILES} files at ${name}; list large data in .slipwayignore and mount it as a volume.`
       );
     }
   }
