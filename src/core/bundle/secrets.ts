@@ -8,6 +8,10 @@ const SECRET_NAMES = [
 ];
 const SECRET_FOLDERS = ['.ssh', '.aws', '.kube', '.gnupg', '.docker', '.azure'];
 const EXAMPLE = /\.(example|sample|template)$/;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n|\\r)+[\w+/:-]{10}/;
+
+/** Changes whenever a verdict may. */
+export const CREDENTIAL_RULES = [SECRET_NAMES, SECRET_FOLDERS, EXAMPLE, PRIVATE_KEY].join();
 
 /** Whether a file's name says that it holds credentials. */
 export function hasSecretName(path: string): boolean {
@@ -21,5 +25,5 @@ export function hasSecretName(path: string): boolean {
 
 /** A key in PEM form, alone or as a cloud service account's JSON file has it. */
 export function holdsPrivateKey(text: string): boolean {
-  return /-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n|\\r)+[\w+/:-]{10}/.test(text);
+  return PRIVATE_KEY.test(text);
 }

@@ -44,6 +44,13 @@ export const keys = {
   /** Written anew whenever a blob is found in the store instead of being sent. */
   touched: (sha256: string) => `v1/touched/${sha256.slice(0, 2)}/${sha256}`,
   touchedBlobs: 'v1/touched/',
+  receipts: 'v1/receipts/',
+  bundleReceipts: 'v1/receipts/bundles/',
+  /** There while the store is known to have every file of this bundle. */
+  receipt: (sha256: string) => `v1/receipts/bundles/${sha256}`,
+  sweeps: 'v1/receipts/sweeps/',
+  /** There while the store is being cleaned. */
+  sweep: (id: string) => `v1/receipts/sweeps/${id}`,
   /** What a deleted run named, while that counts as just used. */
   deleted: (run: string) => `v1/deleted/${run}.json`,
   deletedRuns: 'v1/deleted/',

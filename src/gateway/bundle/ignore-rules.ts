@@ -1,15 +1,24 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeText, isInside } from '../io/files';
+import { SlipwayError } from '../../contract/errors';
+import { decodeText } from '../io/files';
+import { isWithin, statOrNull } from './disk';
 
 /** Later files win, so `.slipwayignore` can let through what git ignores. */
 const RULE_FILES = ['.gitignore', '.slipwayignore'];
 
+interface IRules {
+  matcher: Ignore;
+  /** For each rule that may match a file, an expression that its name must match then. */
+  hints: string[];
+}
+
 /** Git's ignore rules as they apply around one notebook. */
 export class IgnoreRules {
   private readonly top: string;
-  private readonly rules = new Map<string, Ignore>();
+  private readonly rules = new Map<string, IRules | null>();
+  private readonly sieves = new Map<string, RegExp | null>();
   private readonly verdicts = new Map<string, boolean>();
 
   constructor(
@@ -25,7 +34,7 @@ export class IgnoreRules {
 
   ignores(file: string, isFolder: boolean): boolean {
     // A notebook in an ignored scratch folder still needs the files beside it.
-    if (isInside(file, this.notebookFolder)) {
+    if (isWithin(file, this.notebookFolder)) {
       return false;
     }
     const verdict =
@@ -35,12 +44,25 @@ export class IgnoreRules {
     return verdict;
   }
 
+  /** Names of a folder's files that any rule may speak of. Trying every rule on every file is slow. */
+  sieveFor(folder: string): RegExp | null {
+    if (!this.sieves.has(folder)) {
+      const above = isWithin(folder, this.top) ? null : this.sieveFor(path.dirname(folder));
+      const own = this.rulesIn(folder)?.hints ?? [];
+      const all = above ? [...own, above.source] : own;
+      this.sieves.set(folder, own.length ? new RegExp(all.join('|')) : above);
+    }
+    return this.sieves.get(folder)!;
+  }
+
   /** The nearest rule file that speaks of the path decides. */
   private matches(file: string, isFolder: boolean): boolean {
+    if (!isFolder && !this.sieveFor(path.dirname(file))?.test(path.basename(file))) {
+      return false;
+    }
     for (let folder = path.dirname(file); ; folder = path.dirname(folder)) {
-      const rules = this.rulesIn(folder);
-      const own = path.relative(folder, this.notebookFolder);
-      if (!(own && isInside(folder, this.notebookFolder) && rules.ignores(`${own}/`))) {
+      const rules = this.rulesIn(folder)?.matcher;
+      if (rules) {
         const { ignored, unignored } = rules.test(
           path.relative(folder, file) + (isFolder ? '/' : '')
         );
@@ -48,22 +70,57 @@ export class IgnoreRules {
           return ignored;
         }
       }
-      if (isInside(folder, this.top)) {
+      if (isWithin(folder, this.top)) {
         return false;
       }
     }
   }
 
-  private rulesIn(folder: string): Ignore {
-    let rules = this.rules.get(folder);
-    if (!rules) {
-      const files = RULE_FILES.map(name => path.join(folder, name)).filter(file =>
-        existsSync(file)
-      );
-      rules = ignore({ ignorecase: false, allowRelativePaths: true });
-      rules.add(files.map(file => decodeText(readFileSync(file))).join('\n'));
-      this.rules.set(folder, rules);
+  private rulesIn(folder: string): IRules | null {
+    if (!this.rules.has(folder)) {
+      this.rules.set(folder, this.read(folder));
     }
-    return rules;
+    return this.rules.get(folder)!;
   }
+
+  /** Null too where the rules cover the notebook itself. */
+  private read(folder: string): IRules | null {
+    const files = RULE_FILES.map(name => path.join(folder, name)).filter(file =>
+      statOrNull(file)?.isFile()
+    );
+    if (files.length === 0) {
+      return null;
+    }
+    const text = files.map(file => this.textOf(file)).join('\n');
+    const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
+    const own = path.relative(folder, this.notebookFolder);
+    return own && isWithin(folder, this.notebookFolder) && matcher.ignores(`${own}/`)
+      ? null
+      : { matcher, hints: text.split(/\r?\n/).flatMap(hintOf) };
+  }
+
+  private textOf(file: string): string {
+    try {
+      return decodeText(readFileSync(file));
+    } catch {
+      throw new SlipwayError(
+        'invalid',
+        `${path.relative(this.notebookFolder, file)} cannot be read, so it is unknown what to leave out; change its permissions.`
+      );
+    }
+  }
+}
+
+/** The longest plain piece of a rule's last part. It may match more names than the rule, never fewer. */
+function hintOf(line: string): string[] {
+  if (line.startsWith('#') || /^ *$|^[^\\]*\/$/.test(line)) {
+    return [];
+  }
+  const [, before, unclear] = /^!?([^[\\]*)(.*)$/s.exec(line)!;
+  const last = unclear.includes('/') ? '*' : before.split('/').at(-1)! + (unclear && '*');
+  const pieces = last.split(/[*?\s]+/);
+  const longest = pieces.reduce((best, piece) => (piece.length > best.length ? piece : best));
+  const at = pieces.indexOf(longest);
+  const plain = longest.replace(/[.+^$(){}|\]]/g, '\\$&');
+  return [plain ? `${at === 0 ? '^' : ''}${plain}${at === pieces.length - 1 ? '$' : ''}` : '^'];
 }

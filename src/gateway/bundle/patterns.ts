@@ -1,6 +1,6 @@
-import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
+import { inspect } from './disk';
 import type { Selection } from './selection';
 
 export const WILDCARD = /[*?[]/;
@@ -19,15 +19,23 @@ export async function expand(
     return expand(selection, path.join(base, first), rest.join('/'));
   }
   const entries = matching(first, await selection.entries(base));
-  const found = first === '**' && rest.length ? await expand(selection, base, rest.join('/')) : [];
+  if (!rest.length) {
+    return entries.map(name => path.join(base, name));
+  }
+  const found = first === '**' ? await expand(selection, base, rest.join('/')) : [];
   for (const entry of entries.map(name => path.join(base, name))) {
     // `**` does not follow links, as in Python, so a loop cannot trap it.
-    const deeper = first === '**' && rest.length && (await lstat(entry)).isDirectory();
+    const deeper = first === '**' && isRealFolder(entry);
     for (const match of await expand(selection, entry, deeper ? pattern : rest.join('/'))) {
       found.push(match);
     }
   }
   return found;
+}
+
+function isRealFolder(file: string): boolean {
+  const status = inspect(file, false);
+  return typeof status !== 'string' && status.isDirectory();
 }
 
 function matching(pattern: string, names: string[]): string[] {

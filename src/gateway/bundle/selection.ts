@@ -1,23 +1,29 @@
-import { lstatSync, type Stats } from 'node:fs';
-import { access, constants, readdir, readFile, realpath } from 'node:fs/promises';
+import { accessSync, constants, readdirSync, realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { SlipwayError } from '../../contract/errors';
 import type { HeldFile } from '../../contract/plan';
-import { hasSecretName, holdsPrivateKey } from '../../core/bundle/secrets';
+import { hasSecretName } from '../../core/bundle/secrets';
 import { formatBytes } from '../../core/format';
-import { isInside } from '../io/files';
-import { statOrNull } from './disk';
+import { errorCode, isInside } from '../io/files';
+import { inspect, type IStamped, isWithin, type Stamp, statOrNull } from './disk';
+import { HashCache } from './hash-cache';
 import { IgnoreRules } from './ignore-rules';
+import { mayBeKeyFile, readsAsKey } from './key-files';
+import { Pace } from './pace';
+import { type Fault, readingRefusal, refusal } from './refusals';
 
 const MOST_FILES = 100_000;
 const MOST_BYTES = 10e9;
-const LARGEST_KEY_BYTES = 16_384;
-const NEVER_BUNDLED = ['.git', '.ipynb_checkpoints', '__pycache__', '.DS_Store'];
+const NEVER_BUNDLED = new Set(['.git', '.ipynb_checkpoints', '__pycache__', '.DS_Store']);
 /** A folder that holds one of these is an installed environment, not the user's own files. */
 const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
+/** Small files are read to see whether they are keys. Past this many, the cache is quicker. */
+const FILES_WITHOUT_CACHE = 32;
+const USER = process.getuid?.();
 
-export interface IPickedFile {
+/** A file without its stamp is taken as it is when it is stored. */
+export interface IPickedFile extends Partial<Stamp> {
   path: string;
   /** Relative to the notebook. */
   name: string;
@@ -33,6 +39,8 @@ export interface ISelectionOptions {
   divert?(file: string, status: Stats, real: string): boolean;
   /** Replaces the limit on the size of all files. */
   mostBytes?: number;
+  /** The host's `home`. With it, files that were bundled before and are untouched are not opened. */
+  stateFolder?: string;
 }
 
 /** The files picked so far. It decides whether a file may go; `Search` decides which are wanted. */
@@ -48,19 +56,30 @@ export class Selection {
   private readonly insisted = new Map<string, boolean>();
   private readonly listings = new Map<string, Promise<string[]>>();
   private readonly walked = new Set<string>();
+  private readonly realPaths = new Map<string, string>();
   private readonly rules: IgnoreRules;
   private readonly chosenPatterns: picomatch.Matcher[];
+  private readonly excluded: string[];
+  private readonly pace = new Pace();
+  private readonly checkedAhead: HashCache | null;
+  private cache: HashCache | null;
   private bytes = 0;
 
   constructor(
     private readonly folder: string,
     private readonly root: string,
     private readonly chosen: string[],
-    private readonly excluded: string[],
+    excluded: string[],
     private readonly options: ISelectionOptions = {}
   ) {
     this.top = folder;
+    const { stateFolder } = options;
+    this.checkedAhead = stateFolder ? HashCache.ifCheckedAhead(stateFolder, folder) : null;
+    this.cache = this.checkedAhead;
     this.rules = new IgnoreRules(folder, root);
+    this.excluded = excluded
+      .map(other => path.resolve(other))
+      .filter(other => !isWithin(other, folder));
     this.chosenPatterns = chosen
       .filter(pattern => pattern.includes('*'))
       .map(pattern => picomatch(pattern, { dot: true }));
@@ -73,42 +92,19 @@ export class Selection {
 
   /** Make the workspace deep enough to hold this path. */
   reach(file: string): void {
-    while (!isInside(this.top, file)) {
+    while (!isWithin(this.top, file) && !isInside(this.top, file)) {
       this.top = path.dirname(this.top);
     }
   }
 
-  /** Pick a file, or all of a folder. `above` holds the real folders that led here. */
-  async add(file: string, above: string[] = []): Promise<void> {
-    const status = this.files.has(file) || this.walked.has(file) ? null : statOrNull(file);
-    if (!status) {
-      return;
+  /** Pick a file, or all of a folder. What is there but cannot be sent is refused by name. */
+  async add(file: string): Promise<void> {
+    if (this.pace.isDue()) {
+      await this.pace.rest();
     }
-    const isAsked = above.length === 0 || status.isDirectory() || lstatSync(file).isSymbolicLink();
-    if (isAsked && this.options.divert?.(file, status, await realpath(file))) {
-      return;
-    }
-    if (!(await this.admits(file, status))) {
-      return;
-    }
-    if (status.isFile()) {
-      await this.addFile(file, status);
-    } else if (status.isDirectory()) {
-      const real = await realpath(file);
-      if (above.includes(real)) {
-        throw new SlipwayError(
-          'invalid',
-          `${this.nameOf(file)} is a link to a folder that holds it; remove it, or list it in .slipwayignore.`
-        );
-      }
-      this.walked.add(file);
-      const entries = await readdir(file).catch(() => this.refuseUnreadable(file));
-      if (!entries.some(entry => ENVIRONMENT_MARKS.includes(entry))) {
-        this.folders.add(file);
-        for (const entry of entries.sort()) {
-          await this.add(path.join(file, entry), [...above, real]);
-        }
-      }
+    if (!this.files.has(file)) {
+      const normal = path.resolve(file);
+      await this.visit(normal, inspect(normal, false), []);
     }
   }
 
@@ -117,11 +113,10 @@ export class Selection {
     if (
       !this.folders.has(folder) &&
       isInside(this.root, folder) &&
-      statOrNull(folder)?.isDirectory()
+      statOrNull(folder)?.isDirectory() &&
+      !this.linkOut(folder)
     ) {
-      if (!(await this.linkOut(folder))) {
-        this.folders.add(folder);
-      }
+      this.folders.add(folder);
     }
   }
 
@@ -133,99 +128,240 @@ export class Selection {
   }
 
   nameOf(file: string): string {
-    return path.relative(this.folder, file);
+    return file[this.folder.length] === '/' && file.startsWith(this.folder)
+      ? file.slice(this.folder.length + 1)
+      : path.relative(this.folder, file);
+  }
+
+  /** `own` is of the path itself, not of what it links to. `above` holds the real folders walked to here. */
+  private async visit(file: string, own: Stats | string, above: string[]): Promise<void> {
+    if (this.files.has(file) || this.walked.has(file)) {
+      return;
+    }
+    const isLink = typeof own !== 'string' && own.isSymbolicLink();
+    const status = isLink ? inspect(file, true) : own;
+    if (typeof status === 'string') {
+      return this.refuseIfWanted(file, this.faultOf(file, status, above.length > 0 && !isLink));
+    }
+    const realParent = this.realPathOf(path.dirname(file));
+    const real = isLink ? this.realPathOf(file) : path.join(realParent, path.basename(file));
+    const isAsked = above.length === 0 || isLink || status.isDirectory();
+    if (
+      (isAsked && this.options.divert?.(file, status, real)) ||
+      this.isBarred(file) ||
+      this.linkOut(file, real)
+    ) {
+      return;
+    }
+    if (status.isFile()) {
+      const picked = toPicked(file, this.nameOf(file), status);
+      if (!this.isExact(file) && this.isCredential(picked)) {
+        // Choosing a folder overrides ignore rules in it, but credentials are chosen one by one.
+        this.hold(file, 'secret');
+      } else if (!this.holdsAsIgnored(file, false)) {
+        this.pick(picked, status);
+      }
+    } else if (!status.isDirectory()) {
+      this.refuseIfWanted(file, status.isFIFO() ? 'pipe' : status.isSocket() ? 'socket' : null);
+    } else if (this.holdsAsIgnored(file, true)) {
+      this.folders.add(file);
+    } else if (above.includes(real) || (isLink && isWithin(real, realParent))) {
+      throw refusal(this.nameOf(file), 'linkAbove');
+    } else {
+      this.realPaths.set(file, real);
+      await this.walk(file, [...above, real]);
+    }
+  }
+
+  private async walk(folder: string, above: string[]): Promise<void> {
+    this.walked.add(folder);
+    const name = this.nameOf(folder);
+    let entries: string[];
+    try {
+      entries = readdirSync(folder).sort();
+    } catch (error) {
+      throw readingRefusal(name, errorCode(error));
+    }
+    if (isEnvironment(entries)) {
+      return;
+    }
+    this.folders.add(folder);
+    const pathStart = folder === '/' ? folder : `${folder}/`;
+    const nameStart = name && `${name}/`;
+    const sieve = this.rules.sieveFor(folder);
+    const mayBeExcluded = this.excluded.some(other => path.dirname(other) === folder);
+    for (const entry of entries) {
+      if (this.pace.isDue()) {
+        await this.pace.rest();
+      }
+      const file = pathStart + entry;
+      const isSpokenOf = mayBeExcluded || NEVER_BUNDLED.has(entry) || sieve?.test(entry);
+      const own = isSpokenOf ? inspect(file, false) : this.pickIfPlain(file, nameStart + entry);
+      if (own) {
+        await this.visit(file, own, above);
+      }
+    }
+  }
+
+  /** The short way, for nearly all entries of an admitted folder. Returns what else is there. */
+  private pickIfPlain(file: string, name: string): Stats | string | null {
+    const seen = this.checkedAhead?.seenUnchanged(file, name);
+    if (seen) {
+      this.count(seen);
+      return null;
+    }
+    const own = inspect(file, false);
+    if (typeof own === 'string' || !own.isFile()) {
+      return own;
+    }
+    const picked = toPicked(file, name, own);
+    if (this.isCredential(picked)) {
+      return own;
+    }
+    this.pick(picked, own);
+    return null;
   }
 
   private async list(folder: string): Promise<string[]> {
+    if (this.pace.isDue()) {
+      await this.pace.rest();
+    }
     const status = statOrNull(folder);
-    if (!status?.isDirectory() || !isInside(this.root, folder) || (await this.linkOut(folder))) {
+    if (!status?.isDirectory() || !isInside(this.root, folder) || this.linkOut(folder)) {
       return [];
     }
-    const entries = await readdir(folder).catch((): string[] => []);
-    return entries.some(entry => ENVIRONMENT_MARKS.includes(entry)) &&
-      !isInside(folder, this.folder)
-      ? []
-      : entries.sort();
+    try {
+      const entries = readdirSync(folder);
+      return isEnvironment(entries) && !isInside(folder, this.folder) ? [] : entries.sort();
+    } catch {
+      return []; // the code's own pattern finds nothing there either
+    }
   }
 
-  private async admits(file: string, status: Stats): Promise<boolean> {
-    const name = this.nameOf(file);
-    if (
-      !isInside(this.root, file) ||
-      name.split('/').some(part => NEVER_BUNDLED.includes(part)) ||
-      this.excluded.some(other => isInside(other, file) && !isInside(other, this.folder)) ||
-      (await this.linkOut(file))
-    ) {
-      return false;
+  /** Why a path gives an error with this code, unless it simply is not there. */
+  private faultOf(file: string, code: string, wasListed: boolean): Fault | null {
+    if (code === 'ELOOP') {
+      return 'loop';
     }
-    const exact =
+    if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(code)) {
+      return wasListed && path.basename(file).includes('\uFFFD') ? 'misnamed' : null;
+    }
+    // Elsewhere, a path into a closed folder is as likely a text that names nothing.
+    return wasListed || (code === 'EACCES' && this.folder !== '/' && isWithin(this.folder, file))
+      ? 'unreadable'
+      : null;
+  }
+
+  private refuseIfWanted(file: string, fault: Fault | null): void {
+    if (fault && !this.isBarred(file) && !this.holdsAsIgnored(file, false)) {
+      throw refusal(this.nameOf(file), fault);
+    }
+  }
+
+  private isBarred(file: string): boolean {
+    return (
+      !isWithin(this.root, file) ||
+      this.excluded.some(other => isWithin(other, file)) ||
+      this.nameOf(file)
+        .split('/')
+        .some(part => NEVER_BUNDLED.has(part))
+    );
+  }
+
+  private isExact(file: string): boolean {
+    return (
       this.insisted.get(file) ||
       this.chosen.includes(file) ||
-      this.chosenPatterns.some(matches => matches(file));
-    // Choosing a folder overrides ignore rules in it, but credentials are chosen one by one.
-    if (!exact && status.isFile() && (hasSecretName(name) || (await isKeyFile(file, status)))) {
-      return this.hold(name, 'secret');
+      this.chosenPatterns.some(matches => matches(file))
+    );
+  }
+
+  private isCredential(file: IPickedFile & IStamped): boolean {
+    const { stateFolder } = this.options;
+    if (stateFolder && this.files.size >= FILES_WITHOUT_CACHE) {
+      this.cache ??= HashCache.open(stateFolder, this.folder);
     }
-    if (exact || this.isInsistedOn(file) || this.chosen.some(chosen => isInside(chosen, file))) {
-      return true;
+    return (
+      !this.cache?.isHarmless(file) &&
+      (hasSecretName(file.name) || (mayBeKeyFile(file.path, file.size) && readsAsKey(file.path)))
+    );
+  }
+
+  private holdsAsIgnored(file: string, isFolder: boolean): boolean {
+    const isHeld =
+      !this.isExact(file) &&
+      !this.isInsistedOn(file) &&
+      !this.chosen.some(chosen => isWithin(chosen, file)) &&
+      this.rules.ignores(file, isFolder);
+    if (isHeld) {
+      this.hold(file, 'ignored');
     }
-    if (this.rules.ignores(file, status.isDirectory())) {
-      if (status.isDirectory()) {
-        this.folders.add(file);
-      }
-      return this.hold(name, 'ignored');
-    }
-    return true;
+    return isHeld;
   }
 
   private isInsistedOn(file: string): boolean {
-    return this.insisted.has(file) || (file !== '/' && this.isInsistedOn(path.dirname(file)));
+    const above = path.dirname(file);
+    return this.insisted.has(file) || (above !== file && this.isInsistedOn(above));
   }
 
-  private hold(name: string, reason: HeldFile['reason']): false {
+  private hold(file: string, reason: HeldFile['reason']): void {
+    const name = this.nameOf(file);
     this.held.set(name, { name, reason });
-    return false;
   }
 
   /** Whether the path leaves the root through a link; if so, that link is kept. */
-  private async linkOut(file: string): Promise<boolean> {
-    const real = await realpath(file);
-    if (isInside(this.root, real)) {
+  private linkOut(file: string, real = this.realPathOf(file)): boolean {
+    if (isWithin(this.root, real)) {
       return false;
     }
-    if (!(await this.linkOut(path.dirname(file)))) {
+    if (!this.linkOut(path.dirname(file))) {
       this.links.set(file, real);
     }
     return true;
   }
 
-  private async addFile(file: string, { size, mode }: Stats): Promise<void> {
-    await access(file, constants.R_OK).catch(() => this.refuseUnreadable(file));
-    const name = this.nameOf(file);
-    this.files.set(file, { path: file, name, size, executable: (mode & 0o100) !== 0 });
-    this.bytes += size;
+  private realPathOf(file: string): string {
+    try {
+      const real = this.realPaths.get(file) ?? realpathSync.native(file);
+      this.realPaths.set(file, real);
+      return real;
+    } catch (error) {
+      throw readingRefusal(this.nameOf(file), errorCode(error));
+    }
+  }
+
+  private pick(file: IPickedFile, { uid, mode }: Stats): void {
+    // Asking costs as much as the rest of a walk, and the mode answers for the user's own files.
+    if (uid !== USER || !(mode & 0o400)) {
+      try {
+        accessSync(file.path, constants.R_OK);
+      } catch (error) {
+        throw readingRefusal(file.name, errorCode(error));
+      }
+    }
+    this.count(file);
+  }
+
+  private count(file: IPickedFile): void {
+    const { size } = this.files;
+    if (this.files.set(file.path, file).size > size) {
+      this.bytes += file.size;
+    }
     const { mostBytes = MOST_BYTES } = this.options;
     if (this.files.size > MOST_FILES || this.bytes > mostBytes) {
       throw new SlipwayError(
         'invalid',
-        `The notebook's files pass the limit of ${formatBytes(mostBytes)} or ${MOST_FILES} files at ${name}; list large data in .slipwayignore and mount it as a volume.`
+        `The notebook's files pass the limit of ${formatBytes(mostBytes)} or ${MOST_FILES} files at ${file.name}; list large data in .slipwayignore and mount it as a volume.`
       );
     }
   }
-
-  private refuseUnreadable(file: string): never {
-    throw new SlipwayError(
-      'invalid',
-      `${this.nameOf(file)} cannot be read; change its permissions, or list it in .slipwayignore.`
-    );
-  }
 }
 
-/** Keys are often saved under names that say nothing, such as project-4711.json. */
-async function isKeyFile(file: string, { size }: Stats): Promise<boolean> {
-  return (
-    size <= LARGEST_KEY_BYTES &&
-    ['', '.json', '.txt', '.yaml', '.yml'].includes(path.extname(file)) &&
-    holdsPrivateKey(await readFile(file, 'latin1').catch(() => ''))
-  );
+function toPicked(file: string, name: string, status: Stats): IPickedFile & IStamped {
+  const { size, mode, mtimeMs, ctimeMs, ino } = status;
+  return { path: file, name, size, executable: (mode & 0o100) !== 0, mtimeMs, ctimeMs, ino };
+}
+
+function isEnvironment(entries: string[]): boolean {
+  return ENVIRONMENT_MARKS.some(mark => entries.includes(mark));
 }

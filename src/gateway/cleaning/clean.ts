@@ -6,6 +6,7 @@ import { parseId } from '../../core/lineage/ids';
 import { hashIn, keys, parseCopyIndexEntry } from '../../core/store/layout';
 import type { Library } from '../lineage/library';
 import { deleteRun } from '../runs/catalogue';
+import { announcingSweep, voidReceipts } from '../stores/receipts';
 import { DAY_MS, type IStore } from '../stores/store';
 import type { ITarget } from '../targets/target';
 import { type ISurvey, recentHashes, survey } from './survey';
@@ -16,6 +17,15 @@ const RUNS_AT_ONCE = 4;
 
 /** Delete the runs that may go, and then every blob that nothing needs. */
 export async function clean(
+  target: ITarget,
+  openLibrary: () => Library,
+  days: number | undefined,
+  onDeleted: (run: string) => void
+): Promise<Output<'clean'>> {
+  return announcingSweep(await target.store(), () => sweep(target, openLibrary, days, onDeleted));
+}
+
+async function sweep(
   target: ITarget,
   openLibrary: () => Library,
   days: number | undefined,
@@ -54,6 +64,9 @@ async function removeBlobs(store: IStore, { entries, unneeded }: ISurvey): Promi
   const blobs = entries.filter(
     ({ key }) => key.startsWith(keys.blobs) && unneeded.has(hashIn(key)!)
   );
+  if (blobs.length) {
+    await voidReceipts(store);
+  }
   let bytes = 0;
   for (const [shard, all] of groupBy([...blobs, ...oldMarks], ({ key }) =>
     hashIn(key)?.slice(0, 2)

@@ -11,9 +11,10 @@ import { sha256, sha256OfFile } from '../io/files';
 import type { Chunks } from '../io/http';
 import { type IStore, parseStored } from './store';
 
-const SMALL_BYTES = 8 << 20;
+/** Up to this, a blob is sent from memory. */
+export const SMALL_BYTES = 8 << 20;
 /** Below this, asking whether the store has it costs as much as sending it. */
-const TINY_BYTES = 16 << 10;
+export const TINY_BYTES = 16 << 10;
 
 /** Whether the store has the object. No record may name a blob yet, so a mark keeps cleaning off it. */
 export async function reuses(store: IStore, key: string): Promise<boolean> {
@@ -70,6 +71,10 @@ export function missingBlob(store: IStore, blob: BlobRef): SlipwayError {
   );
 }
 
+export async function blobText(store: IStore, blob: BlobRef): Promise<string> {
+  return (await buffer(await openBlob(store, blob))).toString();
+}
+
 export async function readBlobJson<S extends z.ZodType>(
   store: IStore,
   blob: BlobRef,
@@ -84,7 +89,7 @@ export function blobUri(store: IStore, blob: BlobRef): string {
 }
 
 /** The last chunk is held until the hash is known, so wrong bytes never arrive whole. */
-async function* verified(chunks: Chunks, blob: BlobRef, complaint: string): Chunks {
+export async function* verified(chunks: Chunks, blob: BlobRef, complaint: string): Chunks {
   const hash = createHash('sha256');
   let held: Buffer | null = null;
   let size = 0;

@@ -1,0 +1,230 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { readdir, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import type { BlobRef } from '../../contract/plan';
+import { CREDENTIAL_RULES } from '../../core/bundle/secrets';
+import { sha256 } from '../io/files';
+import type { IStamped } from './disk';
+import { KEY_FILE_RULES } from './key-files';
+import { compareInWorker } from './stat-worker';
+
+const FORMAT = 1;
+const HASH_BYTES = 32;
+/** Size, the two times, inode, and flags. */
+const COLUMNS = 5;
+const HARMLESS = 1;
+const EXECUTABLE = 2;
+const MOST_ROWS = 200_000;
+const MOST_BUNDLES = 4;
+const KEPT_MS = 30 * 24 * 3600_000;
+/** Fewer files would not repay the start of a thread. */
+const ROWS_FOR_A_WORKER = 1000;
+/** A command may wait for a long time, as for a sign-in, before it walks. */
+const CHECK_HOLDS_MS = 5000;
+
+export interface IHashed extends IStamped {
+  sha256: string;
+  executable: boolean;
+  /** Neither its name nor its content is that of credentials. */
+  isHarmless: boolean;
+}
+
+/** `fingerprint` is null where a file was too new for its times to vouch for it. */
+export interface IEarlierBundle {
+  fingerprint: string | null;
+  blob: BlobRef;
+}
+
+interface IHeader {
+  count: number;
+  /** The newest first. */
+  bundles: IEarlierBundle[];
+}
+
+/**
+ * The hashes of the files that were last bundled for one folder. It may be deleted at any time,
+ * and a damaged one counts as empty.
+ *
+ * The file holds a checksum, a line of JSON, and then all numbers, all hashes and all paths:
+ * as JSON it would take longer to read than the folder takes to walk.
+ */
+export class HashCache {
+  private static checkedAhead: HashCache | null = null;
+  readonly bundles: IEarlierBundle[];
+  private readonly numbers: Float64Array;
+  private readonly hashes: Buffer;
+  private readonly joinedPaths: string;
+  private readonly paths: string[];
+  private rows?: Map<string, number>;
+  private lastRow = -1;
+  private unchanged?: Uint8Array;
+
+  static open(stateFolder: string, folder: string): HashCache {
+    return this.ifCheckedAhead(stateFolder, folder) ?? new HashCache(fileOf(stateFolder, folder));
+  }
+
+  /** Begin to compare a large folder with its cache, for `seenUnchanged`. Null if it is not large. */
+  static checkAhead(stateFolder: string, folder: string): Promise<void> | null {
+    const cache = new HashCache(fileOf(stateFolder, folder));
+    const { paths, joinedPaths, numbers } = cache;
+    if (paths.length < ROWS_FOR_A_WORKER) {
+      return null;
+    }
+    const unchanged = (cache.unchanged = new Uint8Array(new SharedArrayBuffer(paths.length)));
+    this.checkedAhead = cache;
+    setTimeout(() => (this.checkedAhead = null), CHECK_HOLDS_MS).unref();
+    return compareInWorker({ paths: joinedPaths, numbers, columns: COLUMNS, unchanged });
+  }
+
+  static ifCheckedAhead(stateFolder: string, folder: string): HashCache | null {
+    const cache = this.checkedAhead;
+    return cache && cache.file === fileOf(stateFolder, folder) ? cache : null;
+  }
+
+  private constructor(private readonly file: string) {
+    const body = readChecked(file) ?? Buffer.from('{"count":0,"bundles":[]}\n');
+    const numbersAt = body.indexOf('\n') + 1;
+    const { count, bundles } = JSON.parse(body.toString('utf8', 0, numbersAt)) as IHeader;
+    const hashesAt = numbersAt + count * COLUMNS * Float64Array.BYTES_PER_ELEMENT;
+    const pathsAt = hashesAt + count * HASH_BYTES;
+    this.bundles = bundles;
+    this.numbers = new Float64Array(new Uint8Array(body.subarray(numbersAt, hashesAt)).buffer);
+    this.hashes = body.subarray(hashesAt, pathsAt);
+    this.joinedPaths = body.toString('utf8', pathsAt);
+    this.paths = count ? this.joinedPaths.split('\0') : [];
+  }
+
+  /** Null unless the file is as it was when it was hashed. */
+  find(file: IStamped): IHashed | null {
+    const row = this.rowOf(file.path);
+    return this.matches(row, file) ? this.at(row) : null;
+  }
+
+  isHarmless(file: IStamped): boolean {
+    const row = this.rowOf(file.path);
+    return this.matches(row, file) && this.has(row, HARMLESS);
+  }
+
+  /** A harmless file that the check ahead has found untouched, without asking the disk again. */
+  seenUnchanged(file: string, name: string) {
+    const row = this.rowOf(file);
+    if (row < 0 || !this.unchanged?.[row] || !this.has(row, HARMLESS)) {
+      return null;
+    }
+    const { numbers } = this;
+    const at = row * COLUMNS;
+    return {
+      path: this.paths[row],
+      name,
+      size: numbers[at],
+      executable: this.has(row, EXECUTABLE),
+      mtimeMs: numbers[at + 1],
+      ctimeMs: numbers[at + 2],
+      ino: numbers[at + 3]
+    };
+  }
+
+  /** What is known of other files stays, for the folder's other notebooks. Failing costs only time. */
+  async save(files: IHashed[], bundle: IEarlierBundle): Promise<void> {
+    const renewed = new Set(files.map(file => file.path));
+    const others = this.paths.flatMap((file, row) => (renewed.has(file) ? [] : this.at(row)));
+    const all = files.concat(others).slice(0, MOST_ROWS);
+    const numbers = new Float64Array(all.length * COLUMNS);
+    all.forEach(({ size, mtimeMs, ctimeMs, ino, isHarmless, executable }, row) => {
+      const flags = (isHarmless ? HARMLESS : 0) | (executable ? EXECUTABLE : 0);
+      numbers.set([size, mtimeMs, ctimeMs, ino, flags], row * COLUMNS);
+    });
+    const earlier = this.bundles.filter(({ blob }) => blob.sha256 !== bundle.blob.sha256);
+    const header: IHeader = {
+      count: all.length,
+      bundles: [bundle, ...earlier].slice(0, MOST_BUNDLES)
+    };
+    const body = Buffer.concat([
+      Buffer.from(`${JSON.stringify(header)}\n`),
+      Buffer.from(numbers.buffer),
+      Buffer.from(all.map(file => file.sha256).join(''), 'hex'),
+      Buffer.from(all.map(file => file.path).join('\0'))
+    ]);
+    // Loaded on demand: the check ahead should not wait for the stores' modules.
+    const { writeAtomically } = await import('../stores/folder');
+    await writeAtomically(this.file, Buffer.concat([checksum(body), body]), { mode: 0o600 })
+      .then(() => (this.paths.length ? undefined : removeOld(path.dirname(this.file))))
+      .catch(() => undefined);
+  }
+
+  /** Below 0 for a file that is not known. */
+  private rowOf(file: string): number {
+    const { paths, lastRow } = this;
+    // Files are mostly asked for in the order in which they were saved, which spares the index.
+    const row =
+      paths[lastRow + 1] === file
+        ? lastRow + 1
+        : paths[lastRow] === file
+          ? lastRow
+          : (this.rows ??= new Map(paths.map((each, at) => [each, at]))).get(file);
+    this.lastRow = row ?? lastRow;
+    return row ?? -1;
+  }
+
+  private matches(row: number, { size, mtimeMs, ctimeMs, ino }: IStamped): boolean {
+    const { numbers } = this;
+    const at = row * COLUMNS;
+    return (
+      row >= 0 &&
+      numbers[at] === size &&
+      numbers[at + 1] === mtimeMs &&
+      numbers[at + 2] === ctimeMs &&
+      numbers[at + 3] === ino
+    );
+  }
+
+  private has(row: number, flag: number): boolean {
+    return (this.numbers[row * COLUMNS + 4] & flag) !== 0;
+  }
+
+  private at(row: number): IHashed {
+    const { numbers } = this;
+    const at = row * COLUMNS;
+    return {
+      path: this.paths[row],
+      size: numbers[at],
+      mtimeMs: numbers[at + 1],
+      ctimeMs: numbers[at + 2],
+      ino: numbers[at + 3],
+      sha256: this.hashes.toString('hex', row * HASH_BYTES, (row + 1) * HASH_BYTES),
+      executable: this.has(row, EXECUTABLE),
+      isHarmless: this.has(row, HARMLESS)
+    };
+  }
+}
+
+/** What passed one release's rules for credentials may not pass another's. */
+function fileOf(stateFolder: string, folder: string): string {
+  const name = sha256([FORMAT, CREDENTIAL_RULES, KEY_FILE_RULES, folder].join('\0'));
+  return path.join(stateFolder, 'cache', 'hashes', name);
+}
+
+function checksum(body: Buffer): Buffer {
+  return createHash('sha256').update(body).digest();
+}
+
+function readChecked(file: string): Buffer | null {
+  try {
+    const bytes = readFileSync(file);
+    const body = bytes.subarray(HASH_BYTES);
+    return checksum(body).equals(bytes.subarray(0, HASH_BYTES)) ? body : null;
+  } catch {
+    return null;
+  }
+}
+
+/** Folders come and go, and their caches must not pile up. */
+async function removeOld(folder: string): Promise<void> {
+  for (const file of (await readdir(folder)).map(name => path.join(folder, name))) {
+    const { atimeMs, mtimeMs } = await stat(file);
+    if (Date.now() - Math.max(atimeMs, mtimeMs) > KEPT_MS) {
+      await rm(file, { force: true });
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type * as fs from 'node:fs';
+import { Worker } from 'node:worker_threads';
+
+export interface IStatOrder {
+  /** Joined by NUL. */
+  paths: string;
+  /** `columns` for each path, beginning with its size, its two times and its inode. */
+  numbers: Float64Array;
+  columns: number;
+  /** Shared. Set to 1 for each path that is still that very file. */
+  unchanged: Uint8Array;
+}
+
+/** Compare files with their stamps on another thread. Nothing waits for it, and it may fail. */
+export function compareInWorker(order: IStatOrder): Promise<void> {
+  const source = `(${compare})(require('node:fs'), require('node:worker_threads').workerData)`;
+  return new Promise(resolve => {
+    new Worker(source, { eval: true, workerData: order, env: {} })
+      .on('error', () => resolve())
+      .on('exit', () => resolve())
+      .unref();
+  });
+}
+
+/** It travels as text, so it may use only its arguments. It goes backwards, to meet a walk halfway. */
+function compare({ lstatSync }: typeof fs, { paths, numbers, columns, unchanged }: IStatOrder) {
+  const files = paths.split('\0');
+  for (let row = files.length - 1; row >= 0; row -= 1) {
+    try {
+      const { size, mtimeMs, ctimeMs, ino, mode } = lstatSync(files[row]);
+      const at = row * columns;
+      const isSame =
+        (mode & 0o170000) === 0o100000 &&
+        size === numbers[at] &&
+        mtimeMs === numbers[at + 1] &&
+        ctimeMs === numbers[at + 2] &&
+        ino === numbers[at + 3];
+      unchanged[row] = Number(isSame);
+    } catch {
+      // The walk will see for itself.
+    }
+  }
+}
