@@ -9,34 +9,41 @@ export function timed(work: () => Promise<unknown>): Side {
   };
 }
 
-/** Measure the sides in turn, after one round to warm up, and print each median against the first side's. */
+/** Each side's times, taken in turn after one round to warm up. */
+export async function measureInTurn(
+  rounds: number,
+  sides: Record<string, Side>
+): Promise<Record<string, number[]>> {
+  const names = Object.keys(sides);
+  const times = Object.fromEntries(names.map(name => [name, [] as number[]]));
+  for (let round = 0; round <= rounds; round += 1) {
+    for (const name of round % 2 ? names : [...names].reverse()) {
+      const time = await sides[name]();
+      times[name].push(...(round ? [time] : []));
+    }
+  }
+  return times;
+}
+
+export function quantile(times: number[], share: number): number {
+  return [...times].sort((a, b) => a - b)[Math.round((times.length - 1) * share)];
+}
+
+/** Measure the sides in turn, and print each median against the first side's. */
 export async function compare(
   title: string,
   rounds: number,
   target: number,
   sides: Record<string, Side>
 ): Promise<void> {
-  const results = Object.entries(sides).map(([name, measure]) => ({
-    name,
-    measure,
-    times: [] as number[]
-  }));
-  for (let round = 0; round <= rounds; round += 1) {
-    for (const { measure, times } of round % 2 ? results : [...results].reverse()) {
-      const time = await measure();
-      times.push(...(round ? [time] : []));
-    }
-  }
-  const at = (times: number[], share: number) =>
-    [...times].sort((a, b) => a - b)[Math.round((times.length - 1) * share)];
+  const results = Object.entries(await measureInTurn(rounds, sides));
+  const [[, baseline]] = results;
   console.log(`\n${title} (median and quartiles of ${rounds}; target: at most ${target} times)`);
-  for (const { name, times } of results) {
-    const [low, median, high] = [0.25, 0.5, 0.75].map(share => Math.round(at(times, share)));
-    const ratio = at(times, 0.5) / at(results[0].times, 0.5);
+  for (const [name, times] of results) {
+    const [low, median, high] = [0.25, 0.5, 0.75].map(share => Math.round(quantile(times, share)));
+    const ratio = quantile(times, 0.5) / quantile(baseline, 0.5);
     const verdict =
-      times === results[0].times
-        ? ''
-        : `${ratio.toFixed(2)} times, ${ratio <= target ? 'met' : 'MISSED'}`;
+      times === baseline ? '' : `${ratio.toFixed(2)} times, ${ratio <= target ? 'met' : 'MISSED'}`;
     console.log(`  ${name.padEnd(28)}${`${median} ms (${low} to ${high})`.padEnd(28)}${verdict}`);
   }
 }

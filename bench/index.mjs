@@ -26,6 +26,7 @@ const BENCHMARKS = {
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
   'first-line': (script, env) => withTestbed(inside => inside('node', [script], { env })),
   'many-artifacts': (script, env) => withTestbed(inside => inside('node', [script], { env })),
+  resubmit: (script, env) => withTestbed(inside => inside('node', [script], { env })),
   download: (script, env) => withTestbed(inside => inside('node', [script], { env })),
   'lineage-pan': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
