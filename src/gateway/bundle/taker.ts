@@ -48,6 +48,7 @@ export class Taker {
     }
     const [first] = text.split('/', 1);
     if (first !== text && !WILDCARD.test(first) && !statOrNull(path.join(base, first))) {
+      await this.selection.add(path.join(base, first)); // refused if it is a loop of links
       return;
     }
     await this.selection.addEmpty(path.dirname(literal.replace(/\*.*/s, '*')));
@@ -81,6 +82,8 @@ export class Taker {
       if (!how.isPattern && (how.isSure || !isAbove) && isInside(this.root, file)) {
         this.bases.add(file);
       }
+    } else {
+      await this.selection.add(file); // refused if it is there and cannot be sent
     }
   }
 
