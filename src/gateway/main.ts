@@ -1,3 +1,4 @@
+import { giveHeadStart } from './cli/head-start';
 import { readHost } from './host/read';
 
 async function main([role, ...rest]: string[]): Promise<void> {
@@ -28,6 +29,7 @@ async function main([role, ...rest]: string[]): Promise<void> {
     await (await import('./pipelines/relay')).relay(host, rest);
     return exit(0);
   }
+  giveHeadStart(host, process.argv.slice(2));
   const { runCommand } = await import('./cli/program');
   return exit(await runCommand(host, process.argv.slice(2)));
 }

@@ -24,6 +24,8 @@ export interface ICollectRequest {
   importPaths: string[];
   include: string[];
   exclude: string[];
+  /** The host's `home`, for its cache. */
+  stateFolder?: string;
 }
 
 export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
@@ -47,7 +49,9 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
       `${absent} is chosen for the bundle but does not exist beside the notebook; correct its name, or stop including it.`
     );
   }
-  const selection = new Selection(home, root, chosen, request.exclude);
+  const selection = new Selection(home, root, chosen, request.exclude, {
+    stateFolder: request.stateFolder
+  });
   const outside = new OutsidePaths();
   const facts = programs.map(program => ({ file: document, facts: program.facts }));
   // All needs come first, so that no program holds back what another declares.

@@ -21,7 +21,8 @@ export async function provideData(
     programs,
     importPaths,
     include: [...include, ...(request.include ?? [])],
-    exclude: [host.home]
+    exclude: [host.home],
+    stateFolder: host.home
   });
   const mountsOf = ({ compute }: Step) => [...compute.volumes, ...compute.secrets];
   const away = steps.filter(({ compute }) => compute.burst);
