@@ -29,6 +29,8 @@ class Cells:
 
     async def run(self) -> None:
         task, sharing = self._task, self._step.sharing
+        if task["language"]:
+            return self._run_in_kernel()
         for cell in task["prelude"]:
             if not await (self._run(cell) if task["isFirst"] else self._run_again(cell)):
                 return
@@ -37,6 +39,15 @@ class Cells:
         for cell in task["cells"]:
             if not await self._run(cell, shares=True):
                 return
+
+    def _run_in_kernel(self) -> None:
+        from .kernels.cells import KernelCells
+
+        cells, accesses = KernelCells(self._shell.channel, self._task), self._step.accesses
+        accesses.may_read_any = True  # what another process opens goes unseen
+        with accesses.paused():
+            cells.run()
+        self.failure, self.exited, self.is_stopped = cells.failure, cells.exited, cells.is_stopped
 
     async def _run(self, cell: dict[str, Any], shares: bool = False) -> bool:
         """Return whether the step goes on."""

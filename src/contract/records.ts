@@ -116,6 +116,8 @@ export const Failure = z.discriminatedUnion('kind', [
     cell: z.int().nullable(),
     status: z.int(),
     signal: z.string().nullable(),
+    /** The Jupyter kernel that ended, where the cells are not Python. */
+    kernel: z.string().optional(),
     /** Whether the kernel counted a kill for memory. Only a training looks. */
     outOfMemory: z.boolean().optional()
   }),

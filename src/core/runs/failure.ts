@@ -47,17 +47,19 @@ function explain(failure: Failure): string {
         : 'and no restart is allowed';
       return `${what}${failure.restarts ? ' ' : ', '}${used}; allow more restarts, or resume the run to go on from its checkpoints.`;
     }
-    case 'crash':
+    case 'crash': {
+      const who = failure.kernel ? `The kernel "${failure.kernel}"` : 'Python';
       if (failure.outOfMemory) {
         return `It ran out of memory ${where}; ${MORE_MEMORY}.`;
       }
       if (failure.signal === 'SIGKILL') {
-        return `Python was killed ${where}, most likely because it ran out of memory; ${MORE_MEMORY}.`;
+        return `${who} was killed ${where}, most likely because it ran out of memory; ${MORE_MEMORY}.`;
       }
       if (failure.signal === 'SIGBUS') {
-        return `Python ended with SIGBUS ${where}, most likely because /dev/shm is full; ${MORE_SHARED_MEMORY}.`;
+        return `${who} ended with SIGBUS ${where}, most likely because /dev/shm is full; ${MORE_SHARED_MEMORY}.`;
       }
-      return `Python ended with ${failure.signal ?? `status ${failure.status}`} ${where}; the end of the log may say why.`;
+      return `${who} ended with ${failure.signal ?? `status ${failure.status}`} ${where}; the end of the log may say why.`;
+    }
   }
 }
 

@@ -24,10 +24,10 @@ export interface IInterpreter {
 
 export async function findInterpreter(host: IHost, kernel: string): Promise<IInterpreter> {
   const spec = (await fromFolders(host, kernel)) ?? (await fromJupyter(host, kernel));
-  if (!/^python/i.test(spec.language)) {
+  if (!isPython(spec)) {
     throw new SlipwayError(
       'invalid',
-      `The kernel "${kernel}" runs ${spec.language}, and Slipway runs only Python notebooks; choose a Python kernel.`
+      `The kernel "${kernel}" runs ${spec.language}, and only Python can run here; choose a Python kernel.`
     );
   }
   // What precedes `-m ipykernel` may be a wrapper, such as `conda run -n name python`.
@@ -44,6 +44,45 @@ export async function findInterpreter(host: IHost, kernel: string): Promise<IInt
   };
 }
 
+/** The Python that runs a step on this machine. For one in another `language`, it drives the kernel. */
+export async function findRunner(
+  host: IHost,
+  kernel: string,
+  language: string | undefined
+): Promise<IInterpreter> {
+  if (!language) {
+    return findInterpreter(host, kernel);
+  }
+  const named = await fromFolders(host, kernel);
+  if (!named || isPython(named)) {
+    const specs = await listKernels(host);
+    // As runner/kernels/choice.py chooses.
+    const fits = ([name, spec]: [string, KernelSpec]) =>
+      spec.language.toLowerCase() === language.toLowerCase() ||
+      (name === kernel.toLowerCase() && !isPython(spec));
+    if (![...specs].some(fits)) {
+      throw new SlipwayError(
+        'invalid',
+        `The notebook's kernel "${kernel}" is not installed, nor any other for ${language} (there is ${namesOf(specs)}); install it, or run on a cluster in an image that has it.`
+      );
+    }
+  }
+  return { command: [host.python], env: host.env };
+}
+
+/** What an installed kernel speaks: null for Python, and undefined if no folder holds that kernel. */
+export async function languageOfKernel(
+  host: IHost,
+  kernel: string
+): Promise<string | null | undefined> {
+  const spec = await fromFolders(host, kernel);
+  return spec ? (isPython(spec) ? null : spec.language) : undefined;
+}
+
+function isPython({ language }: KernelSpec): boolean {
+  return /^python/i.test(language);
+}
+
 async function fromFolders(host: IHost, kernel: string): Promise<KernelSpec | null> {
   for (const folder of /^\w[\w.-]*$/.test(kernel) ? host.kernelFolders : []) {
     try {
@@ -56,19 +95,32 @@ async function fromFolders(host: IHost, kernel: string): Promise<KernelSpec | nu
   return /^python3?$/.test(kernel) ? KernelSpec.parse({ argv: ['python'] }) : null;
 }
 
-/** Slower, but it sees the kernels that a plugin such as nb_conda_kernels provides. */
 async function fromJupyter(host: IHost, kernel: string): Promise<KernelSpec> {
+  const specs = await listKernels(host);
+  const found = specs.get(kernel.toLowerCase());
+  if (!found) {
+    throw new SlipwayError(
+      'invalid',
+      `The notebook's kernel "${kernel}" is not installed; install it, or change the notebook to one that is (${namesOf(specs)}).`
+    );
+  }
+  return found;
+}
+
+/** Slower, but it sees the kernels that a plugin such as nb_conda_kernels provides. */
+async function listKernels(host: IHost): Promise<Map<string, KernelSpec>> {
   const list = ['-m', 'jupyter_client.kernelspecapp', 'list', '--json'];
   const specs = await promisify(execFile)(host.python, list, { env: host.env, timeout: 30_000 })
-    .then(({ stdout }) => Listing.parse(JSON.parse(stdout)).kernelspecs)
-    .catch(() => ({}) as z.infer<typeof Listing>['kernelspecs']);
-  const found = KernelSpec.safeParse(specs[kernel.toLowerCase()]?.spec);
-  if (found.success) {
-    return found.data;
-  }
-  const others = listed([...new Set(['python3', ...Object.keys(specs)])], 10);
-  throw new SlipwayError(
-    'invalid',
-    `The notebook's kernel "${kernel}" is not installed; install it, or change the notebook to one that is (${others}).`
+    .then(({ stdout }) => Object.entries(Listing.parse(JSON.parse(stdout)).kernelspecs))
+    .catch(() => []);
+  return new Map(
+    specs.flatMap(([name, { spec }]) => {
+      const { data } = KernelSpec.safeParse(spec);
+      return data ? [[name, data] as const] : [];
+    })
   );
+}
+
+function namesOf(specs: Map<string, KernelSpec>): string {
+  return listed([...new Set(['python3', ...specs.keys()])], 10);
 }

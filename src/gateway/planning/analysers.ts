@@ -1,6 +1,9 @@
 import { SlipwayError } from '../../contract/errors';
+import type { Notebook } from '../../contract/notebook';
+import { kernelName } from '../../core/notebook/read';
+import { otherLanguage } from '../../core/plan/joined';
 import { bundledFile, type IHost } from '../host/host';
-import { findInterpreter } from '../host/kernels';
+import { findInterpreter, languageOfKernel } from '../host/kernels';
 import { Analyser } from './analyser';
 
 export const DEFAULT_KERNEL = 'python3';
@@ -42,6 +45,15 @@ export class Analysers {
       }
     }
     return this.require(DEFAULT_KERNEL);
+  }
+
+  /** Null for Python. The kernel's word counts before the notebook's, which may be out of date. */
+  async otherLanguageOf(notebook: Notebook): Promise<string | null> {
+    const [name, declared] = [kernelName(notebook), otherLanguage(notebook)];
+    // The default kernel is also that of a notebook that names none.
+    const isUnnamed = name === DEFAULT_KERNEL && !notebook.metadata.kernelspec;
+    const installed = isUnnamed ? undefined : await languageOfKernel(this.host, name);
+    return installed === undefined ? declared : installed;
   }
 
   dispose(): void {

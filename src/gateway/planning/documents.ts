@@ -63,7 +63,7 @@ export function readPythonNotebook(text: string, name: string): Notebook {
   if (language) {
     throw new SlipwayError(
       'invalid',
-      `${name} is written in ${language}, and Slipway runs only Python; replace it with a Python notebook.`
+      `${name} is written in ${language}, and only Python notebooks can be steps of a pipeline; run it by itself, or replace it with one in Python.`
     );
   }
   return notebook;

@@ -6,7 +6,6 @@ import { toSharing } from '../../core/graph/sharing';
 import { compose, type IPart, positionsOf } from '../../core/kale/compose';
 import { isKaleNotebook } from '../../core/kale/metadata';
 import { kernelName, readNotebook } from '../../core/notebook/read';
-import { otherLanguage } from '../../core/plan/joined';
 import { outlineNotebook } from '../../core/plan/outline';
 import { declaredParameters, parameterValues, textsIn } from '../../core/plan/parameters';
 import { laySettings, withFlags } from '../../core/plan/settings';
@@ -26,12 +25,16 @@ export async function studyNotebook(
 ): Promise<IStudy> {
   const { file, split } = request;
   const document = readNotebook(await readDocument(request), path.basename(file));
+  const language = await analysers.otherLanguageOf(document);
+  if (language) {
+    // Loaded on demand: most notebooks are in Python.
+    const { studyOtherKernel } = await import('./other-kernel-study');
+    return studyOtherKernel(request, analysers, document, language);
+  }
   const own = notebookSettings(document);
   const wanted = kernelName(document);
   const [kernel, included] = await Promise.all([
-    isKaleNotebook(document) && !otherLanguage(document)
-      ? analysers.orDefault(wanted)
-      : analysers.require(wanted),
+    isKaleNotebook(document) ? analysers.orDefault(wanted) : analysers.require(wanted),
     readReferences(document, request)
   ]);
   const { notebook, order, parts } = compose(document, included);

@@ -1,0 +1,1 @@
+"""Runs the cells of a notebook that is not in Python, in its own kernel."""
