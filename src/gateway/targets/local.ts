@@ -14,7 +14,7 @@ import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import { type IAttempt, keys } from '../../core/store/layout';
 import { checked, checkStore } from '../doctor/checks';
 import { bundledFile, type IHost } from '../host/host';
-import { findInterpreter } from '../host/kernels';
+import { findInterpreter, findRunner } from '../host/kernels';
 import { unlessMissing } from '../io/files';
 import { memoize } from '../io/memo';
 import { isProcessOf } from '../io/processes';
@@ -64,8 +64,8 @@ export class LocalTarget implements ITarget {
     return { ...step, training: step.training && { ...step.training, kind: null } };
   }
 
-  async check({ kernel }: ILaunch): Promise<IClearance> {
-    await findInterpreter(this.host, kernel);
+  async check({ kernel, step }: ILaunch): Promise<IClearance> {
+    await findRunner(this.host, kernel, step.language);
     return { room: null, notes: [] };
   }
 
@@ -80,7 +80,7 @@ export class LocalTarget implements ITarget {
 
   /** A training gets a launcher, which keeps a process going for each of its nodes. */
   async launch({ attempt, step, kernel, variables }: ILaunch) {
-    const { command, env } = await findInterpreter(this.host, kernel);
+    const { command, env } = await findRunner(this.host, kernel, step.language);
     const scratch = this.scratch(attempt);
     const settings = { ...(await this.located())[1], SCRATCH: scratch };
     const [program, ...options] = command;
