@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 FORMAT_VERSION = 1
 BLOBS = "v1/blobs"
+RECEIPTS = "v1/receipts/bundles/"
 GRANTS = "v1/grants.json"
 _END_OF_TIME_MS = 10**13 - 1
 

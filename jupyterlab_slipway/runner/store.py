@@ -95,7 +95,17 @@ class Store(ABC):
     def download(self, blob: BlobRef, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as target:
-            self.copy_verified(blob, target)
+            try:
+                self.copy_verified(blob, target)
+            except (StoreError, FileNotFoundError):
+                self._void_receipts()
+                raise
+
+    def _void_receipts(self) -> None:
+        """A file may be lost, so the next submit must not take the store's word for its files."""
+        with contextlib.suppress(StoreError, OSError):
+            for key in self.keys(layout.RECEIPTS) if self.keeps_cache else ():
+                self.delete(key)
 
     def upload(self, path: Path) -> BlobRef:
         with path.open("rb") as source:
