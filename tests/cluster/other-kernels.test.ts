@@ -1,6 +1,8 @@
+import { chmodSync } from 'node:fs';
+import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { IMAGES, Profile } from '../support/cluster';
-import { notebook } from '../support/notebooks';
+import { notebook, temporaryFolder } from '../support/notebooks';
 import { expectAnalysis, R_FILES, R_KERNEL, rAnalysis, rEnvironment } from '../support/r-kernel';
 import { LONG } from '../support/tiers';
 
@@ -10,6 +12,31 @@ afterAll(() => profile.remove());
 
 /** Nothing can be installed from inside the testbed. */
 const PREFIX = process.env.SLIPWAY_TEST_R;
+
+/** Makes a claim that holds one of this machine's folders. */
+function mount(claim: string, folder: string, at = folder) {
+  const name = `${profile.name}-${claim}`;
+  const [size, kind] = [
+    { storage: '2Gi' },
+    { accessModes: ['ReadOnlyMany'], storageClassName: '' }
+  ];
+  const claimRef = { namespace: profile.name, name: claim };
+  profile.apply(
+    {
+      kind: 'PersistentVolume',
+      metadata: { name },
+      spec: { ...kind, capacity: size, hostPath: { path: folder }, claimRef }
+    },
+    {
+      kind: 'PersistentVolumeClaim',
+      metadata: { name: claim },
+      spec: { ...kind, resources: { requests: size }, volumeName: name }
+    }
+  );
+  onTestFinished(() => void profile.kubectl('delete', 'pv', name, '--wait=false'));
+  profile.kubectl('wait', `pvc/${claim}`, '--for=jsonpath={.status.phase}=Bound', '--timeout=60s');
+  return { claim, path: at, readOnly: true };
+}
 
 test('an image without the kernel fails before the first cell', LONG, async () => {
   const project = profile.project({ 'n.ipynb': notebook(['1'], { kernelspec: R_KERNEL }) });
@@ -22,30 +49,12 @@ test('an image without the kernel fails before the first cell', LONG, async () =
 });
 
 test.skipIf(!PREFIX)('R runs in a pod, though this machine has no such kernel', LONG, async () => {
-  const name = `${profile.name}-r`;
-  const size = { accessModes: ['ReadOnlyMany'], storageClassName: '' };
-  profile.apply(
-    {
-      kind: 'PersistentVolume',
-      metadata: { name },
-      spec: {
-        ...size,
-        capacity: { storage: '2Gi' },
-        hostPath: { path: PREFIX },
-        claimRef: { namespace: profile.name, name: 'r' }
-      }
-    },
-    {
-      kind: 'PersistentVolumeClaim',
-      metadata: { name: 'r' },
-      spec: { ...size, resources: { requests: { storage: '2Gi' } }, volumeName: name }
-    }
-  );
-  onTestFinished(() => void profile.kubectl('delete', 'pv', name, '--wait=false'));
-  profile.kubectl('wait', 'pvc/r', '--for=jsonpath={.status.phase}=Bound', '--timeout=60s');
+  // R calls /usr/bin/which, which in the testbed's images is a link into this folder.
+  const alternatives = temporaryFolder({ which: '#!/bin/sh\ncommand -v "$1"\n' });
+  chmodSync(path.join(alternatives, 'which'), 0o755);
   const compute = {
     image: IMAGES.notebook,
-    volumes: [{ claim: 'r', path: PREFIX, readOnly: true }],
+    volumes: [mount('r', PREFIX!), mount('alternatives', alternatives, '/etc/alternatives')],
     env: Object.entries(rEnvironment(PREFIX!, '/opt/bin:/usr/bin')).map(([name, value]) => ({
       name,
       value
