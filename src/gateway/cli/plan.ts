@@ -115,6 +115,7 @@ function describeCost(hourly: number, seconds: number | null): string {
 }
 
 export function bundleSize(draft: IDraft): string {
-  const { count, bytes } = toPreview(draft).files;
-  return `${counted(count, 'file')}, ${formatBytes(bytes)}`;
+  const { files } = draft.collected;
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  return `${counted(files.length, 'file')}, ${formatBytes(bytes)}`;
 }
