@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync, truncateSync, utimesSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
@@ -146,6 +146,29 @@ describe('a bundle of many files', () => {
     await ground.clean(target);
     expect(await ground.submit()).toMatchObject({ sent: 0 });
   });
+});
+
+test('a check ahead of the walk picks what the walk alone would', LONG, async () => {
+  const ground = new Ground();
+  const folders = ['same', 'edited', 'added', 'removed', 'linked', 'ignored', 'deep/er'];
+  for (const folder of folders) {
+    const names = Array.from({ length: 150 }, (_, at) => `data/${folder}/${at}.csv`);
+    ground.project.write(Object.fromEntries(names.map(name => [name, ''])));
+  }
+  await sleep(2100);
+  await ground.submit();
+  const at = (name: string) => path.join(ground.project.folder, 'data', name);
+  ground.project.write({ 'data/edited/5.csv': 'x', 'data/added/new': '' });
+  ['removed/0.csv', 'linked/3.csv'].forEach(name => rmSync(at(name)));
+  symlinkSync(at('1.txt'), at('linked/3.csv'));
+  for (const rules of ['', 'ignored/\n7.csv']) {
+    ground.project.write({ '.gitignore': rules });
+    const { folder } = ground.project;
+    const alone = new Selection(folder, folder, [], []);
+    await alone.add(at(''));
+    await HashCache.checkAhead(ground.project.home, folder);
+    expect(await ground.pick()).toEqual([...alone.files.values()]);
+  }
 });
 
 test('a large folder runs with its edits, and a lost file is sent again', LONG, async () => {

@@ -11,6 +11,11 @@ export interface IStamped extends Stamp {
   size: number;
 }
 
+export interface IStampedFile extends IStamped {
+  name: string;
+  executable: boolean;
+}
+
 /** Most paths asked about do not exist, and this way of learning that is many times faster. */
 export function statOrNull(file: string): Stats | null {
   try {

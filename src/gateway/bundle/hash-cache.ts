@@ -5,9 +5,9 @@ import path from 'node:path';
 import type { BlobRef } from '../../contract/plan';
 import { CREDENTIAL_RULES } from '../../core/bundle/secrets';
 import { sha256 } from '../io/files';
-import type { IStamped } from './disk';
+import type { IStamped, IStampedFile } from './disk';
 import { KEY_FILE_RULES } from './key-files';
-import { compareInWorker } from './stat-worker';
+import { compareInWorker, type IStatOrder } from './stat-worker';
 
 const FORMAT = 1;
 const HASH_BYTES = 32;
@@ -58,7 +58,7 @@ export class HashCache {
   private readonly paths: string[];
   private rows?: Map<string, number>;
   private lastRow = -1;
-  private unchanged?: Uint8Array;
+  private checked?: Pick<IStatOrder, 'unchanged' | 'wholeFolders'>;
 
   static open(stateFolder: string, folder: string): HashCache {
     return this.ifCheckedAhead(stateFolder, folder) ?? new HashCache(fileOf(stateFolder, folder));
@@ -71,10 +71,13 @@ export class HashCache {
     if (paths.length < ROWS_FOR_A_WORKER) {
       return null;
     }
-    const unchanged = (cache.unchanged = new Uint8Array(new SharedArrayBuffer(paths.length)));
+    cache.checked = {
+      unchanged: new Uint8Array(new SharedArrayBuffer(paths.length)),
+      wholeFolders: new Int32Array(new SharedArrayBuffer(paths.length * 4))
+    };
     this.checkedAhead = cache;
     setTimeout(() => (this.checkedAhead = null), CHECK_HOLDS_MS).unref();
-    return compareInWorker({ paths: joinedPaths, numbers, columns: COLUMNS, unchanged });
+    return compareInWorker({ paths: joinedPaths, numbers, columns: COLUMNS, ...cache.checked });
   }
 
   static ifCheckedAhead(stateFolder: string, folder: string): HashCache | null {
@@ -107,22 +110,35 @@ export class HashCache {
   }
 
   /** A harmless file that the check ahead has found untouched, without asking the disk again. */
-  seenUnchanged(file: string, name: string) {
+  seenUnchanged(file: string, name: string): IStampedFile | null {
     const row = this.rowOf(file);
-    if (row < 0 || !this.unchanged?.[row] || !this.has(row, HARMLESS)) {
+    const isSeen = row >= 0 && this.checked?.unchanged[row] && this.has(row, HARMLESS);
+    return isSeen ? this.fileAt(row, name) : null;
+  }
+
+  /**
+   * Likewise all of a folder that holds nothing else, if its files are the next in the cache.
+   * `pathStart` is its path with a slash, and `nameStart` what their names begin with.
+   */
+  seenWhole(pathStart: string, nameStart: string): IStampedFile[] | null {
+    const { paths } = this;
+    const first = this.lastRow + 1;
+    const end = first + (this.checked?.wholeFolders[first] ?? 0);
+    if (end === first || paths[first].slice(0, paths[first].lastIndexOf('/') + 1) !== pathStart) {
       return null;
     }
-    const { numbers } = this;
-    const at = row * COLUMNS;
-    return {
-      path: this.paths[row],
-      name,
-      size: numbers[at],
-      executable: this.has(row, EXECUTABLE),
-      mtimeMs: numbers[at + 1],
-      ctimeMs: numbers[at + 2],
-      ino: numbers[at + 3]
-    };
+    // A piece of a text costs less than two that are joined.
+    const isTail = pathStart.endsWith(nameStart);
+    const cut = pathStart.length - (isTail ? nameStart.length : 0);
+    const files: IStampedFile[] = [];
+    for (let row = first; row < end; row += 1) {
+      if (!this.has(row, HARMLESS)) {
+        return null;
+      }
+      files.push(this.fileAt(row, (isTail ? '' : nameStart) + paths[row].slice(cut)));
+    }
+    this.lastRow = end - 1;
+    return files;
   }
 
   /** What is known of other files stays, for the folder's other notebooks. Failing costs only time. */
@@ -183,19 +199,25 @@ export class HashCache {
     return (this.numbers[row * COLUMNS + 4] & flag) !== 0;
   }
 
-  private at(row: number): IHashed {
+  private fileAt(row: number, name: string): IStampedFile {
     const { numbers } = this;
     const at = row * COLUMNS;
     return {
       path: this.paths[row],
+      name,
       size: numbers[at],
+      executable: this.has(row, EXECUTABLE),
       mtimeMs: numbers[at + 1],
       ctimeMs: numbers[at + 2],
-      ino: numbers[at + 3],
-      sha256: this.hashes.toString('hex', row * HASH_BYTES, (row + 1) * HASH_BYTES),
-      executable: this.has(row, EXECUTABLE),
-      isHarmless: this.has(row, HARMLESS)
+      ino: numbers[at + 3]
     };
+  }
+
+  private at(row: number): IHashed {
+    const { path, size, executable, mtimeMs, ctimeMs, ino } = this.fileAt(row, '');
+    const sha256 = this.hashes.toString('hex', row * HASH_BYTES, (row + 1) * HASH_BYTES);
+    const isHarmless = this.has(row, HARMLESS);
+    return { path, size, mtimeMs, ctimeMs, ino, sha256, executable, isHarmless };
   }
 }
 

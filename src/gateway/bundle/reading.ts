@@ -11,19 +11,14 @@ import { errorCode } from '../io/files';
 import type { Chunks } from '../io/http';
 import { SMALL_BYTES, verified } from '../stores/blobs';
 import type { IStore } from '../stores/store';
-import { inspect, type IStamped, isUnchanged } from './disk';
+import { inspect, type IStampedFile, isUnchanged } from './disk';
 import type { IHashed } from './hash-cache';
 import { isKey, mayBeKeyFile } from './key-files';
 import { readingRefusal, refusal } from './refusals';
 
 const CHUNK_BYTES = 1 << 20;
 
-export interface INamedFile extends IStamped {
-  name: string;
-  executable: boolean;
-}
-
-export async function hashFile(file: INamedFile): Promise<IHashed> {
+export async function hashFile(file: IStampedFile): Promise<IHashed> {
   const { path, name, size, mtimeMs, ctimeMs, ino, executable } = file;
   const hash = createHash('sha256');
   const searched: Buffer[] | null = mayBeKeyFile(path, size) ? [] : null;
@@ -35,13 +30,13 @@ export async function hashFile(file: INamedFile): Promise<IHashed> {
   return { path, size, mtimeMs, ctimeMs, ino, sha256: hash.digest('hex'), executable, isHarmless };
 }
 
-export async function sendFile(store: IStore, file: INamedFile, blob: BlobRef): Promise<void> {
+export async function sendFile(store: IStore, file: IStampedFile, blob: BlobRef): Promise<void> {
   const chunks = verified(chunksOf(file), blob, refusal(file.name, 'changed').message);
   const content = blob.size <= SMALL_BYTES ? await buffer(chunks) : { size: blob.size, chunks };
   await store.write(keys.blob(blob.sha256), content);
 }
 
-export function requireUnchanged(file: INamedFile): void {
+export function requireUnchanged(file: IStampedFile): void {
   const now = inspect(file.path, true);
   if (typeof now === 'string') {
     throw readingRefusal(file.name, now);
@@ -51,7 +46,7 @@ export function requireUnchanged(file: INamedFile): void {
   }
 }
 
-async function* chunksOf(file: INamedFile): Chunks {
+async function* chunksOf(file: IStampedFile): Chunks {
   try {
     // A pipe that has taken the file's place would never open otherwise.
     const handle = await open(file.path, constants.O_RDONLY | constants.O_NONBLOCK);

@@ -6,7 +6,7 @@ import type { HeldFile } from '../../contract/plan';
 import { hasSecretName } from '../../core/bundle/secrets';
 import { formatBytes } from '../../core/format';
 import { errorCode, isInside } from '../io/files';
-import { inspect, type IStamped, isWithin, type Stamp, statOrNull } from './disk';
+import { inspect, type IStampedFile, isWithin, type Stamp, statOrNull } from './disk';
 import { HashCache } from './hash-cache';
 import { IgnoreRules } from './ignore-rules';
 import { mayBeKeyFile, readsAsKey } from './key-files';
@@ -176,27 +176,29 @@ export class Selection {
   private async walk(folder: string, above: string[]): Promise<void> {
     this.walked.add(folder);
     const name = this.nameOf(folder);
-    let entries: string[];
-    try {
-      entries = readdirSync(folder).sort();
-    } catch (error) {
-      throw readingRefusal(name, errorCode(error));
-    }
+    const pathStart = folder === '/' ? folder : `${folder}/`;
+    const nameStart = name && `${name}/`;
+    const mayBeExcluded = this.excluded.some(other => path.dirname(other) === folder);
+    const seen = mayBeExcluded ? null : this.checkedAhead?.seenWhole(pathStart, nameStart);
+    const entries = seen?.map(file => file.path.slice(pathStart.length)) ?? entriesOf(folder, name);
     if (isEnvironment(entries)) {
       return;
     }
     this.folders.add(folder);
-    const pathStart = folder === '/' ? folder : `${folder}/`;
-    const nameStart = name && `${name}/`;
     const sieve = this.rules.sieveFor(folder);
-    const mayBeExcluded = this.excluded.some(other => path.dirname(other) === folder);
+    const isSpokenOf = (entry: string) =>
+      mayBeExcluded || NEVER_BUNDLED.has(entry) || sieve?.test(entry);
+    if (seen && !entries.some(isSpokenOf)) {
+      return seen.forEach(file => this.count(file));
+    }
     for (const entry of entries) {
       if (this.pace.isDue()) {
         await this.pace.rest();
       }
       const file = pathStart + entry;
-      const isSpokenOf = mayBeExcluded || NEVER_BUNDLED.has(entry) || sieve?.test(entry);
-      const own = isSpokenOf ? inspect(file, false) : this.pickIfPlain(file, nameStart + entry);
+      const own = isSpokenOf(entry)
+        ? inspect(file, false)
+        : this.pickIfPlain(file, nameStart + entry);
       if (own) {
         await this.visit(file, own, above);
       }
@@ -276,7 +278,7 @@ export class Selection {
     );
   }
 
-  private isCredential(file: IPickedFile & IStamped): boolean {
+  private isCredential(file: IStampedFile): boolean {
     const { stateFolder } = this.options;
     if (stateFolder && this.files.size >= FILES_WITHOUT_CACHE) {
       this.cache ??= HashCache.open(stateFolder, this.folder);
@@ -357,9 +359,17 @@ export class Selection {
   }
 }
 
-function toPicked(file: string, name: string, status: Stats): IPickedFile & IStamped {
+function toPicked(file: string, name: string, status: Stats): IStampedFile {
   const { size, mode, mtimeMs, ctimeMs, ino } = status;
   return { path: file, name, size, executable: (mode & 0o100) !== 0, mtimeMs, ctimeMs, ino };
+}
+
+function entriesOf(folder: string, name: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    throw readingRefusal(name, errorCode(error));
+  }
 }
 
 function isEnvironment(entries: string[]): boolean {

@@ -9,6 +9,8 @@ export interface IStatOrder {
   columns: number;
   /** Shared. Set to 1 for each path that is still that very file. */
   unchanged: Uint8Array;
+  /** Shared. Where a folder holds nothing but a run of such paths, their number, at the first. */
+  wholeFolders: Int32Array;
 }
 
 /** Compare files with their stamps on another thread. Nothing waits for it, and it may fail. */
@@ -23,9 +25,12 @@ export function compareInWorker(order: IStatOrder): Promise<void> {
 }
 
 /** It travels as text, so it may use only its arguments. It goes backwards, to meet a walk halfway. */
-function compare({ lstatSync }: typeof fs, { paths, numbers, columns, unchanged }: IStatOrder) {
+function compare({ lstatSync, readdirSync }: typeof fs, order: IStatOrder): void {
+  const { paths, numbers, columns, unchanged, wholeFolders } = order;
   const files = paths.split('\0');
-  for (let row = files.length - 1; row >= 0; row -= 1) {
+  const folders = files.map(file => file.slice(0, file.lastIndexOf('/') + 1));
+  for (let row = files.length - 1, run = 0; row >= 0; row -= 1) {
+    run = folders[row] === folders[row + 1] ? run : 0;
     try {
       const { size, mtimeMs, ctimeMs, ino, mode } = lstatSync(files[row]);
       const at = row * columns;
@@ -36,8 +41,12 @@ function compare({ lstatSync }: typeof fs, { paths, numbers, columns, unchanged 
         ctimeMs === numbers[at + 2] &&
         ino === numbers[at + 3];
       unchanged[row] = Number(isSame);
+      run = isSame ? run + 1 : 0;
+      if (run && folders[row] !== folders[row - 1] && readdirSync(folders[row]).length === run) {
+        wholeFolders[row] = run;
+      }
     } catch {
-      // The walk will see for itself.
+      run = 0; // the walk will see for itself
     }
   }
 }

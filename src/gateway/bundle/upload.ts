@@ -10,9 +10,9 @@ import { blobText, putBytes, reuses, SMALL_BYTES, TINY_BYTES } from '../stores/b
 import { type IReceipts, readReceipts } from '../stores/receipts';
 import type { IStore } from '../stores/store';
 import type { ICollected } from './collect';
-import { inspect } from './disk';
+import { inspect, type IStampedFile } from './disk';
 import { HashCache, type IHashed } from './hash-cache';
-import { hashFile, type INamedFile, requireUnchanged, sendFile } from './reading';
+import { hashFile, requireUnchanged, sendFile } from './reading';
 import { readingRefusal } from './refusals';
 import type { IPickedFile } from './selection';
 
@@ -24,7 +24,6 @@ const LISTED_FOR_EACH = 20;
 /** A write within one tick of a file system's clock leaves the times as they are. The longest tick is FAT's. */
 const TICK_MS = 2000;
 
-type File = IPickedFile & INamedFile;
 type Rest = Omit<Bundle, 'version' | 'files'>;
 
 /** Store the files, and the list of them. */
@@ -76,7 +75,7 @@ export async function storeBundle(
 /** The list goes first: from then on cleaning spares all that it names. */
 async function supplyMany(
   store: IStore,
-  wanted: Map<string, File>,
+  wanted: Map<string, IStampedFile>,
   { blob, list, earlier }: { blob: BlobRef; list: Buffer; earlier: BlobRef[] }
 ): Promise<void> {
   const isListThere = await reuses(store, keys.blob(blob.sha256));
@@ -110,7 +109,7 @@ async function supplyMany(
 }
 
 /** Files below `unasked` bytes are sent without asking whether the store has them. */
-function supplyEach(store: IStore, wanted: [string, File][], unasked = 0): Promise<void> {
+function supplyEach(store: IStore, wanted: [string, IStampedFile][], unasked = 0): Promise<void> {
   return eachUntilFailure(wanted, async ([sha256, file]) => {
     if (file.size < unasked || !(await reuses(store, keys.blob(sha256)))) {
       await sendFile(store, file, { sha256, size: file.size });
@@ -140,9 +139,9 @@ async function eachUntilFailure<T>(items: T[], work: (item: T) => Promise<void>)
   }
 }
 
-function stamped(file: IPickedFile): File {
+function stamped(file: IPickedFile): IStampedFile {
   if (file.ino !== undefined) {
-    return file as File;
+    return file as IStampedFile;
   }
   const status = inspect(file.path, true);
   if (typeof status === 'string') {
@@ -153,7 +152,7 @@ function stamped(file: IPickedFile): File {
 }
 
 /** The folder that the names start from. */
-function homeOf(files: File[]): string {
+function homeOf(files: IStampedFile[]): string {
   const below = files.find(file => file.path.endsWith(`/${file.name}`));
   return path.resolve(below ? below.path.slice(0, -below.name.length) : files[0].path);
 }
@@ -163,7 +162,7 @@ function isSettled({ mtimeMs, ctimeMs }: IHashed, readFrom: number): boolean {
 }
 
 /** Equal where the same files are untouched, and so make the same list. */
-function fingerprintOf(files: File[], rest: Rest): string {
+function fingerprintOf(files: IStampedFile[], rest: Rest): string {
   const numbers = new Float64Array(files.length * 5);
   let at = 0;
   for (const file of files) {
@@ -180,7 +179,11 @@ function fingerprintOf(files: File[], rest: Rest): string {
     .digest('hex');
 }
 
-function listOf(files: File[], hashed: IHashed[], { folder, emptyFolders, links }: Rest): Buffer {
+function listOf(
+  files: IStampedFile[],
+  hashed: IHashed[],
+  { folder, emptyFolders, links }: Rest
+): Buffer {
   const bundle: Bundle = {
     version: FORMAT_VERSION,
     folder,
