@@ -67,6 +67,14 @@ describe.each<[string, Spoil, string]>([
   });
 });
 
+test('a selection of the whole machine passes over a pipe that is named', async () => {
+  const { folder } = await spoilt(pipe);
+  const selection = new Selection('/', '/', [], []);
+  await selection.add(path.join(folder, 'd/bad'));
+  await selection.add(path.join(folder, 'd/sub'));
+  expect([...selection.files.values()]).toMatchObject([{ name: `${folder.slice(1)}/d/sub/b` }]);
+});
+
 test('a name that is not UTF-8 is refused, and a link to nothing is passed over', async () => {
   const project = await spoilt(at => symlinkSync('nowhere', at('d/gone')));
   expect(await pick(project)).toHaveLength(2);

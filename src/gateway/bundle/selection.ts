@@ -143,6 +143,9 @@ export class Selection {
     if (typeof status === 'string') {
       return this.refuseIfWanted(file, this.faultOf(file, status, above.length > 0 && !isLink));
     }
+    if (above.length === 0 && !status.isFile() && !status.isDirectory() && !this.isOwn(file)) {
+      return; // such as /dev/stdout or a database's socket: an address, and no input
+    }
     const realParent = this.realPathOf(path.dirname(file));
     const real = isLink ? this.realPathOf(file) : path.join(realParent, path.basename(file));
     const isAsked = above.length === 0 || isLink || status.isDirectory();
@@ -249,9 +252,11 @@ export class Selection {
       return wasListed && path.basename(file).includes('\uFFFD') ? 'misnamed' : null;
     }
     // Elsewhere, a path into a closed folder is as likely a text that names nothing.
-    return wasListed || (code === 'EACCES' && this.folder !== '/' && isWithin(this.folder, file))
-      ? 'unreadable'
-      : null;
+    return wasListed || (code === 'EACCES' && this.isOwn(file)) ? 'unreadable' : null;
+  }
+
+  private isOwn(file: string): boolean {
+    return this.folder !== '/' && isWithin(this.folder, file);
   }
 
   private refuseIfWanted(file: string, fault: Fault | null): void {
