@@ -1,5 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { WITH_LOGINS } from './host/detached';
+import { giveHeadStart } from './cli/head-start';
 import { readHost } from './host/read';
 import { logins } from './kubernetes/sign-in/logins';
 
@@ -41,6 +42,7 @@ async function main([role, ...rest]: string[]): Promise<void> {
     return exit(0);
   }
   logins.attend('command', host.home);
+  giveHeadStart(host, process.argv.slice(2));
   const { runCommand } = await import('./cli/program');
   return exit(await runCommand(host, process.argv.slice(2)));
 }

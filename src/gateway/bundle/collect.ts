@@ -4,6 +4,7 @@ import { SlipwayError } from '../../contract/errors';
 import type { Facts } from '../../contract/facts';
 import type { Bundle, HeldFile } from '../../contract/plan';
 import { isInside } from '../io/files';
+import { portableRelative, topOf } from '../io/paths';
 import { Detours, type ISurroundings, type IVolumeUse } from './detours';
 import { statOrNull } from './disk';
 import { absentInputs } from './inputs';
@@ -32,6 +33,8 @@ export interface ICollectRequest {
   exclude: string[];
   /** Without them, the steps run on this machine. */
   around?: ISurroundings;
+  /** The host's `home`, for its cache. */
+  stateFolder?: string;
 }
 
 export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
@@ -60,7 +63,8 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
     );
   }
   const detours = new Detours(around, { folder: home, root, importPaths, chosen });
-  const selection = new Selection(home, around.isRemote ? '/' : root, chosen, request.exclude, {
+  const selection = new Selection(home, around.isRemote ? topOf(home) : root, chosen, request.exclude, {
+    stateFolder: request.stateFolder,
     divert: (file, status, real) => detours.takes(file, status, real),
     ...(around.copies.length && { mostBytes: MOST_BYTES_WITH_COPIES })
   });
@@ -73,7 +77,7 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
     selection.reach(program.folder);
     await selection.addEmpty(program.folder);
     const included = include.map((name, which) =>
-      isAbsolute(name) ? name : path.relative(program.folder, chosen[which]) || '.'
+      isAbsolute(name) ? name : portableRelative(program.folder, chosen[which]) || '.'
     );
     const bundle = { document, root, importPaths, selection, detours, outside, facts };
     const search = new Search(program, bundle);
@@ -97,7 +101,7 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
 
 /** One that the code names by an absolute path goes by that. */
 function heldAsNamed(held: HeldFile[], outside: IOutsidePath[], home: string): HeldFile[] {
-  const names = new Map(outside.map(({ file, name }) => [path.relative(home, file), name]));
+  const names = new Map(outside.map(({ file, name }) => [portableRelative(home, file), name]));
   return [
     ...held.map(file => ({ ...file, name: names.get(file.name) ?? file.name })),
     ...outside.flatMap(({ name, way }) =>
@@ -148,7 +152,7 @@ function describe(
   const name = (file: string) => selection.nameOf(file);
   const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
   return {
-    folder: path.relative(path.dirname(selection.top), home),
+    folder: portableRelative(path.dirname(selection.top), home),
     files: files.sort(byName),
     emptyFolders: folders
       .filter(folder => !filled.has(folder) && !isInside(folder, home))

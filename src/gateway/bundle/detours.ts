@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import { statOrNull } from './disk';
 import { isCatchAll, isInstalled, realPathOf } from './places';
 import { entriesOf, exceeds } from './sizes';
@@ -90,7 +91,7 @@ export class Detours {
   /** A mounted path in the notebook's folder must be the same file by its relative name. */
   share(real: string): void {
     const { folder, importPaths } = this.bounds;
-    const name = path.relative(realPathOf(folder), real);
+    const name = portableRelative(realPathOf(folder), real);
     const file = path.join(folder, name);
     const holdsPackage = this.isImported(file) || importPaths.some(base => isInside(file, base));
     if (this.around.mountsLarge && name && isInside(folder, file) && !holdsPackage) {
@@ -196,7 +197,7 @@ export class Detours {
   /** A project that is installed as editable may hold its data too, so only packages count. */
   private isImported(file: string): boolean {
     return this.bounds.importPaths.some(base => {
-      const [first] = path.relative(base, file).split('/');
+      const [first] = portableRelative(base, file).split('/');
       const isCode = () =>
         file.endsWith('.py') || statOrNull(path.join(base, first, '__init__.py'));
       return isInside(base, file) && Boolean(isCode());
@@ -204,6 +205,6 @@ export class Detours {
   }
 
   private nameOf(file: string): string {
-    return path.relative(this.bounds.folder, file);
+    return portableRelative(this.bounds.folder, file);
   }
 }

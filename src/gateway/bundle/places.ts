@@ -4,6 +4,7 @@ import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { errorCode, isInside } from '../io/files';
+import { isTop, portableRelative } from '../io/paths';
 import { statOrNull } from './disk';
 
 const SYSTEM =
@@ -54,7 +55,7 @@ export function isInstalled(file: string, notebookFolder: string): boolean {
   if (isInside(notebookFolder, file)) {
     return false;
   }
-  for (let at = file; !isInside(at, notebookFolder); at = path.dirname(at)) {
+  for (let at = file; !isInside(at, notebookFolder) && !isTop(at); at = path.dirname(at)) {
     if (isEnvironment(at)) {
       return true;
     }
@@ -68,14 +69,14 @@ export function isCatchAll(folder: string, userHome: string): boolean {
     SHARED.test(folder) ||
     folder === tmpdir() ||
     isInside(folder, userHome) ||
-    (PERSONAL.test(path.relative(userHome, folder)) && isInside(userHome, folder))
+    (PERSONAL.test(portableRelative(userHome, folder)) && isInside(userHome, folder))
   );
 }
 
 /** Programs keep their tokens among their settings, under any name. */
 export function isPersonalSetting(file: string, userHome: string): boolean {
   return /^(\.config\/|\.(?!\.$)[^/]+$|\.cache\/huggingface\/[^/]+$)/.test(
-    path.relative(userHome, file)
+    portableRelative(userHome, file)
   );
 }
 

@@ -4,6 +4,7 @@ import { impliedMentions } from '../../core/bundle/implied';
 import { candidatePaths, type Mention, wordsIn } from '../../core/bundle/mentions';
 import { fillVariable, hasVariable, Variables, withEnvironment } from '../../core/bundle/variables';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import type { Detours } from './detours';
 import { statOrNull } from './disk';
 import { isWrittenFirst } from './inputs';
@@ -204,7 +205,7 @@ export class Search {
     // Above the notebook lies everything else, so a guess there must be a narrow one.
     const isAbove = base !== this.code.folder && isInside(base, this.code.folder);
     const isNarrow = ({ text }: Mention) => {
-      const [first] = path.normalize(text).split('/');
+      const [first] = path.posix.normalize(text).split('/');
       return first !== '..' && (isEntered || !first.includes('*'));
     };
     for (const mention of mentions.slice(done.mentions)) {
@@ -258,5 +259,5 @@ export class Search {
 /** A pattern's computed part stays as it is. */
 function relativeTo(folder: string, text: string): string {
   const computed = /[^/]*\*.*/s.exec(text)?.[0] ?? '';
-  return path.join(path.relative(folder, plainPart(text)), computed);
+  return path.posix.join(portableRelative(folder, plainPart(text)), computed);
 }

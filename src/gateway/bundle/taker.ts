@@ -3,6 +3,7 @@ import type { Facts } from '../../contract/facts';
 import { companionsOf } from '../../core/bundle/implied';
 import type { Mention } from '../../core/bundle/mentions';
 import { isInside } from '../io/files';
+import { isTop, topOf } from '../io/paths';
 import type { Detours } from './detours';
 import { statOrNull } from './disk';
 import { type Listings, probeFor } from './listings';
@@ -37,7 +38,7 @@ export class Taker {
     private readonly listings: Listings,
     private readonly detours: Detours
   ) {
-    this.reach = detours.around.isRemote ? '/' : root;
+    this.reach = detours.around.isRemote ? topOf(folder) : root;
     this.bases = new Set([folder]);
     this.entered = new Set([folder]);
   }
@@ -56,6 +57,7 @@ export class Taker {
     }
     const [first] = text.split('/', 1);
     if (first !== text && !WILDCARD.test(first) && !statOrNull(path.join(base, first))) {
+      await this.selection.add(path.join(base, first)); // refused if it is a loop of links
       return;
     }
     const parent = path.dirname(literal.replace(/\*.*/s, '*'));
@@ -96,6 +98,8 @@ export class Taker {
           this.bases.add(file);
         }
       }
+    } else {
+      await this.selection.add(file); // refused if it is there and cannot be sent
     }
   }
 
@@ -162,7 +166,7 @@ export class Taker {
   private findProject(): string {
     for (
       let folder = this.folder;
-      isInside(this.root, folder) && folder !== '/';
+      isInside(this.root, folder) && !isTop(folder);
       folder = path.dirname(folder)
     ) {
       if (PROJECT_MARKS.some(mark => statOrNull(path.join(folder, mark)))) {

@@ -5,6 +5,7 @@ import { statOrNull } from '../bundle/disk';
 import type { IOutsidePath } from '../bundle/outside';
 import { expandHome, isCatchAll, mayHide, realPathOf } from '../bundle/places';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 
 export interface ILayout extends Pick<StepData, 'links' | 'folders'> {
   /** Where the pod needs an empty folder, since its user may not be able to make one. */
@@ -57,10 +58,10 @@ function linkFor(
     return isMounted(real) ? entranceLink(name, real, userHome, isMounted) : null;
   }
   if (isInside(notebookFolder, file) && !isCatchAll(notebookFolder, userHome)) {
-    return { path: path.join(name, path.relative(file, notebookFolder)), target: '.' };
+    return { path: path.join(name, portableRelative(file, notebookFolder)), target: '.' };
   }
   const isLinked = way === 'bundled' || (way === 'folder' && !isCatchAll(file, userHome));
-  return isLinked ? { path: name, target: path.relative(notebookFolder, file) || '.' } : null;
+  return isLinked ? { path: name, target: portableRelative(notebookFolder, file) || '.' } : null;
 }
 
 /** From the highest folder of the path that leads onto a volume, so that its neighbours resolve too. */

@@ -5,6 +5,7 @@ import type { ICollected } from '../bundle/collect';
 import { expandHome, isInstalled, realPathOf } from '../bundle/places';
 import { measure } from '../bundle/sizes';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import { type IUsedVolume, shownUses } from './mounted';
 import type { IDataSurroundings } from './surroundings';
 
@@ -74,7 +75,7 @@ async function shownOutside(
       : [];
   const size = { bytes: inside.reduce((sum, one) => sum + one.size, 0), isPartial: false };
   return inside.length
-    ? [{ name, state: 'bundled', size, bundledAs: path.relative(folder, file) }]
+    ? [{ name, state: 'bundled', size, bundledAs: portableRelative(folder, file) }]
     : [];
 }
 

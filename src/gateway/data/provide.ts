@@ -57,6 +57,7 @@ export async function provideData(
     importPaths,
     include: [...study.include, ...(request.include ?? []), ...around.copied],
     exclude: [host.home],
+    stateFolder: host.home,
     around
   });
   const leaves = study.steps.some(({ compute }) => compute.burst);

@@ -8,6 +8,7 @@ import { assignedIn, definedIn, type IReading, readCode } from '../../core/secre
 import { hasSecretName } from '../../core/bundle/secrets';
 import type { ICollected } from '../bundle/collect';
 import { isInside } from '../io/files';
+import { portableRelative } from '../io/paths';
 import type { ISituation } from '../planning/provision';
 import { type IKernelEnvironment, kernelEnvironment } from './environment';
 
@@ -178,7 +179,7 @@ export class Candidates {
 
   /** A file's name is never one that a variable could have. */
   private nameOf(origin: string): string {
-    const from = (folder: string) => path.relative(folder, origin).split(path.sep).join('/');
+    const from = (folder: string) => portableRelative(folder, origin);
     const isHidden = isInside(this.home, origin) && /^\.[^/]*\//.test(from(this.home));
     if (isInside(this.folder, origin) && !isHidden) {
       return /^\w+$/.test(from(this.folder)) ? `./${from(this.folder)}` : from(this.folder);

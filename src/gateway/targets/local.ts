@@ -14,7 +14,7 @@ import type { IAttemptRecords, IObservation } from '../../core/runs/attempt';
 import { type IAttempt, keys } from '../../core/store/layout';
 import { causeAndFix, checked, checkStore } from '../doctor/checks';
 import { bundledFile, type IHost } from '../host/host';
-import { findInterpreter } from '../host/kernels';
+import { findInterpreter, findRunner } from '../host/kernels';
 import { unlessMissing } from '../io/files';
 import { memoize } from '../io/memo';
 import { isProcessOf } from '../io/processes';
@@ -73,9 +73,9 @@ export class LocalTarget implements ITarget {
     return { ...step, training: step.training && { ...step.training, kind: null } };
   }
 
-  async check({ kernel }: ILaunch): Promise<IClearance> {
+  async check({ kernel, step }: ILaunch): Promise<IClearance> {
     requireLocalRuns();
-    await findInterpreter(this.host, kernel);
+    await findRunner(this.host, kernel, step.language);
     return { room: null, notes: [] };
   }
 
@@ -91,7 +91,7 @@ export class LocalTarget implements ITarget {
   /** A training gets a launcher, which keeps a process going for each of its nodes. */
   async launch({ attempt, step, kernel, variables }: ILaunch) {
     requireLocalRuns();
-    const { command, env } = await findInterpreter(this.host, kernel);
+    const { command, env } = await findRunner(this.host, kernel, step.language);
     const scratch = this.scratch(attempt);
     const settings = { ...(await this.located())[1], SCRATCH: scratch };
     const [program, ...options] = command;
