@@ -46,7 +46,7 @@ const TIERS = {
     run('playwright', playwright('local', LONG), inBrowser);
     run('vitest', ['run', '--project=long', '--maxWorkers=1'], inBrowser);
     withTestbed(inside => {
-      run('testbed/fine-tuning.sh', []);
+      run('testbed/install-long.sh', []);
       inside('vitest', ['run', '--project=cluster', LONG.vitest], options);
       inside('playwright', playwright('cluster', LONG), inBrowser);
     });

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import marshal
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "jupyterlab_slipway"
 BUNDLED = PACKAGE / "bundled"
 SCRIPTS = ROOT / "scripts"
+# The runner must fit in a ConfigMap, so what no pod waits for goes without bytecode.
+ONLY_IN_KERNELS = re.compile(r"_runner/(live/|packages/(packing|supplying))")
 
 # Written for any Python, so that an old one says so instead of failing on newer syntax.
 ENTRY = """\
@@ -64,7 +67,8 @@ def pack_app(name: str, carried: dict[str, bytes]) -> None:
     sources = {f"{package}/{p.relative_to(top).as_posix()}": p for p in top.rglob("*.py")}
     files = {name: path.read_bytes() for name, path in sources.items()}
     folders = sorted({name.removeprefix(package).rpartition("/")[0] for name in sources})
-    files.update({f"{name}c": compiled(name, source) for name, source in files.items()})
+    in_pods = {name: text for name, text in files.items() if not ONLY_IN_KERNELS.search(name)}
+    files.update({f"{name}c": compiled(name, source) for name, source in in_pods.items()})
     files["__main__.py"] = ENTRY.format(package=package, folders=folders).encode()
     write_zip(BUNDLED / f"{name}.pyz", {**carried, **files})
 

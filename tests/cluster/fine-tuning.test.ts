@@ -1,13 +1,12 @@
 import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { IMAGES, Profile } from '../support/cluster';
+import { IMAGES, Profile, TESTBED } from '../support/cluster';
 import { notebook } from '../support/notebooks';
 import { useKernel } from '../support/packages';
 import { LONG } from '../support/tiers';
 
-/** What testbed/fine-tuning.sh has fetched. */
-const FETCHED = path.join(process.env.TESTBED ?? '/var/tmp/slipway-testbed', 'fine-tuning');
+const FETCHED = path.join(TESTBED, 'fine-tuning');
 
 let profile: Profile;
 beforeAll(async () => void (profile = await Profile.create()));

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { IMAGES, Profile } from '../support/cluster';
+import { IMAGES, Profile, TESTBED } from '../support/cluster';
 import { notebook, temporaryFolder } from '../support/notebooks';
 import { expectAnalysis, R_FILES, R_KERNEL, rAnalysis, rEnvironment } from '../support/r-kernel';
 import { LONG } from '../support/tiers';
@@ -10,8 +10,7 @@ let profile: Profile;
 beforeAll(async () => void (profile = await Profile.create()));
 afterAll(() => profile.remove());
 
-/** Nothing can be installed from inside the testbed. */
-const PREFIX = process.env.SLIPWAY_TEST_R;
+const PREFIX = path.join(TESTBED, 'r');
 
 /** Makes a claim that holds one of this machine's folders. */
 function mount(claim: string, folder: string, at = folder) {
@@ -48,14 +47,14 @@ test('an image without the kernel fails before the first cell', LONG, async () =
   ]);
 });
 
-test.skipIf(!PREFIX)('R runs in a pod, though this machine has no such kernel', LONG, async () => {
+test('R runs in a pod, though this machine has no such kernel', LONG, async () => {
   // R calls /usr/bin/which, which in the testbed's images is a link into this folder.
   const alternatives = temporaryFolder({ which: '#!/bin/sh\ncommand -v "$1"\n' });
   chmodSync(path.join(alternatives, 'which'), 0o755);
   const compute = {
     image: IMAGES.notebook,
-    volumes: [mount('r', PREFIX!), mount('alternatives', alternatives, '/etc/alternatives')],
-    env: Object.entries(rEnvironment(PREFIX!, '/opt/bin:/usr/bin')).map(([name, value]) => ({
+    volumes: [mount('r', PREFIX), mount('alternatives', alternatives, '/etc/alternatives')],
+    env: Object.entries(rEnvironment(PREFIX, '/opt/bin:/usr/bin')).map(([name, value]) => ({
       name,
       value
     }))

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { notebook, step, writeFiles } from '../support/notebooks';
+import { notebook, writeFiles } from '../support/notebooks';
 import { Project } from '../support/project';
 
 const CODE = `import os, boto3, helper

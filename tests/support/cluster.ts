@@ -14,6 +14,8 @@ export const IMAGES = {
   notebook: process.env.SLIPWAY_TEST_NOTEBOOK_IMAGE ?? 'testbed.invalid/notebook:1',
   training: 'testbed.invalid/training:1'
 };
+/** Where testbed/install.sh and install-long.sh put their programs. */
+export const TESTBED = process.env.TESTBED ?? '/var/tmp/slipway-testbed';
 const admin = parse(readFileSync(process.env.KUBECONFIG!, 'utf8')).clusters[0].cluster;
 export const API_SERVER: string = admin.server;
 export const NODE_ADDRESS = new URL(API_SERVER).hostname;

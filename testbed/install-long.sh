@@ -1,9 +1,13 @@
 #!/bin/bash
-# Fetches what the test of fine-tuning needs, since nothing inside the testbed reaches the internet:
-# a kernel with Transformers, which no image has, and a small model from Hugging Face.
+# Fetches what the long tier needs, since nothing inside the testbed reaches the internet: R's
+# kernel, a kernel with Transformers, which no image has, and a small model from Hugging Face.
 set -euo pipefail
 source "$(dirname "$0")/paths.sh"
 top=$TESTBED/fine-tuning
+
+if [ ! -e "$TESTBED/r/share/jupyter/kernels/ir" ]; then
+  micromamba create --yes --quiet --prefix "$TESTBED/r" --override-channels --channel conda-forge r-irkernel
+fi
 
 if [ ! -e "$top/.installed" ]; then
   "$TRAINING_ENV/bin/python3" -m venv --clear --system-site-packages "$top/kernel"
