@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import csv
-import importlib.metadata
+import functools
 import importlib.util
 import json
 import os
@@ -50,6 +50,7 @@ def _normal(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name.strip()).lower()
 
 
+@functools.cache
 def _is_pythons_own(folder: str) -> bool:
     tops = (sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"))
     is_under = folder == sys.prefix or any(Path(folder).is_relative_to(top) for top in tops)
@@ -76,7 +77,6 @@ def _describe_conda(record: Path) -> dict[str, Any]:
 class _Package:
     def __init__(self, record: Path) -> None:
         self._record = record
-        self._distribution = importlib.metadata.PathDistribution(record)
         # The standard parser would go through each package's whole README.
         text = self._read("METADATA") or self._read("PKG-INFO") or self._read("")
         self._headers = _HEADER.findall(re.split(r"\r?\n\r?\n", text, maxsplit=1)[0])
@@ -84,7 +84,8 @@ class _Package:
         self._version = dict(self._headers)["Version"]
 
     def describe(self, installed: dict[str, _Package]) -> dict[str, Any]:
-        files = [row[0] for row in csv.reader(self._read("RECORD").splitlines()) if row]
+        lines = (line for line in self._read("RECORD").splitlines() if ".pyc," not in line)
+        files = [row[0] for row in csv.reader(lines) if row]
         origin = self._origin()
         sources = self._sources(files) if origin and origin["kind"] == "editable" else {}
         least = re.search(r">=\s*(3\.\d+)", dict(self._headers).get("Requires-Python", ""))
@@ -115,7 +116,12 @@ class _Package:
     def _needs(self, installed: dict[str, _Package]) -> Iterator[dict[str, Any]]:
         lines = [value for header, value in self._headers if header == "Requires-Dist"]
         if self._record.suffix == ".egg-info":
-            lines = self._distribution.requires or []
+            lines = (
+                importlib.import_module("importlib.metadata")
+                .PathDistribution(self._record)
+                .requires
+                or []
+            )
         for match in filter(None, map(_REQUIREMENT.match, lines)):
             name, extras, versions, marker = match.groups("")
             extra = next(iter(_EXTRA.findall(marker)), "")
@@ -161,10 +167,13 @@ class _Package:
         return [own] if own in names else [name for name in names if name not in ("tests", "docs")]
 
 
+@functools.cache
 def _holds_in_a_pod(marker: str, extra: str) -> bool:
+    if not _EXTRA.sub("", marker).strip(" \"'()"):
+        return True
     try:
         markers = importlib.import_module("packaging.markers")  # ipykernel depends on it
-        return not marker or bool(markers.Marker(marker).evaluate({**_IN_A_POD, "extra": extra}))
+        return bool(markers.Marker(marker).evaluate({**_IN_A_POD, "extra": extra}))
     except (ImportError, ValueError):
         return True
 
@@ -175,7 +184,8 @@ def _modules_in(files: list[str]) -> list[str]:
         file.removesuffix("/__init__.py") for file in files if file.endswith("/__init__.py")
     }
     found = set()
-    for file in files:
+    whole = tuple(f"{package}/" for package in packages if "/" not in package)
+    for file in (file for file in files if file.count("/") == 1 or not file.startswith(whole)):
         *folders, base = file.split("/")
         module = _MODULE_FILE.fullmatch(base)
         if module and all(folder.isidentifier() for folder in folders):

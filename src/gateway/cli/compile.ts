@@ -26,7 +26,9 @@ export async function compile(
     {
       ...options,
       target: burstTarget(options) ?? (target ? 'cluster' : 'local'),
-      step: onlyChooses ? undefined : step
+      step: onlyChooses ? undefined : step,
+      // With nowhere to store them, the kernel's packages are not worth packing.
+      packages: target || host.env.SLIPWAY_STORE ? options.packages : 'image'
     },
     true
   );

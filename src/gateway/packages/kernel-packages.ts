@@ -30,14 +30,15 @@ export class KernelPackages {
   private constructor(
     readonly interpreter: IInterpreter,
     readonly environment: Environment,
-    readonly server: IServerImage | null
+    readonly server: IServerImage | null,
+    readonly saveInventory: () => Promise<void>
   ) {}
 
   static async read(host: IHost, kernel: string, home: Namespace | null): Promise<KernelPackages> {
     const interpreter = await findInterpreter(host, kernel);
-    const inventory = await takeInventory(host, interpreter);
+    const { inventory, save } = await takeInventory(host, interpreter);
     const server = home && (await serverImage(home, inventory));
-    return new KernelPackages(interpreter, new Environment(inventory), server);
+    return new KernelPackages(interpreter, new Environment(inventory), server, save);
   }
 
   /** Folders of the user's own from which the kernel imports. */

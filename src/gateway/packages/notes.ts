@@ -11,7 +11,7 @@ export function packagesFolder(host: IHost, ...parts: string[]): string {
 
 /** An answer that took long to get. It may be deleted at any time, and need not be writable. */
 export class Note<S extends z.ZodType> {
-  private readonly file: string;
+  readonly file: string;
 
   constructor(
     host: IHost,

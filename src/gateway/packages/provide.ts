@@ -113,11 +113,12 @@ export class Packages {
   }
 
   private async supply(steps: Step[], line: ISupplyLine): Promise<Step[]> {
+    const { host, study } = this.situation;
+    await (await this.kernel(study.kernel)).saveInventory();
     if (!steps.some(step => step.packages)) {
       return steps;
     }
     const { Supplier } = await import('./supplier');
-    const { host, study } = this.situation;
     const supplierFor = memoizeEach(
       async name => new Supplier(host, await this.kernel(name), line)
     );
