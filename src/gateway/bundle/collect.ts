@@ -63,11 +63,17 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
     );
   }
   const detours = new Detours(around, { folder: home, root, importPaths, chosen });
-  const selection = new Selection(home, around.isRemote ? topOf(home) : root, chosen, request.exclude, {
-    stateFolder: request.stateFolder,
-    divert: (file, status, real) => detours.takes(file, status, real),
-    ...(around.copies.length && { mostBytes: MOST_BYTES_WITH_COPIES })
-  });
+  const selection = new Selection(
+    home,
+    around.isRemote ? topOf(home) : root,
+    chosen,
+    request.exclude,
+    {
+      stateFolder: request.stateFolder,
+      divert: (file, status, real) => detours.takes(file, status, real),
+      ...(around.copies.length && { mostBytes: MOST_BYTES_WITH_COPIES })
+    }
+  );
   const outside = new OutsidePaths(home, detours);
   const unfound = new Set<string>();
   const facts = programs.map(program => ({ file: document, facts: program.facts }));
@@ -134,6 +140,19 @@ async function insistOnNeeds(selection: Selection, { folder, needs }: IProgram):
   return (await Promise.all(found)).flat();
 }
 
+/** Most files lie beside the one before, and `dirname` is slow for ten thousand. */
+function foldersOf(files: IPickedFile[]): Set<string> {
+  const folders = new Set<string>();
+  let start = '\0';
+  for (const { path: file } of files) {
+    if (file.lastIndexOf(path.sep) !== start.length - 1 || !file.startsWith(start)) {
+      folders.add(path.dirname(file));
+      start = file.slice(0, file.lastIndexOf(path.sep) + 1);
+    }
+  }
+  return folders;
+}
+
 function describe(
   selection: Selection,
   detours: Detours,
@@ -147,7 +166,7 @@ function describe(
     [...selection.links, ...detours.links].filter(([file]) => isOwn(path.dirname(file)))
   );
   const held = [...selection.held.values()].filter(({ name }) => isOwn(path.resolve(home, name)));
-  const filled = new Set(files.map(file => path.dirname(file.path)));
+  const filled = foldersOf(files);
   [...filled, ...folders, ...links.keys()].forEach(file => selection.reach(file));
   const name = (file: string) => selection.nameOf(file);
   const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);

@@ -9,7 +9,7 @@ import { IgnoreRules } from './ignore-rules';
 const textOf = (...pieces: string[]) =>
   fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 4 }).map(all => all.join(''));
 
-test('the sieve lets no ignored file through', () => {
+test('the sieve lets no ignored file or folder through', () => {
   const folder = mkdtempSync(path.join(tmpdir(), 'rules-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const rule = textOf('a', 'b', '.', '*', '**/', '?', '[ab]', '/', '\\ ', '\\#', ' ', '+', '!');
@@ -18,14 +18,15 @@ test('the sieve lets no ignored file through', () => {
     fc.property(
       fc.array(rule, { maxLength: 3 }),
       fc.array(name, { minLength: 30 }),
-      (lines, names) => {
+      fc.boolean(),
+      (lines, names, isFolder) => {
         writeFileSync(path.join(folder, '.gitignore'), lines.join('\n'));
         const [ours, all] = [
           new IgnoreRules(folder, folder),
           ignore({ ignorecase: false }).add(lines)
         ];
-        expect(names.filter(each => ours.ignores(path.join(folder, each), false))).toEqual(
-          names.filter(each => all.ignores(each))
+        expect(names.filter(each => ours.ignores(path.join(folder, each), isFolder))).toEqual(
+          names.filter(each => all.ignores(isFolder ? `${each}/` : each))
         );
       }
     ),

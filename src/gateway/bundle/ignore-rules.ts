@@ -10,8 +10,9 @@ import { isWithin, statOrNull } from './disk';
 const RULE_FILES = ['.gitignore', '.slipwayignore'];
 
 interface IRules {
-  matcher: Ignore;
-  /** For each rule that may match a file, an expression that its name must match then. */
+  /** Compiled on first use, since most names are ruled out without it. */
+  matcher(): Ignore;
+  /** For each rule, an expression that the name of a file or folder must match if the rule does. */
   hints: string[];
 }
 
@@ -45,7 +46,7 @@ export class IgnoreRules {
     return verdict;
   }
 
-  /** Names of a folder's files that any rule may speak of. Trying every rule on every file is slow. */
+  /** Names of a folder's entries that any rule may speak of. Trying every rule on every file is slow. */
   sieveFor(folder: string): RegExp | null {
     if (!this.sieves.has(folder)) {
       const above = isWithin(folder, this.top) ? null : this.sieveFor(path.dirname(folder));
@@ -58,11 +59,11 @@ export class IgnoreRules {
 
   /** The nearest rule file that speaks of the path decides. */
   private matches(file: string, isFolder: boolean): boolean {
-    if (!isFolder && !this.sieveFor(path.dirname(file))?.test(path.basename(file))) {
+    if (!this.sieveFor(path.dirname(file))?.test(path.basename(file))) {
       return false;
     }
     for (let folder = path.dirname(file); ; folder = path.dirname(folder)) {
-      const rules = this.rulesIn(folder)?.matcher;
+      const rules = this.rulesIn(folder)?.matcher();
       if (rules) {
         const { ignored, unignored } = rules.test(
           portableRelative(folder, file) + (isFolder ? '/' : '')
@@ -93,9 +94,11 @@ export class IgnoreRules {
       return null;
     }
     const text = files.map(file => this.textOf(file)).join('\n');
-    const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(text);
+    let compiled: Ignore | undefined;
+    const matcher = () =>
+      (compiled ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(text));
     const own = portableRelative(folder, this.notebookFolder);
-    return own && isWithin(folder, this.notebookFolder) && matcher.ignores(`${own}/`)
+    return own && isWithin(folder, this.notebookFolder) && matcher().ignores(`${own}/`)
       ? null
       : { matcher, hints: text.split(/\r?\n/).flatMap(hintOf) };
   }
@@ -113,8 +116,9 @@ export class IgnoreRules {
 }
 
 /** The longest plain piece of a rule's last part. It may match more names than the rule, never fewer. */
-function hintOf(line: string): string[] {
-  if (line.startsWith('#') || /^ *$|^[^\\]*\/$/.test(line)) {
+function hintOf(rule: string): string[] {
+  const line = rule.replace(/(?<=.)\/ *$/, '');
+  if (rule.startsWith('#') || /^ *$/.test(rule)) {
     return [];
   }
   const [, before, unclear] = /^!?([^[\\]*)(.*)$/s.exec(line)!;
