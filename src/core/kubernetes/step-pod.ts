@@ -16,7 +16,7 @@ import {
 /** Time for a cancelled or evicted runner to store its files. */
 const GRACE_SECONDS = 300;
 export const DEFAULT_GPU_RESOURCE = 'nvidia.com/gpu';
-const MODEL_FOLDERS = [
+export const MODEL_FOLDERS = [
   { name: 'HF_HOME', value: `${MOUNTS.models}/huggingface` },
   { name: 'TORCH_HOME', value: `${MOUNTS.models}/torch` }
 ];

@@ -12,7 +12,7 @@ import { addSecrets, type PodSecrets } from '../secrets/pod';
 import type { IAttempt } from '../store/layout';
 import { plainJob } from './indexed-job';
 import { BUILDERS } from './kinds';
-import { type IPodDefault, labelsFor, withPodDefaults } from './pod-defaults';
+import { type IPodDefault, labelsFor, leaveToPodDefaults, withPodDefaults } from './pod-defaults';
 import { type IBuilt, type ITrainerApi, QUEUE_LABEL } from './workload';
 
 /** A bound that keeps a runaway training from filling its node. It reserves nothing. */
@@ -88,6 +88,7 @@ function podOf(
   const pod = stepPod(attempt, compute, setting, store);
   addSecrets(pod, secrets);
   pod.metadata.labels = Object.assign({}, ...podDefaults.map(labelsFor), pod.metadata.labels);
+  leaveToPodDefaults(pod, podDefaults);
   return setting.burst ? asBurstPod(pod, setting.burst) : pod;
 }
 

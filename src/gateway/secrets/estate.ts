@@ -6,10 +6,9 @@ import {
   type IEstate,
   type SecretKeys,
   secretsNamedBy,
-  selects,
   suitsJobs
 } from '../../core/secrets/inheritance';
-import type { IPodDefault } from '../../core/workloads/pod-defaults';
+import { type IPodDefault, selects } from '../../core/workloads/pod-defaults';
 import { memoizeFor } from '../io/memo';
 import { tolerating } from '../kubernetes/client';
 import { servesOneNode } from '../targets/cluster/claims';
@@ -38,7 +37,7 @@ export async function readEstate(
   const server = { ...container, volumes: pod.spec!.volumes };
   const podDefaults = await lately(home, 'PodDefaults', async () => {
     const all = (await home.training.podDefaults()) ?? [];
-    const suitable = all.filter(one => selects(one, pod) && suitsJobs(one));
+    const suitable = all.filter(one => selects(one, pod.metadata?.labels) && suitsJobs(one));
     const ties = await Promise.all(suitable.map(one => tiesToNode(home, one)));
     return suitable.filter((_, at) => !ties[at]);
   });

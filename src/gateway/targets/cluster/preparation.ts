@@ -1,5 +1,7 @@
 import type { V1Secret } from '@kubernetes/client-node';
 import { SlipwayError } from '../../../contract/errors';
+import type { Compute } from '../../../contract/notebook';
+import type { Inherited } from '../../../contract/secrets';
 import { listed } from '../../../core/format';
 import { jobName } from '../../../core/kubernetes/names';
 import { type IStoreAccess, stepLabels } from '../../../core/kubernetes/step-pod';
@@ -13,7 +15,7 @@ import {
   toScalable,
   withVariables
 } from '../../../core/workloads/manifests';
-import type { IPodDefault } from '../../../core/workloads/pod-defaults';
+import { type IPodDefault, labelsFor, selects } from '../../../core/workloads/pod-defaults';
 import type { IBuilt } from '../../../core/workloads/workload';
 import type { ILaunch } from '../target';
 import { judgeClaims, requireClaim, servesOneNode } from './claims';
@@ -62,7 +64,7 @@ export async function prepare(
   const wholeSecrets = compute.secrets.flatMap(({ name, path, key }) => (path || key ? [] : name));
   const [setting, podDefaults, trainer] = await Promise.all([
     namespace.podSetting(compute.image, claims),
-    findPodDefaults(offer, compute.podDefaults ?? [], secrets.inherited?.podDefaults ?? []),
+    findPodDefaults(offer, compute, secrets.inherited),
     gang?.kind === 'trainjob' ? offer.trainerApi(gang.runtime, wholeSecrets) : null
   ]);
   const name = secretName(attempt);
@@ -97,15 +99,22 @@ export function requireReachableEndpoint(access: IStoreAccess): void {
   }
 }
 
-/** One that was inherited may have been deleted since, which refuses nothing. */
+/**
+ * Those that are named, and any other that selects their pods too. One that was inherited may have
+ * been deleted since, which refuses nothing.
+ */
 async function findPodDefaults(
   offer: TrainingOffer,
-  chosen: string[],
-  inherited: string[]
+  { podDefaults: chosen = [], labels: own = [], volumes, serverVolumes }: Compute,
+  inherited?: Inherited
 ): Promise<IPodDefault[]> {
-  const all = chosen.length || inherited.length ? await offer.podDefaults() : [];
-  const left = inherited.filter(name => all?.some(({ metadata }) => metadata?.name === name));
-  return [...new Set([...left, ...chosen])].map(name => {
+  const hasServersMounts = serverVolumes?.length || volumes.some(({ name }) => name);
+  const mayMatter = chosen.length || inherited || hasServersMounts;
+  const all = mayMatter ? await offer.podDefaults() : [];
+  const left = (inherited?.podDefaults ?? []).filter(name =>
+    all?.some(({ metadata }) => metadata?.name === name)
+  );
+  const named = [...new Set([...left, ...chosen])].map(name => {
     const found = all?.find(({ metadata }) => metadata?.name === name);
     if (!found) {
       const known = all?.map(({ metadata }) => metadata!.name!) ?? [];
@@ -118,4 +127,11 @@ async function findPodDefaults(
     }
     return found;
   });
+  const labels = Object.assign(
+    {},
+    ...named.map(labelsFor),
+    ...own.map(({ name, value }) => ({ [name]: value }))
+  );
+  // The named come last, so that their labels stand.
+  return [...(all ?? []).filter(one => !named.includes(one) && selects(one, labels)), ...named];
 }
