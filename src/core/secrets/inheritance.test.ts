@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Compute } from '../../contract/notebook';
-import { type IEstate, inheritanceOf } from './inheritance';
+import { type IEstate, inheritanceOf, suitsJobs } from './inheritance';
 
 const ref = (name: string, secret: string, key: string) => ({
   name,
@@ -48,4 +48,34 @@ test("a PodDefault that the step's compute contradicts passes on only its other 
     podDefaults: [],
     own: ['DB_password', 'GIVEN']
   });
+});
+
+const SHARED = {
+  volumes: [{ name: 'shared', persistentVolumeClaim: { claimName: 'team' } }],
+  volumeMounts: [{ name: 'shared', mountPath: '/shared/' }]
+};
+const SHM = { volumeMounts: [{ name: 'shm', mountPath: '/dev/shm' }] };
+const SPOT = { tolerations: [{ key: 'spot', operator: 'Exists' }] };
+const TEAM = [{ name: 'team', value: 'a' }];
+
+test.each([
+  [true, SHARED, { volumes: [{ name: 'shared', claim: 'team', path: '/shared' }] }],
+  [false, SHARED, { volumes: [{ claim: 'team', path: '/elsewhere' }] }],
+  [false, SHARED, { modelCache: 'team' }],
+  [false, { env: [{ name: 'HF_HOME', value: '/hf' }] }, { modelCache: 'models' }],
+  [true, SHM, {}],
+  [false, SHM, { sharedMemory: '1Gi' }],
+  [false, SPOT, SPOT],
+  [true, { labels: { team: 'a' } }, { labels: TEAM }],
+  [false, { annotations: { team: 'b' } }, { annotations: TEAM }]
+])('applied is %s for a PodDefault with %j and the compute %j', (isApplied, spec, compute) => {
+  const estate = { ...ESTATE, podDefaults: [{ metadata: { name: 'team' }, spec }] };
+  const { podDefaults } = inheritanceOf(estate, Compute.parse(compute)).inherited;
+  expect(podDefaults).toEqual(isApplied ? ['team'] : []);
+});
+
+test("a PodDefault that asks for Istio's sidecar suits no job", () => {
+  const suits = (inject: string) =>
+    suitsJobs({ spec: { annotations: { 'sidecar.istio.io/inject': inject } } });
+  expect([suits('true'), suits('false')]).toEqual([false, true]);
 });

@@ -1,13 +1,14 @@
-import type { V1Container, V1Pod, V1Volume } from '@kubernetes/client-node';
+import type { V1Container, V1Volume } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
 import type { Inherited } from '../../contract/secrets';
 import { MOUNTS } from '../kubernetes/pod';
-import { satisfies } from '../room/requirements';
-import { type IPodDefault, labelsFor } from '../workloads/pod-defaults';
+import { MODEL_FOLDERS } from '../kubernetes/step-pod';
+import { type IPodDefault, isSamePath, labelsFor } from '../workloads/pod-defaults';
 import { isNeverSent } from './names';
 
 /** A pod with one of these would get the server's traffic. */
 const SERVERS_OWN_LABELS = ['notebook-name', 'statefulset'];
+const ISTIO_SWITCH = 'sidecar.istio.io/inject';
 
 /** What can hold references to Secrets: a container with its pod's volumes, or a PodDefault. */
 export type Referrer = Pick<V1Container, 'env' | 'envFrom' | 'volumeMounts'> & {
@@ -23,19 +24,15 @@ export interface IEstate {
   keys: SecretKeys;
 }
 
-export function selects({ spec }: IPodDefault, { metadata }: V1Pod): boolean {
-  const labels = metadata?.labels ?? {};
-  const { matchLabels = {}, matchExpressions = [] } = spec?.selector ?? {};
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(expression => satisfies(labels[expression.key], expression))
-  );
-}
-
-/** A sidecar never exits, so its job would never end. */
+/** A sidecar never exits, so its job would never end. That holds for Istio's too. */
 export function suitsJobs(podDefault: IPodDefault): boolean {
   const labels = labelsFor(podDefault);
-  return !podDefault.spec?.sidecars?.length && !SERVERS_OWN_LABELS.some(key => key in labels);
+  const { sidecars = [], labels: added, annotations } = podDefault.spec ?? {};
+  return (
+    !sidecars.length &&
+    [added, annotations].every(pairs => (pairs?.[ISTIO_SWITCH] ?? 'false') === 'false') &&
+    !SERVERS_OWN_LABELS.some(key => key in labels)
+  );
 }
 
 export function secretsNamedBy({ env = [], envFrom = [], ...referrer }: Referrer): string[] {
@@ -77,18 +74,13 @@ export function referencesOf(referrer: Referrer, keys: SecretKeys): References {
 }
 
 /**
- * The step's own compute wins. Kubeflow refuses a pod that contradicts one of its PodDefaults, or
- * repeats its mounts. So such a PodDefault is left out, and only its Secrets are inherited.
+ * The step's own compute wins. Kubeflow refuses a pod that contradicts one of its PodDefaults, so
+ * such a PodDefault is left out, and only its Secrets are inherited.
  */
 export function inheritanceOf({ server, podDefaults, keys }: IEstate, compute: Compute) {
   const names = variablesSetBy(compute);
   const paths = [...compute.secrets, ...compute.volumes].map(({ path }) => path);
-  const applied = podDefaults.filter(
-    ({ spec = {} }) =>
-      !spec.env?.some(({ name }) => names.has(name)) &&
-      !spec.volumeMounts?.some(({ mountPath }) => paths.includes(mountPath)) &&
-      !claimsOf(spec).some(claim => compute.volumes.some(volume => volume.claim === claim))
-  );
+  const applied = podDefaults.filter(one => !contradicts(compute, one));
   const specs = applied.map(({ spec = {} }) => spec);
   const theirs = specs.map(spec => referencesOf(spec, keys));
   const given = new Set([
@@ -116,6 +108,28 @@ export function inheritanceOf({ server, podDefaults, keys }: IEstate, compute: C
     /** The variables that its pods have without being sent them. */
     provided: new Set([...given, ...variables, ...ofWholeSecrets])
   };
+}
+
+function contradicts(compute: Compute, { spec = {} }: IPodDefault): boolean {
+  const { modelCache, sharedMemory, secrets, tolerations = [] } = compute;
+  const names = [...variablesSetBy(compute), ...(modelCache ? MODEL_FOLDERS.map(v => v.name) : [])];
+  const mounts = mountsOf(spec);
+  // One that the server has from this very PodDefault is left to it.
+  const volumes = compute.volumes.filter(
+    ({ name, path }) => !mounts.some(one => one.name === name && isSamePath(one.mountPath, path))
+  );
+  const paths = [...[...secrets, ...volumes].map(({ path }) => path), sharedMemory && '/dev/shm'];
+  const claims = [...volumes.map(({ claim }) => claim), modelCache];
+  const differ = (own: Compute['env'] = [], theirs: Record<string, string> = {}) =>
+    own.some(({ name, value }) => (theirs[name] ?? value) !== value);
+  return (
+    (spec.env ?? []).some(({ name }) => names.includes(name)) ||
+    mounts.some(({ mountPath }) => paths.some(path => path && isSamePath(path, mountPath))) ||
+    claimsOf(spec).some(claim => claims.includes(claim)) ||
+    (spec.tolerations ?? []).some(({ key = '' }) => tolerations.some(own => own.key === key)) ||
+    differ(compute.labels, spec.labels) ||
+    differ(compute.annotations, spec.annotations)
+  );
 }
 
 export function variablesSetBy({ env, secrets }: Compute): Set<string> {
