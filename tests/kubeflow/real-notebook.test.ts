@@ -114,12 +114,17 @@ test.for(['jobs', 'pipelines'])(
     const absence = engine === 'pipelines' ? await absenceOf('Kubeflow Pipelines') : null;
     skip(absence !== null, absence ?? '');
     const forPipelines = tokenPodDefault(profile.name);
-    const podDefault = (name: string, label: string, mounts: Record<string, object>, env = {}) => ({
+    const podDefault = (
+      name: string,
+      label: string,
+      mounts: Record<string, object>,
+      env: Record<string, object> = {}
+    ) => ({
       ...forPipelines,
       metadata: { name },
       spec: {
         selector: { matchLabels: { [label]: 'true' } },
-        env: Object.entries<object>(env).map(([name, value]) => ({ name, ...value })),
+        env: Object.entries(env).map(([name, value]) => ({ name, ...value })),
         volumes: Object.values(mounts).map((source, at) => ({ name: `${name}-${at}`, ...source })),
         volumeMounts: Object.keys(mounts).map((mountPath, at) => ({
           name: `${name}-${at}`,
