@@ -82,7 +82,7 @@ test('on Pipelines, two steps get own packages, an outside file and a sent token
           'load',
           `token = os.environ["SERVICE_TOKEN"]\nprint("with", token)\nrows = open("${sales}").read().split()`
         ),
-        step('report', 'print("got", tools.total(rows), cycler.VERSION, digest(token), token)')
+        step('report', 'print(f"got {tools.total(rows)} {cycler.VERSION} {digest(token)} {token}")')
       ])
     },
     {
@@ -161,7 +161,7 @@ test.for(['jobs', 'pipelines'])(
           'password, key = os.environ["DB_PASSWORD"], open("/secrets/db/FILE_KEY").read()',
           'rows = open("/data/sales/2026.csv").read().split()',
           'region, note = open("/site/region").read(), open("/notes/today").read()',
-          'print("got", rows[-1], region, note, digest(password), digest(key), password, key)'
+          'print(f"got {rows[-1]} {region} {note} {digest(password)} {digest(key)} {password} {key}")'
         ])
       }
     });
