@@ -8,13 +8,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..secrets import with_masks
+from ..packages.survey import installed_packages
 from ..store import Store
 from ..values.distributed import reading_locally, unwrapped
 from ..values.missing import Missing
 from .accesses import Accesses
 from .loaded import Loaded
 from .outputs import is_fitted_model, keep_outputs, metrics_among
-from .packages import installed_packages
 
 if TYPE_CHECKING:
     from .sharing import Sharing

@@ -104,7 +104,7 @@ describe("a kernel's environment", () => {
 });
 
 test('a step gets the imports of the steps before it, and must have only its own', () => {
-  const cells = ['import a', 'import b\ntry:\n    import c\nexcept: pass', 'import d'];
+  const cells = ['import a', 'import b\ntry:\n    import c\nexcept: pass', 'from d.x import e'];
   const steps = [[], ['0'], []].map((after, at) =>
     Step.parse({ id: `${at}`, name: '', after, cells: [at], keep: [] })
   );

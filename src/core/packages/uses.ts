@@ -2,7 +2,8 @@ import type { Facts } from '../../contract/facts';
 import type { Notebook } from '../../contract/notebook';
 import type { Step } from '../../contract/plan';
 import { topOf } from './environment';
-import { mayProvideModules } from './implied';
+import { impliedPackages, mayProvideModules, namedModules, namedPrograms } from './implied';
+import { pipRequestsIn } from './pip-lines';
 
 type Import = Facts['imports'][number];
 
@@ -11,18 +12,19 @@ export interface IUse {
   imports: Import[];
   /** Those of them that it cannot run without. */
   sure: Import[];
-  /** The cells whose work it does or builds on. */
+  /** Of the cells whose work it does or builds on, enough to show all that those ask for. */
   sources: string[];
   /** Where it starts, relative to the notebook. */
   folder: string;
 }
 
+const IMPORT = /\bfrom[ \t]+([\p{L}\d_]*)\S*[ \t]+import\b|\bimport[ \t]+([^#;\n]+)/gu;
+
 /** Tells each step's share of the imports, which are known only for all the code together. */
 export class Uses {
   readonly mayProvideModules: boolean;
-  private readonly spelled = new Map<number, Set<string>>();
   private readonly inCells: Set<string>;
-  private readonly cellsOf = new Map<string, Set<number>>();
+  private readonly sourcesOf = new Map<string, Set<string>>();
 
   constructor(
     private readonly notebook: Notebook,
@@ -32,51 +34,51 @@ export class Uses {
     /** Cells that ran in the kernel whose variables the run starts from. */
     before: number[] = []
   ) {
+    // One cell stands for all that ask for the same, or a long chain of steps would cost its square.
+    const byNeeds = new Map<string, string>();
+    const telling = (cells: number[]) =>
+      cells.map(cell => {
+        const { source } = notebook.cells[cell];
+        const finders = [importedIn, impliedPackages, namedModules, namedPrograms, pipRequestsIn];
+        const needs = JSON.stringify(finders.map(find => find(source)));
+        return byNeeds.get(needs) ?? byNeeds.set(needs, source).get(needs)!;
+      });
+    const common = telling([...before, ...prelude]);
     for (const { id, cells, after } of steps) {
       // An earlier step's values may be of any library that it imported.
-      const earlier = after.flatMap(other => [...(this.cellsOf.get(other) ?? [])]);
-      this.cellsOf.set(id, new Set([...before, ...prelude, ...earlier, ...cells]));
+      const earlier = after.flatMap(other => [...(this.sourcesOf.get(other) ?? [])]);
+      this.sourcesOf.set(id, new Set([...common, ...earlier, ...telling(cells)]));
     }
-    const all = [...before, ...prelude, ...steps.flatMap(step => step.cells)];
-    for (const cell of all) {
-      const lines = notebook.cells[cell].source.match(/^.*\bimport\b.*/gm) ?? [];
-      this.spelled.set(cell, new Set(lines.flatMap(line => line.match(/[\p{L}\d_]+/gu) ?? [])));
-    }
-    this.inCells = this.wordsOf(all);
-    this.mayProvideModules = all.some(cell => mayProvideModules(notebook.cells[cell].source));
+    this.inCells = new Set([...byNeeds.values()].flatMap(importedIn));
+    this.mayProvideModules = [...before, ...prelude, ...steps.flatMap(step => step.cells)].some(
+      cell => mayProvideModules(notebook.cells[cell].source)
+    );
   }
 
   of(step: Step): IUse {
     const { notebook, steps, prelude } = this;
-    const cells = [...this.cellsOf.get(step.id)!];
-    const reached = this.wordsOf(cells);
+    const sources = [...this.sourcesOf.get(step.id)!];
+    const reached = new Set(sources.flatMap(importedIn));
     // Later steps pass over what the prelude fails to import.
-    const own = [...(step.id === steps[0].id ? prelude : []), ...step.cells].filter(
-      cell => !notebook.cells[cell].metadata.tags?.includes('raises-exception')
+    const own = [...(step.id === steps[0].id ? prelude : []), ...step.cells]
+      .map(cell => notebook.cells[cell])
+      .filter(({ metadata }) => !metadata.tags?.includes('raises-exception'));
+    const unindented = new Set(
+      own.flatMap(({ source }) => source.match(/^(import|from) .*/gm) ?? []).flatMap(importedIn)
     );
     const isInModule = ({ module }: Import) => !this.inCells.has(topOf(module));
     const imports = this.imports.filter(one => isInModule(one) || reached.has(topOf(one.module)));
-    const text = own.map(cell => notebook.cells[cell].source).join('\n');
-    const unindented = new Set(
-      text
-        .match(/^(import|from) .*/gm)
-        ?.join(' ')
-        .match(/[\p{L}\d_]+/gu)
-    );
-    return {
-      folder: step.folder,
-      imports,
-      sure: imports.filter(
-        one =>
-          one.isSure && (isInModule(one) ? steps.length === 1 : unindented.has(topOf(one.module)))
-      ),
-      sources: cells.map(cell => notebook.cells[cell].source)
-    };
+    const isSure = (one: Import) =>
+      one.isSure && (isInModule(one) ? steps.length === 1 : unindented.has(topOf(one.module)));
+    return { folder: step.folder, imports, sure: imports.filter(isSure), sources };
   }
+}
 
-  private wordsOf(cells: number[]): Set<string> {
-    return new Set(cells.flatMap(cell => [...this.spelled.get(cell)!]));
-  }
+/** The top modules that its text seems to import. */
+function importedIn(source: string): string[] {
+  return [...source.matchAll(IMPORT)].flatMap(
+    ([, from, list]) => from ?? list.split(',').map(one => one.trim().split(/[\s.]/, 1)[0])
+  );
 }
 
 /** Each absolute import once. */

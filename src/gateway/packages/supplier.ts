@@ -45,8 +45,16 @@ export class Supplier {
     }
     const places = [...(compute.burst ? [] : ['']), ...targetsOf(compute)];
     const sent = new Map<string, SentWheel>();
+    // On its own image, with nothing to fetch, pip's settings are not worth a process.
+    let needsIndex = !isOwnImage || packages.pip !== null || places.length > 1;
     for (const burst of packages.wanted.length || asks ? places : []) {
-      const { wheels } = await this.wheelsFor(step, packages, burst, isOwnImage && !burst);
+      const { wheels, leansOnIndex } = await this.wheelsFor(
+        step,
+        packages,
+        burst,
+        isOwnImage && !burst
+      );
+      needsIndex ||= leansOnIndex;
       const stored = await pLimit(UPLOADS).map(wheels, async ({ path: file, ...wheel }) => ({
         ...wheel,
         file: path.basename(file),
@@ -54,8 +62,6 @@ export class Supplier {
       }));
       stored.forEach(wheel => sent.set(JSON.stringify(wheel), wheel));
     }
-    // On its own image, with nothing to ask for, pip's settings are not worth a process.
-    const needsIndex = !isOwnImage || packages.pip || places.length > 1;
     return { ...packages, ...(needsIndex && (await this.index())), wheels: [...sent.values()] };
   }
 

@@ -12,6 +12,7 @@ import { observePod } from '../../core/kubernetes/diagnosis';
 import { SURVEY_SECONDS, surveyJob } from '../../core/packages/survey-job';
 import { Catalogue } from '../burst/catalogue';
 import type { IHost } from '../host/host';
+import { notices } from '../host/notices';
 import { type KubernetesClient, tolerating } from '../kubernetes/client';
 import { ClusterTarget } from '../targets/cluster/cluster';
 import { Workloads } from '../targets/cluster/workloads';
@@ -21,6 +22,7 @@ import { Note } from './notes';
 const Taken = z.object({ time: z.int(), survey: Survey });
 /** A full quota or a queue keeps the job from making its pod. */
 const POD_APPEARS_MS = 3000;
+const NOTICE_MS = 5000;
 const PULLING = ['ContainerCreating', 'PodInitializing'];
 
 /** Learns what an image holds, and whether its pods reach an index, by running one for a moment. */
@@ -78,11 +80,15 @@ export class Surveyor {
   private async run(): Promise<Survey | null> {
     const { client } = this;
     const name = (await client.create('jobs', this.job)).metadata!.name!;
+    const { image } = this.job.spec!.template.spec!.containers[0];
+    const notice = `Waiting for a pod of ${image}, to learn which packages it has.`;
+    const slow = setTimeout(() => notices.emit('notice', notice), NOTICE_MS);
     try {
       const pod = await this.finishedPod(name);
       const said = pod?.status?.containerStatuses?.[0]?.state?.terminated?.message;
       return pod && parseSurvey(said || (await new Workloads(client).log(pod, { tailLines: '1' })));
     } finally {
+      clearTimeout(slow);
       await tolerating([403], client.delete('jobs', name));
     }
   }

@@ -1,7 +1,8 @@
-import React, { type ReactNode, useState } from 'react';
+import React, { type ReactNode } from 'react';
 import type { Preview } from '../../contract/plan';
 import { formatBytes } from '../../core/format';
-import { Button, Empty, Section, TextInput } from '../common/controls';
+import { AddField } from '../common/add-field';
+import { Empty, Section } from '../common/controls';
 import { useTrans } from '../common/view';
 
 const MOST_HELD_SHOWN = 100;
@@ -20,7 +21,6 @@ interface IFilesProps {
 export function FilesSection(props: IFilesProps) {
   const { files, include, onChange, remarks = [], shownElsewhere = [], children } = props;
   const trans = useTrans();
-  const [extra, setExtra] = useState('');
   const reasons = { secret: trans.__('credentials'), ignored: trans.__('ignored') };
   const notes = new Map([
     ...files.held
@@ -70,24 +70,7 @@ export function FilesSection(props: IFilesProps) {
           </li>
         )}
       </ul>
-      <form
-        className="jp-slipway-Row"
-        onSubmit={event => {
-          event.preventDefault();
-          choose(extra.trim(), true);
-          setExtra('');
-        }}
-      >
-        <TextInput
-          aria-label={trans.__('Another file or folder')}
-          placeholder={trans.__('Another file or folder')}
-          value={extra}
-          onChange={setExtra}
-        />
-        <Button type="submit" disabled={!extra.trim()}>
-          {trans.__('Add')}
-        </Button>
-      </form>
+      <AddField label={trans.__('Another file or folder')} onAdd={name => choose(name, true)} />
     </Section>
   );
 }

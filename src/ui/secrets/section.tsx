@@ -3,7 +3,8 @@ import React, { useEffect, useState } from 'react';
 import { messageOf } from '../../contract/errors';
 import type { SecretOffer, SecretsPreview } from '../../contract/secrets';
 import { targetsOf } from '../../core/burst/steps';
-import { Button, Empty, Notice, Section, TextInput } from '../common/controls';
+import { AddField } from '../common/add-field';
+import { Empty, Notice, Section } from '../common/controls';
 import { usePart } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
 import type { ISectionProps } from '../pipeline/section-props';
@@ -112,7 +113,6 @@ function Choices({
 }) {
   const workbench = useWorkbench();
   const trans = useTrans();
-  const [extra, setExtra] = useState('');
   const [problem, setProblem] = useState<string | null>(null);
   // A tick shows at once, and the next plan confirms it.
   const [pending, setPending] = useState(new Map<string, boolean>());
@@ -133,24 +133,11 @@ function Choices({
       onChange={choose}
     >
       {problem && <Notice kind="error">{problem}</Notice>}
-      <form
-        className="jp-slipway-Row"
-        onSubmit={event => {
-          event.preventDefault();
-          choose(extra.trim(), true);
-          setExtra('');
-        }}
-      >
-        <TextInput
-          aria-label={trans.__('Name of another variable or token file')}
-          placeholder={trans.__('Variable or file name')}
-          value={extra}
-          onChange={setExtra}
-        />
-        <Button type="submit" disabled={!extra.trim()}>
-          {trans.__('Add')}
-        </Button>
-      </form>
+      <AddField
+        label={trans.__('Name of another variable or token file')}
+        placeholder={trans.__('Variable or file name')}
+        onAdd={name => choose(name, true)}
+      />
     </Offers>
   );
 }
