@@ -147,7 +147,16 @@ class Work:
     def _upload(self, path: Path) -> dict[str, Any]:
         if not os.access(path, os.R_OK):
             path.chmod(0o600)
-        return {**self._store.upload(path), "executable": bool(path.stat().st_mode & 0o100)}
+        with path.open("rb") as file:
+            source = self._store.hidden(file)
+            blob = self._store.upload_stream(source)
+        if labels := getattr(source, "found", None):
+            names = ", ".join(sorted({label.partition("#")[0] for label in labels}))
+            self._store.note(
+                f"{self._workspace.name_of(path)} holds a credential from {names}, and is stored"
+                " with a mask in its place."
+            )
+        return {**blob, "executable": bool(path.stat().st_mode & 0o100)}
 
 
 def commit(

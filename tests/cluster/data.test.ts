@@ -31,6 +31,33 @@ async function succeeded({ routes }: NotebookServer, cells: object, more: object
   return run;
 }
 
+test('ignored data, a path in .env, and one file by two spellings all work', LONG, async () => {
+  provideKubeflowStore(profile);
+  profile.createClaim('data', { 'sales/a.csv': 'sales' });
+  const server = await NotebookServer.start(profile, {
+    claims: { '/data': 'data' },
+    files: {
+      'project/.gitignore': '/raw/\nmodel.bin',
+      'project/raw/a.csv': 'raw',
+      'project/model.bin': 'old',
+      'project/.env': 'DATA_DIR=/data/sales\nDB_PASSWORD=/Zq81xKw0PbT5rLmN'
+    }
+  });
+  const cells = [
+    'import glob, os\nfolder = open(".env").readline().strip().partition("=")[2]',
+    'os.makedirs("made", exist_ok=True); open("made/m.txt", "w").write("made"); open("model.bin", "w").write("new")',
+    'names = [*glob.glob("raw/*.csv"), folder + os.sep + os.listdir(folder)[0], "/home/jovyan/project/made/m.txt", "model.bin"]',
+    'print(*(open(name).read() for name in names), len(glob.glob("/home/jovyan/project/*.log")))'
+  ];
+  writeFileSync(path.join(server.home, 'project/n.ipynb'), JSON.stringify(notebook(cells)));
+  const run = await server.slipway('run', 'project/n.ipynb', ...CLUSTER, '--send', '.env');
+  expect(run).toMatchObject({ status: 0, stdout: 'raw sales made new 0\n' });
+  expect(run.stderr).toContain('will not find what it writes by a relative path');
+  expect(readFileSync(path.join(server.home, 'project/model.bin'), 'utf8')).toBe('old');
+  const copy = await server.slipway('plan', 'project/n.ipynb', ...CLUSTER, '--copy', '.env');
+  expect([copy.status, copy.stderr]).toEqual([2, expect.stringContaining('holds credentials')]);
+});
+
 test("the server's volumes are mounted where the code uses them", async () => {
   provideKubeflowStore(profile);
   const data = profile.createClaim('data', { 'rows.csv': 'rows', 'by/2024.csv': 'year' });

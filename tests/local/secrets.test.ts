@@ -57,3 +57,18 @@ test.concurrent.for([
   const { status, stderr } = await project().slipway('plan', 'n.ipynb', ...flags);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
 });
+
+test('a named file with a token in it is offered, not bundled, and its paths are followed', async () => {
+  const made = new Project({
+    'n.ipynb': notebook(['for name in "openai.txt", "db.ini", "plain.yaml": open(name)']),
+    'openai.txt': 'sk-proj-Zq81xKw0PbT5rLmNZq81xKw0',
+    'db.ini': '[db]\r\npassword = opensesame\r\nrows = data/rows.csv',
+    'plain.yaml': 'password: ${PASSWORD}\npad_token: endoftext',
+    'data/rows.csv': ''
+  });
+  const names = (files: { name: string }[]) => files.map(({ name }) => name).sort();
+  const { files, secrets } = await made.json('plan', 'n.ipynb', '--target', 'cluster');
+  expect(names(files.largest)).toEqual(['data/rows.csv', 'plain.yaml']);
+  expect(names(secrets.destinations[0].offers)).toEqual(['db.ini', 'openai.txt']);
+  expect((await made.json('plan', 'n.ipynb')).files.count).toBe(4);
+});

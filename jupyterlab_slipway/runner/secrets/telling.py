@@ -10,13 +10,18 @@ _SHORTEST = 6
 _SHORTEST_NUMBER = 12
 _SHORTEST_UNNAMED = 12
 _SECRET_NAME = re.compile(
-    r"token|secret|pass(?:w|phrase|$|_)|pwd|credential|auth(?:$|_|oriz)|cookie|dsn|key(?:$|_|id)",
+    r"token(?!i[sz])|secret|pass(?:w|phrase|$|_)|pwd|credential|auth(?:$|_|oriz)|cookie|dsn|key(?:$|_|id)",
     re.IGNORECASE,
 )
 _DESCRIBES = re.compile(r"_(?:path|file|dir|name|type|user|username|method|mode)$", re.IGNORECASE)
 _COMMON = {"password", "postgres", "secret", "changeme", "default", "example", "disabled"}
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]+\d{0,2}|[A-Z]+|\d+[A-Za-z]?)")
 _PLACE = re.compile(r"(?:[\w+.-]+://|~?\.{0,2}/)[\w.:/@~=+ -]*")
+_ANY_KEY = re.compile(
+    r"(?!.*(?:api|access|secret|private|auth|pass|token|licen))\w+_key", re.IGNORECASE
+)
+_FIELD = re.compile(r"[a-z]+(?:[_.-][a-z]+)*|[a-z]+(?:[A-Z][a-z]+)+")
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?")
 _LOGIN = re.compile(r"://([^/\s:@]*)(?::([^\s/]*))?@")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9]{20,}")
 _PAIR = re.compile(
@@ -73,6 +78,10 @@ def _is_credential(name: str, value: str) -> bool:
         is_opaque = any(map(_OPAQUE.fullmatch, parts))
         return is_opaque and ("://" in value or _is_secret_name(name))
     if _is_secret_name(name):
-        return _is_distinct(value)
+        # As in SORT_KEY=timestamp, which the step's tables are full of.
+        names_a_field = _ANY_KEY.fullmatch(name) and _FIELD.fullmatch(value)
+        return _is_distinct(value) and not names_a_field
+    if name.lower().endswith("_id") or _TIME.fullmatch(value):
+        return False
     is_wordy = all(_WORDS.fullmatch(part) for part in parts)
     return len(value) >= _SHORTEST_UNNAMED and not is_wordy

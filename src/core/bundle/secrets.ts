@@ -10,6 +10,11 @@ const SECRET_FOLDERS = ['.ssh', '.aws', '.kube', '.gnupg', '.docker', '.azure'];
 const EXAMPLE = /\.(example|sample|template)$/;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n|\\r)+[\w+/:-]{10}/;
 
+const TOKEN =
+  /\b(sk-[\w-]{20,}|hf_[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abp]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35})/;
+const PASSWORD =
+  /^[\s{]*["']?\w*(password|passwd|api[_-]?key|secret(_access)?_key|client_secret|access_token)["']?[ \t]*[=:][ \t]*["']?(?!null|none|false)[^\s"'$<{%]{6,}/im;
+
 /** Changes whenever a verdict may. */
 export const CREDENTIAL_RULES = [SECRET_NAMES, SECRET_FOLDERS, EXAMPLE, PRIVATE_KEY].join();
 
@@ -21,6 +26,11 @@ export function hasSecretName(path: string): boolean {
     parts.some(folder => SECRET_FOLDERS.includes(folder)) ||
     (!EXAMPLE.test(name) && SECRET_NAMES.some(pattern => pattern.test(name)))
   );
+}
+
+/** A token of a well-known form, or a setting that gives a password. */
+export function holdsToken(text: string): boolean {
+  return TOKEN.test(text) || PASSWORD.test(text);
 }
 
 /** A key in PEM form, alone or as a cloud service account's JSON file has it. */

@@ -7,7 +7,7 @@ import { isInside } from '../io/files';
 import { portableRelative, topOf } from '../io/paths';
 import { Detours, type ISurroundings, type IVolumeUse } from './detours';
 import { statOrNull } from './disk';
-import { absentInputs } from './inputs';
+import { absentInputs, isWrittenFirst } from './inputs';
 import { type IOutsidePath, OutsidePaths } from './outside';
 import { expand } from './patterns';
 import { expandHome, isAbsolute } from './places';
@@ -70,6 +70,7 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
     request.exclude,
     {
       stateFolder: request.stateFolder,
+      holdsTokens: around.isRemote,
       divert: (file, status, real) => detours.takes(file, status, real),
       ...(around.copies.length && { mostBytes: MOST_BYTES_WITH_COPIES })
     }
@@ -88,6 +89,15 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
     const bundle = { document, root, importPaths, selection, detours, outside, facts };
     const search = new Search(program, bundle);
     await search.run(at === 0 ? included : [], needed[at]);
+    for (const { name, reason } of selection.held.values()) {
+      const file = path.resolve(home, name);
+      const isInput = () =>
+        !isWrittenFirst(portableRelative(program.folder, file), program.facts, search.variables);
+      if (reason === 'ignored' && detours.mayMount(file) && isInput()) {
+        detours.mountInPlace(file);
+        selection.held.delete(name);
+      }
+    }
     absentInputs(
       program.facts,
       facts.flatMap(file => file.facts),

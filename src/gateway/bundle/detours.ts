@@ -117,9 +117,25 @@ export class Detours {
     if (!this.own || !this.isLarge(file, real, status)) {
       return false;
     }
-    this.links.set(file, real);
-    this.use({ name: this.nameOf(file), real, volume: this.own, role: 'input' });
+    this.mountInPlace(file, real);
     return true;
+  }
+
+  /** Whether it is a data file that every step can read on the notebook's own volume. */
+  mayMount(file: string): boolean {
+    return (
+      this.around.mountsLarge &&
+      this.own !== undefined &&
+      this.volumeAt(realPathOf(file)) === this.own &&
+      Boolean(statOrNull(file)?.isFile()) &&
+      !file.endsWith('.py') &&
+      !statOrNull(path.join(file, '..', '__init__.py'))
+    );
+  }
+
+  mountInPlace(file: string, real = realPathOf(file)): void {
+    this.links.set(file, real);
+    this.use({ name: this.nameOf(file), real, volume: this.own!, role: 'input' });
   }
 
   /** The same for a folder that is only written to, or passed through. */

@@ -1,8 +1,9 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
-import { holdsPrivateKey } from '../../core/bundle/secrets';
+import { holdsPrivateKey, holdsToken } from '../../core/bundle/secrets';
 
 const LARGEST_KEY_BYTES = 16_384;
 const PLAIN_NAME = /(?:\/.[^./]*|\.(?:json|txt|ya?ml))$/;
+const SETTINGS_NAME = /\.(ini|cfg|conf|toml|properties)$/;
 const content = Buffer.allocUnsafe(LARGEST_KEY_BYTES);
 
 export const KEY_FILE_RULES = `${LARGEST_KEY_BYTES} ${PLAIN_NAME}`;
@@ -17,15 +18,20 @@ export function isKey(bytes: Buffer): boolean {
 }
 
 /** False for one that cannot be read: picking it says so. */
-export function readsAsKey(file: string): boolean {
+export function readsAsKey(file: string, judge = isKey): boolean {
   try {
     const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
     try {
-      return isKey(content.subarray(0, readSync(descriptor, content)));
+      return judge(content.subarray(0, readSync(descriptor, content)));
     } finally {
       closeSync(descriptor);
     }
   } catch {
     return false;
   }
+}
+
+export function isTokenFile(file: string, size: number): boolean {
+  const mayBe = mayBeKeyFile(file, size) || (size <= LARGEST_KEY_BYTES && SETTINGS_NAME.test(file));
+  return mayBe && readsAsKey(file, bytes => holdsToken(bytes.toString('latin1')));
 }

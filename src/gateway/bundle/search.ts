@@ -10,9 +10,9 @@ import { statOrNull } from './disk';
 import { isWrittenFirst } from './inputs';
 import { Listings, type Probe, probeFor } from './listings';
 import type { OutsidePaths } from './outside';
-import { isAbsolute, plainPart } from './places';
+import { expandHome, isAbsolute, plainPart } from './places';
 import type { Selection } from './selection';
-import { readInPlace, readSource } from './sources';
+import { readInPlace, readSettings, readSource } from './sources';
 import { type Import, Taker } from './taker';
 
 /** Stands for `__file__`, since such a path starts from its module and from nowhere else. */
@@ -226,9 +226,28 @@ export class Search {
     }
   }
 
+  /** A `.env` file names data too. Only what exists is noted, since the rest may be a password. */
+  private async openHeldSettings(): Promise<boolean> {
+    const { selection, detours, document } = this.bundle;
+    const { isRemote, userHome } = detours.around;
+    const { size } = this.unspelled;
+    for (const { name, reason } of isRemote ? [...selection.held.values()] : []) {
+      const file = path.resolve(document, '..', name);
+      if (reason === 'secret' && !this.opened.has(file)) {
+        this.opened.add(file);
+        wordsIn(await readSettings(file))
+          .filter(({ text }) =>
+            statOrNull(path.resolve(this.code.folder, expandHome(text, userHome)))
+          )
+          .forEach(mention => this.write(mention, this.code.folder));
+      }
+    }
+    return this.unspelled.size > size;
+  }
+
   /** Returns whether any of them had something to say. */
   private async openNamedFiles(): Promise<boolean> {
-    let hasNews = false;
+    let hasNews = await this.openHeldSettings();
     for (const file of this.taker.named) {
       if (this.opened.has(file)) {
         continue;

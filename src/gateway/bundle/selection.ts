@@ -10,7 +10,7 @@ import { isTop, portableRelative } from '../io/paths';
 import { inspect, type IStampedFile, isWithin, type Stamp, statOrNull } from './disk';
 import { HashCache } from './hash-cache';
 import { IgnoreRules } from './ignore-rules';
-import { mayBeKeyFile, readsAsKey } from './key-files';
+import { isTokenFile, mayBeKeyFile, readsAsKey } from './key-files';
 import { Pace } from './pace';
 import { type Fault, readingRefusal, refusal } from './refusals';
 
@@ -38,6 +38,8 @@ export interface ISelectionOptions {
    * True leaves it out: the caller takes care of it.
    */
   divert?(file: string, status: Stats, real: string): boolean;
+  /** Hold back a named file with a token in it too, since that can travel as a Secret. */
+  holdsTokens?: boolean;
   /** Replaces the limit on the size of all files. */
   mostBytes?: number;
   /** The host's `home`. With it, files that were bundled before and are untouched are not opened. */
@@ -159,7 +161,10 @@ export class Selection {
     }
     if (status.isFile()) {
       const picked = toPicked(file, this.nameOf(file), status);
-      if (!this.isExact(file) && this.isCredential(picked)) {
+      const mayHoldToken = this.options.holdsTokens && above.length === 0;
+      const isSecret = () =>
+        this.isCredential(picked) || (mayHoldToken && isTokenFile(file, picked.size));
+      if (!this.isExact(file) && isSecret()) {
         // Choosing a folder overrides ignore rules in it, but credentials are chosen one by one.
         this.hold(file, 'secret');
       } else if (!this.holdsAsIgnored(file, false)) {

@@ -33,6 +33,13 @@ export async function readInPlace(path: string): ReturnType<typeof readSource> {
     : readSource({ path, size }).catch(() => ({}));
 }
 
+/** The text of a held file that may name others, or nothing. */
+export async function readSettings(path: string): Promise<string> {
+  const isSettings = NAMES_OTHER_FILES.test(path) || /\.env([.-]\w+)?$/.test(path);
+  const size = (isSettings && statOrNull(path)?.size) || Infinity;
+  return size <= LARGEST_TEXT_BYTES ? readFile(path).then(decodeText, () => '') : '';
+}
+
 function cellsOf(text: string): string[] {
   try {
     const notebook = readNotebook(text, '');

@@ -108,7 +108,9 @@ async function startAndFollow(
   try {
     const status = await follow(stored);
     reportEnd(stored, status);
-    describeOutside(await outsideFiles(stored, status.records)).forEach(line => say(line));
+    // What a pod looked for in vain has been said.
+    const opened = stored.target.remote ? [] : await outsideFiles(stored, status.records);
+    describeOutside(opened).forEach(line => say(line));
     if (options.output) {
       await writeFile(options.output, notebookText(await readExecutedNotebook(stored)));
     }
@@ -162,7 +164,8 @@ export function reportEnd(stored: StoredRun, status: IRunStatus): void {
     ...(outputs ? [`kept ${counted(outputs, 'output')}`] : [])
   ];
   if (made.length) {
-    say(`It ${made.join(' and ')}; "jupyter slipway artifacts" lists them.`);
+    const where = stored.target.remote ? ' --target cluster' : '';
+    say(`It ${made.join(' and ')}; "jupyter slipway artifacts${where}" lists them.`);
   }
   const isDone = (step: { state: string }) => ['succeeded', 'reused'].includes(step.state);
   if (state !== 'succeeded' && summary.steps.some(isDone)) {

@@ -1,5 +1,6 @@
 import type { CopyOffer, DataPath, Size } from '../../contract/data';
 import type { Compute } from '../../contract/notebook';
+import { hasSecretName } from '../../core/bundle/secrets';
 import type { IVolumeUse } from '../bundle/detours';
 import { type IMeasure, measure } from '../bundle/sizes';
 import { isInside, sha256 } from '../io/files';
@@ -55,7 +56,7 @@ export function surveyVolumes(
               ? ('burst' as const)
               : read.length > 0 && limitOf(volume, server)
         ]);
-        const paths = read.map(({ name }) => name);
+        const paths = read.flatMap(({ name, real }) => (hasSecretName(real) ? [] : name));
         return {
           volume,
           uses: own.map(use => ({ ...use, size: sizes[read.indexOf(use)] })),

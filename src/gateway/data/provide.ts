@@ -7,9 +7,15 @@ import type { Step } from '../../contract/plan';
 import { describeOffer } from '../../core/data/copies';
 import { MOUNTS } from '../../core/kubernetes/pod';
 import { collectFiles, type ICollected } from '../bundle/collect';
+import { statOrNull } from '../bundle/disk';
 import { expandHome, realPathOf } from '../bundle/places';
 import { isInside } from '../io/files';
-import { compiledWarnings, dataWarnings, heldWarnings } from '../planning/file-warnings';
+import {
+  compiledWarnings,
+  dataWarnings,
+  heldWarnings,
+  unseenWrites
+} from '../planning/file-warnings';
 import type { IProvision, ISituation } from '../planning/provision';
 import { layOut } from './layout';
 import { type IUsedVolume, stampOf, surveyVolumes } from './mounted';
@@ -89,6 +95,7 @@ export async function provideData(
       ...(leaves ? compiledWarnings(collected.files) : []),
       ...heldWarnings(collected.held, around.isRemote),
       ...(shown && around.isRemote ? dataWarnings(shown) : []),
+      ...unseenWrites(collected, folder),
       ...(hasUnusedMounts
         ? [{ message: 'Secrets and volumes are not available to a local run.' }]
         : [])
@@ -139,7 +146,7 @@ function withData(step: Step, findings: IFindings): Step {
   const offers = used.flatMap(({ offer }) => (offer?.why.startsWith('one-') ? offer : []));
   const data: StepData = {
     links,
-    folders,
+    folders: [...folders, ...foldersBehind(collected).filter(isMounted)],
     variables: variablesOf(findings),
     ...(hasHome && { home: userHome }),
     ...(stamp && { stamp }),
@@ -163,6 +170,11 @@ function withData(step: Step, findings: IFindings): Step {
     key: stamp === null ? null : step.key,
     ...(!isBare && { data })
   };
+}
+
+/** Where links of the workspace lead to outputs that are not there yet. */
+function foldersBehind({ links }: ICollected): string[] {
+  return links.map(({ target }) => path.dirname(target)).filter(folder => !statOrNull(folder));
 }
 
 /** Never a credential, which may be put at its path in another way. */

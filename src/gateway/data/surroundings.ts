@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
+import { hasSecretName } from '../../core/bundle/secrets';
 import { targetsOf } from '../../core/burst/steps';
 import type { ISurroundings } from '../bundle/detours';
 import { statOrNull } from '../bundle/disk';
@@ -88,5 +89,13 @@ function pathsToCopy({ request, options }: ISituation, locate: (name: string) =>
     );
   }
   const saved = options.copy.filter(name => name && statOrNull(locate(name)));
-  return [...new Set([...saved, ...(request.copy ?? [])])];
+  const all = [...new Set([...saved, ...(request.copy ?? [])])];
+  const credential = all.find(name => hasSecretName(name) && statOrNull(locate(name))?.isFile());
+  if (credential) {
+    throw new SlipwayError(
+      'invalid',
+      `${credential} holds credentials, and a copy is stored unencrypted; stop copying it, and send it as a Secret.`
+    );
+  }
+  return all;
 }

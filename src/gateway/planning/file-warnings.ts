@@ -3,7 +3,8 @@ import type { Warning } from '../../contract/outline';
 import { describeOffer } from '../../core/data/copies';
 import { listed } from '../../core/format';
 import type { ICollected } from '../bundle/collect';
-import { isAbsolute } from '../bundle/places';
+import { isAbsolute, realPathOf } from '../bundle/places';
+import { isInside } from '../io/files';
 
 const CHOOSE = 'tick it under Files in the Pipeline panel, or pass --include';
 
@@ -49,6 +50,23 @@ export function dataWarnings({ paths, offers }: DataPreview): Warning[] {
     ),
     ...offers.flatMap(offer => (offer.why === 'one-node' ? [] : { message: describeOffer(offer) }))
   ];
+}
+
+/** A single mounted file is linked into the working folder, but a listing of the whole cannot be. */
+export function unseenWrites({ mounted, facts }: ICollected, folder: string): Warning[] {
+  const listings = mounted.filter(
+    ({ role, real }) => role === 'input' && isInside(real, realPathOf(folder))
+  );
+  const writesBeside =
+    listings.length > 0 &&
+    facts.some(file =>
+      file.facts.some(({ paths }) => paths.some(p => p.use === 'written' && !isAbsolute(p.text)))
+    );
+  return about(
+    writesBeside ? listings.map(({ name }) => name) : [],
+    list =>
+      `The code looks into ${list} on the volume, where it will not find what it writes by a relative path. Spell both relative, or both absolute.`
+  );
 }
 
 /** For a run that bursts: another cluster may have another kind of processor. */

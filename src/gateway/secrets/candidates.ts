@@ -94,8 +94,12 @@ export class Candidates {
     if (this.environment.variables.has(name)) {
       return isNeverSent(name) ? null : unread;
     }
-    const file = { origin, places: [this.placeOf(name)], variables: [] };
-    return (await isFile(origin)) ? { ...unread, file } : null;
+    if (await isFile(origin)) {
+      return { ...unread, file: { origin, places: [this.placeOf(name)], variables: [] } };
+    }
+    // As `.env` for one that was found in a folder above.
+    const alike = this.all.filter(({ file }) => file && path.basename(file.origin) === name);
+    return alike.length === 1 ? alike[0] : null;
   }
 
   private async addFiles({ held, facts }: ICollected): Promise<void> {

@@ -120,7 +120,7 @@ export function ComputeFields(props: IComputeFieldsProps) {
             label={trans.__('Image')}
             help={
               needsImage && !inherited.image
-                ? trans.__("Name one with Python 3.9 or later and the notebook's packages.")
+                ? trans.__('Name one with Python 3.9 or later.')
                 : undefined
             }
             {...field('image', defaultImage ?? '')}
