@@ -69,6 +69,8 @@ test(
       r => r.method() === 'POST' && /v1\/runs(\?|$)/.test(r.url())
     );
     await lab.runFromPanel();
+    await expect(lab.dialog).toContainText('Which image?');
+    await lab.press(lab.dialog, 'Run');
     expect((await submit).postDataJSON()).toMatchObject({
       engine: 'pipelines',
       experiment: 'titanic'
