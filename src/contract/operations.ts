@@ -8,6 +8,7 @@ import { exportOperations } from './exports';
 import { historyOperations } from './history';
 import { JobDetail, JobKind, JobList, JobLog } from './jobs';
 import { LogPage, RankChoice } from './journal';
+import { managedOperations } from './managed';
 import { Notebook } from './notebook';
 import { Count, Draft, Nothing, operation, RequestId } from './operation';
 import { Outline } from './outline';
@@ -164,7 +165,8 @@ export const operations = {
   ...runUsageOperations,
   ...historyOperations,
   ...secretsOperations,
-  ...signInOperations
+  ...signInOperations,
+  ...managedOperations
 };
 
 /** The routes that answer with a stream. */

@@ -1,16 +1,21 @@
 import * as z from 'zod';
 import { JobKind } from './jobs';
+import { ManagedKind } from './managed';
 import { Count, Draft, Nothing, operation } from './operation';
 import { RunState } from './runs';
-import { Figure, Missing } from './usage';
+import { Figure, Missing, Standing } from './usage';
 
 /** What a tab can ask to hear of. Only what some visible tab follows is watched. */
-export const Topic = z.enum(['quota', 'resources', 'jobs', 'dashboard', 'schedules', 'targets']);
+export const Topic = z.enum([
+  'quota',
+  'resources',
+  'jobs',
+  'dashboard',
+  'schedules',
+  'targets',
+  ...ManagedKind.options
+]);
 export type Topic = z.infer<typeof Topic>;
-
-/** With `staleSince`, the figures are the last that were known and `missing` says why. */
-export const Standing = z.object({ missing: Missing.nullable(), staleSince: z.int().nullable() });
-export type Standing = z.infer<typeof Standing>;
 
 /** Names one gauge. Without a quota it shows the requests in use. */
 const GaugeName = z.object({ quota: z.string().nullable(), resource: z.string() });

@@ -16,6 +16,10 @@ export const Missing = z.object({
 });
 export type Missing = z.infer<typeof Missing>;
 
+/** With `staleSince`, the figures are the last that were known and `missing` says why. */
+export const Standing = z.object({ missing: Missing.nullable(), staleSince: z.int().nullable() });
+export type Standing = z.infer<typeof Standing>;
+
 /** Null where it is not known. */
 export const Figure = z.number().nullable();
 

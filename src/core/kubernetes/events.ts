@@ -5,6 +5,7 @@ import { clause } from './clause';
 export interface IEvent extends RunEvent {
   /** The name of its object. */
   about: string;
+  aboutKind?: string;
 }
 
 /** Oldest first. Most have times in whole seconds, so within a second the order is kept. */
@@ -31,7 +32,8 @@ export function toEvents(events: CoreV1Event[]): IEvent[] {
         warning: type === 'Warning',
         reason,
         message,
-        about: involvedObject.name ?? ''
+        about: involvedObject.name ?? '',
+        aboutKind: involvedObject.kind
       })
     )
     .sort(bySecond);

@@ -22,9 +22,12 @@ const ANNOTATIONS = [
   'kubectl.kubernetes.io/default-container'
 ];
 
-export function slimMetadata(metadata: V1ObjectMeta = {}): V1ObjectMeta {
+/** `more` names further annotations to keep. */
+export function slimMetadata(metadata: V1ObjectMeta = {}, more: string[] = []): V1ObjectMeta {
   const { name, uid, labels, creationTimestamp, deletionTimestamp, annotations = {} } = metadata;
-  const kept = Object.entries(annotations).filter(([key]) => ANNOTATIONS.includes(key));
+  const kept = Object.entries(annotations).filter(
+    ([key]) => ANNOTATIONS.includes(key) || more.includes(key)
+  );
   return {
     name,
     uid,

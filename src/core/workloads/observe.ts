@@ -16,7 +16,7 @@ import {
 } from './workload';
 
 /** A controller that is up acts within a second or two. */
-const CONTROLLER_IS_LATE_MS = 15_000;
+export const CONTROLLER_IS_LATE_MS = 15_000;
 const CONTROLLER_IS_ABSENT_MS = 10 * 60_000;
 /** Pods that wait for a peer hold their GPUs, and may be all that keeps another job from starting. */
 const HALF_STARTED_MINUTES = 10;

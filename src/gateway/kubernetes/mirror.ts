@@ -1,7 +1,6 @@
 import type { KubernetesListObject, KubernetesObject } from '@kubernetes/client-node';
 import { messageOf } from '../../contract/errors';
-import type { Standing } from '../../contract/resources';
-import type { Missing } from '../../contract/usage';
+import type { Missing, Standing } from '../../contract/usage';
 import { type KubernetesClient, KubernetesError, METADATA_ONLY, type Resource } from './client';
 import { type ChangeType, follow } from './watch';
 

@@ -1,5 +1,6 @@
 import { JobKind } from '../../contract/jobs';
-import type { Dashboard, Standing, Work } from '../../contract/resources';
+import type { Dashboard, Work } from '../../contract/resources';
+import type { Standing } from '../../contract/usage';
 import { ownerOf } from '../../core/resources/owners';
 import { lifeOfJob, tallyOf, WORK_STATES } from '../../core/resources/work';
 import { KINDS } from '../../core/workloads/kinds';

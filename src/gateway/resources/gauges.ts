@@ -1,4 +1,5 @@
-import type { Quota, Resources, Standing } from '../../contract/resources';
+import type { Quota, Resources } from '../../contract/resources';
+import type { Standing } from '../../contract/usage';
 import { quotaRows, requestRows, sharesOf } from '../../core/resources/gauges';
 import { gpuModels } from '../../core/resources/gpu-models';
 import { describeQueues } from '../../core/resources/queues';

@@ -9,10 +9,12 @@ import type {
   V1StatefulSet
 } from '@kubernetes/client-node';
 import { JobKind } from '../../contract/jobs';
+import { ManagedKind } from '../../contract/managed';
 import type { Topic, WorkKind } from '../../contract/resources';
 import { groupBy } from '../../core/group-by';
 import { type IEvent, toEvents } from '../../core/kubernetes/events';
 import { LABELS } from '../../core/kubernetes/names';
+import { MANAGED_KINDS } from '../../core/managed/kinds';
 import { RUN_LABEL } from '../../core/pipelines/sighting';
 import { asksForGpus, hasGpus } from '../../core/resources/gpu-models';
 import type { Find } from '../../core/resources/owners';
@@ -23,13 +25,14 @@ import { KINDS } from '../../core/workloads/kinds';
 import type { IWorkload, IWorkloadKind } from '../../core/workloads/workload';
 import type { KubernetesClient } from '../kubernetes/client';
 import { type IMirrored, Mirror } from '../kubernetes/mirror';
+import { managedResource } from '../managed/resources';
 import { ON_A_NODE } from '../targets/cluster/room';
 import { resourcesOf } from '../targets/cluster/workloads';
 
 /** Those that only say that all goes well. A large namespace has tens of thousands. */
 const ROUTINE_EVENTS = ['Created', 'Started', 'Killing', 'Completed', 'SuccessfulDelete'];
 
-/** Every collection that the gauges, the list of jobs and the dashboard read. None is read unasked. */
+/** Every collection that the gauges, the lists and the dashboard read. None is read unasked. */
 export class Mirrors {
   readonly quotas: Mirror<V1ResourceQuota>;
   readonly limitRanges: Mirror<V1LimitRange>;
@@ -40,6 +43,7 @@ export class Mirrors {
   /** Only the metadata of those of Pipelines. */
   readonly workflows: Mirror<IWorkload>;
   readonly work: { kind: WorkKind; title: string; mirror: Mirror<IWorkload> }[];
+  readonly managed: Record<ManagedKind, Mirror<KubernetesObject>>;
   /** Kueue's current API, and the one before. */
   private readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
   /** Only their versions, to know when the lists of schedules and of burst targets must be read. */
@@ -101,6 +105,12 @@ export class Mirrors {
       },
       { kind: 'trial', title: 'Trial', mirror: mirror('trials', 'Katib trials', withoutSpec) }
     ];
+    this.managed = Object.fromEntries(
+      ManagedKind.options.map(id => {
+        const { noun, slim } = MANAGED_KINDS[id];
+        return [id, mirror(managedResource(id), `${noun}s`, slim)];
+      })
+    ) as Mirrors['managed'];
     const jobs = this.jobs.map(({ kind, mirror }) => ({ title: kind.title, mirror }));
     this.byTitle = groupBy([...jobs, ...this.scaled, ...this.parents], ({ title }) => title);
     this.queues = [
@@ -173,6 +183,10 @@ export class Mirrors {
         return [this.secrets];
       case 'dashboard':
         return [pods, ...allJobs, ...this.work.map(({ mirror }) => mirror)];
+      default: {
+        const kinds = [topic, ...(MANAGED_KINDS[topic].relatives ?? [])];
+        return [pods, this.events, ...kinds.map(id => this.managed[id])];
+      }
     }
   }
 

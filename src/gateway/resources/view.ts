@@ -1,6 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { SlipwayError } from '../../contract/errors';
 import type { JobList } from '../../contract/jobs';
+import { ManagedKind } from '../../contract/managed';
 import type { Input, LiveEvent, Output } from '../../contract/operations';
 import type { Dashboard, Holders, Owner, Share, Topic } from '../../contract/resources';
 import { sharesOf } from '../../core/resources/gauges';
@@ -9,6 +10,7 @@ import { peak } from '../../core/room/amounts';
 import type { IDemand } from '../../core/room/demand';
 import { memoize, memoizeFor } from '../io/memo';
 import type { Mirror } from '../kubernetes/mirror';
+import { ManagedLists } from '../managed/lists';
 import type { Tracker } from '../runs/tracker';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { componentsOf } from './components';
@@ -31,6 +33,7 @@ const COMPONENTS_FRESH_MS = 55_000;
 export class NamespaceView {
   readonly feeds: Record<Topic, Feed>;
   readonly components = memoizeFor(COMPONENTS_FRESH_MS, () => componentsOf(this.target));
+  readonly managed: ManagedLists;
   private readonly mirrors: Mirrors;
   private readonly jobList: OtherJobList;
   private readonly terminations: Terminations;
@@ -43,6 +46,7 @@ export class NamespaceView {
     private readonly runs: Pick<Tracker, 'list'>
   ) {
     const mirrors = (this.mirrors = new Mirrors(target.client));
+    this.managed = new ManagedLists(target.client, mirrors);
     this.jobList = new OtherJobList(target, mirrors);
     this.terminations = new Terminations(name => target.client.get('workflows', name));
     this.waitingRuns = new WaitingRuns(target);
@@ -70,7 +74,11 @@ export class NamespaceView {
       jobs: changes('jobs'),
       dashboard: changes('dashboard'),
       schedules: changes('schedules'),
-      targets: changes('targets')
+      targets: changes('targets'),
+      ...(Object.fromEntries(ManagedKind.options.map(id => [id, changes(id)])) as Record<
+        ManagedKind,
+        Feed
+      >)
     };
   }
 

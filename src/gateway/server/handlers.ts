@@ -7,6 +7,7 @@ import { cellsHandlers } from '../cells/handlers';
 import { checkNode } from '../doctor/checks';
 import { resolveUnderRoot } from '../io/files';
 import { openLibrary } from '../lineage/open';
+import { managedHandlers } from '../managed/handlers';
 import { toPreview } from '../planning/draft';
 import { profileHandlers } from '../profiles/handlers';
 import { bringFiles, saveExecutedNotebook } from '../runs/bring';
@@ -102,6 +103,7 @@ export function createHandlers(session: Session): Handlers {
     ...historyHandlers(session),
     ...secretsHandlers(session),
     ...signInHandlers(session),
+    ...managedHandlers(cluster),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>

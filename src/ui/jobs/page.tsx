@@ -8,7 +8,7 @@ import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
 import { Header, noticeKind } from '../run-page/header';
-import { durationLabel } from '../runs/labels';
+import { durationLabel, stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { sizeLabel } from './labels';
@@ -75,7 +75,7 @@ function JobHeader({ job, execute }: { job: JobDetail; execute(command: string):
     durationLabel(job, useNow(active))
   ];
   return (
-    <Header name={name} aside={title} state={state} facts={facts}>
+    <Header name={name} aside={title} state={state} label={stateLabel(trans, state)} facts={facts}>
       {state === 'paused' && !queue && (
         <Button primary onClick={() => execute(CommandIDs.resumeJob)}>
           {trans.__('Resume')}

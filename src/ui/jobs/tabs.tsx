@@ -1,20 +1,14 @@
-import React, { useMemo, useState } from 'react';
+import React, { useCallback, useState } from 'react';
 import type { JobDetail } from '../../contract/jobs';
 import { isActive } from '../../core/runs/state';
 import { Charts, NoCharts } from '../charts/charts';
 import { Empty } from '../common/controls';
-import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
-import { Log } from '../run-page/log';
 import { Replicas } from '../run-page/replicas';
 import { TabBar } from '../run-page/tab-bar';
 import { Events, Yaml } from '../run-page/tabs';
-import { JobFeed } from './feed';
-
-const POLL_MS = 2000;
-/** After the first answer only recent lines are asked for. This allows for a slow request. */
-const OVERLAP_SECONDS = 60;
+import { usePodsLog } from './pods-log';
 
 interface IJobTabsProps {
   job: JobDetail;
@@ -28,51 +22,25 @@ export function JobTabs({ job, isGone, isStale }: IJobTabsProps) {
   const { trans } = lab;
   const { kind, name, replicas } = job;
   const [tab, setTab] = useState('log');
-  /** Empty for all of them. */
-  const [replica, setReplica] = useState('');
-  const read = useMemo(() => {
-    const feed = new JobFeed(trans, !replica);
-    let askedAt: number | undefined;
-    return async () => {
-      const now = Date.now();
-      const seconds = askedAt && Math.ceil(Math.abs(now - askedAt) / 1000) + OVERLAP_SECONDS;
-      const log = await client.call('jobLog', {
-        kind,
-        name,
-        replica: replica || undefined,
-        seconds
-      });
-      askedAt = now;
-      return feed.add(log);
-    };
-  }, [client, trans, kind, name, replica]);
+  const readLog = useCallback(
+    (wanted: { replica?: string; seconds?: number }) =>
+      client.call('jobLog', { kind, name, ...wanted }),
+    [client, kind, name]
+  );
   const isOpen = isActive(job.state) && !isGone;
-  const { value: output, problem } = usePolled(read, isOpen ? POLL_MS : null);
-
-  const names = [...new Set([...replicas.map(one => one.name), replica])].filter(Boolean);
+  const {
+    output,
+    problem,
+    names,
+    choose,
+    picker,
+    view: log
+  } = usePodsLog(
+    readLog,
+    replicas.map(one => one.name),
+    isOpen
+  );
   const charted = [...names, ...(output?.replicas ?? [])].find(one => output?.charts.has(one));
-  const picker = (
-    <select
-      className="jp-slipway-Input"
-      aria-label={trans.__('Replica')}
-      value={replica}
-      onChange={({ target }) => setReplica(target.value)}
-    >
-      <option value="">{trans.__('All replicas')}</option>
-      {names.map(one => (
-        <option key={one}>{one}</option>
-      ))}
-    </select>
-  );
-  const log = (
-    <Log
-      lines={output?.lines ?? []}
-      revision={output?.revision ?? 0}
-      isOpen={isOpen}
-      controls={picker}
-      prefixOf={position => `[${output?.replicas[position]}]`}
-    />
-  );
   const charts = (
     <div className="jp-slipway-Charts">
       <div className="jp-slipway-Log-bar">
@@ -94,7 +62,7 @@ export function JobTabs({ job, isGone, isStale }: IJobTabsProps) {
       replicas={isGone ? [] : replicas}
       mayCome={isOpen}
       onOpen={one => {
-        setReplica(one.name);
+        choose(one.name);
         setTab('log');
       }}
     />

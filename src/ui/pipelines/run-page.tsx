@@ -7,6 +7,7 @@ import { Button, Empty, LinkButton, Notice, useNow } from '../common/controls';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
 import { Header, noticeKind } from '../run-page/header';
+import { stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { WithPipelines } from './faults';
@@ -85,7 +86,7 @@ function RunHeader({ run }: { run: PipelineRunDetail }) {
   const execute = (foreign: string, own: string) => () =>
     run.run ? app.commands.execute(own, { id: run.run }) : app.commands.execute(foreign, { id });
   return (
-    <Header name={name} aside="" state={state} facts={facts}>
+    <Header name={name} aside="" state={state} label={stateLabel(trans, state)} facts={facts}>
       {(state === 'failed' || state === 'cancelled') && (
         <Button primary onClick={execute(CommandIDs.retryPipelineRun, CommandIDs.retryRun)}>
           {trans.__('Retry')}

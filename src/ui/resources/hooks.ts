@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
-import type { Standing, Topic } from '../../contract/resources';
+import type { Topic } from '../../contract/resources';
+import type { Standing } from '../../contract/usage';
 import { usePart } from '../common/model';
 import { type IPolled, usePolled } from '../common/polled';
 import { useVisible, useWorkbench } from '../common/view';

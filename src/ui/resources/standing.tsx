@@ -1,5 +1,5 @@
 import React from 'react';
-import type { Standing } from '../../contract/resources';
+import type { Standing } from '../../contract/usage';
 import { useTrans } from '../common/view';
 import { missingLabel } from '../gauges/missing';
 import { timeLabel } from '../runs/labels';

@@ -3,8 +3,8 @@ import type { RunDetail, RunState } from '../../contract/runs';
 import { describeValues } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
 import { Button, useNow } from '../common/controls';
-import { Mark } from '../common/mark';
-import { useTrans, useWorkbench } from '../common/view';
+import { Mark, type MarkKind } from '../common/mark';
+import { useWorkbench } from '../common/view';
 import { burstStepsLabel, durationLabel, placeLabel, stateLabel } from '../runs/labels';
 import { isResumable } from '../runs/resumable';
 import { CommandIDs } from '../shell/ids';
@@ -12,15 +12,16 @@ import { CommandIDs } from '../shell/ids';
 interface IHeaderProps {
   name: string;
   aside: string;
-  state: RunState;
+  state: MarkKind;
+  /** The state in words. */
+  label: string;
   facts: (string | false | null)[];
   /** Its buttons. */
   children: ReactNode;
 }
 
-/** The top of a run's or a job's page. */
-export function Header({ name, aside, state, facts, children }: IHeaderProps) {
-  const trans = useTrans();
+/** The top of the page of a run, a job or a managed object. */
+export function Header({ name, aside, state, label, facts, children }: IHeaderProps) {
   return (
     <header>
       <div>
@@ -29,7 +30,7 @@ export function Header({ name, aside, state, facts, children }: IHeaderProps) {
         </h2>
         <div className="jp-slipway-RunPage-facts">
           <Mark kind={state} />
-          <strong role="status">{stateLabel(trans, state)}</strong>
+          <strong role="status">{label}</strong>
           <span className="jp-slipway-Muted">{facts.filter(Boolean).join(' · ')}</span>
         </div>
       </div>
@@ -58,6 +59,7 @@ export function RunHeader({ run }: { run: RunDetail }) {
       name={run.name}
       aside={describeValues(run.parameters).slice(0, 200)}
       state={run.state}
+      label={stateLabel(trans, run.state)}
       facts={facts}
     >
       {run.suspendable && (

@@ -101,5 +101,6 @@ export const WidgetIDs = {
   artifact: (id: string) => `slipway-artifact-${id}`,
   comparison: (ids: string[]) => `slipway-compare-${ids.join('_')}`,
   job: (kind: string, name: string) => `slipway-job-${kind}-${name}`,
+  managed: (kind: string, name: string) => `slipway-managed-${kind}-${name}`,
   executedNotebook: (id: string) => `slipway-executed-${id}`
 } as const;

@@ -11,6 +11,7 @@ import { Model } from '../common/model';
 import { ConnectionModel } from '../connection/model';
 import { alertToSignIns } from '../connection/sign-in-alerts';
 import { DoctorModel } from '../doctor/model';
+import { WorkspaceModel } from '../managed/model';
 import { Outlines } from '../outline/outlines';
 import { TypedParameters } from '../pipeline/typed-parameters';
 import { EngineChoices } from '../pipelines/choices';
@@ -32,6 +33,7 @@ export class Workbench {
   readonly resources: ResourcesModel;
   readonly runs: RunsModel;
   readonly artifacts = new ArtifactsModel();
+  readonly workspace = new WorkspaceModel();
   readonly latestRuns: LatestRuns;
   readonly outlines: Outlines;
   readonly doctor: DoctorModel;

@@ -11,6 +11,7 @@ import { ResourcesSection } from '../resources/section';
 import { RunsSection } from '../runs/section';
 import { SchedulesSection } from '../schedules/section';
 import type { Workbench } from '../shell/workbench';
+import { WorkspaceSection } from './workspace';
 
 export function createSidebar(workbench: Workbench): Widget {
   return new View(
@@ -21,6 +22,7 @@ export function createSidebar(workbench: Workbench): Widget {
       <RunsSection />
       <ResourcesSection />
       <ArtifactsSection />
+      <WorkspaceSection />
       <BurstSection />
       <SchedulesSection />
       <PipelinesSection />

@@ -3,15 +3,11 @@ import { SlipwayError } from '../../../contract/errors';
 import type { JobDetail, JobKind, JobLog } from '../../../contract/jobs';
 import { toYaml } from '../../../core/kubernetes/yaml';
 import { KINDS } from '../../../core/workloads/kinds';
-import { describeJob, mergeLogs } from '../../../core/workloads/other-jobs';
+import { describeJob } from '../../../core/workloads/other-jobs';
 import { type ISighting, slotsOf } from '../../../core/workloads/replicas';
 import { type IWorkload, QUEUE_LABEL } from '../../../core/workloads/workload';
 import type { KubernetesClient } from '../../kubernetes/client';
-import { type IJobAddress, resourceOf, resourcesOf, Workloads } from './workloads';
-
-const MOST_LOG_LINES = 20_000;
-const MOST_LOG_BYTES = 16 << 20;
-const LOGS_AT_ONCE = 8;
+import { type IJobAddress, LOGS_AT_ONCE, resourceOf, resourcesOf, Workloads } from './workloads';
 
 /** Describes and changes a training job that is not a run in this store. */
 export class OtherJobs {
@@ -48,18 +44,8 @@ export class OtherJobs {
     const slots = slotsOf(KINDS[kind], sighting, [], Date.now()).filter(
       slot => slot.pods.length && (replica === undefined || slot.name === replica)
     );
-    const each = Math.ceil(MOST_LOG_LINES / Math.max(slots.length, 1));
-    const query = {
-      timestamps: 'true',
-      ...(seconds && { sinceSeconds: String(seconds) }),
-      tailLines: String(each),
-      limitBytes: String(Math.ceil(MOST_LOG_BYTES / Math.max(slots.length, 1)))
-    };
-    const logs = await pLimit(LOGS_AT_ONCE).map(slots, async slot => ({
-      replica: slot.name,
-      text: await this.workloads.log(slot.pods.at(-1)!.pod, query, false)
-    }));
-    return mergeLogs(logs, each);
+    const sources = slots.map(slot => ({ replica: slot.name, pod: slot.pods.at(-1)!.pod }));
+    return this.workloads.mergedLog(sources, seconds);
   }
 
   async suspend(kind: JobKind, name: string, suspend: boolean): Promise<void> {

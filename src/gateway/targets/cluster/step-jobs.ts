@@ -113,8 +113,10 @@ export class StepJobs {
       addressOf(attempt),
       await this.sight(attempt)
     );
-    return events.map(({ about, message, ...event }) => ({
-      ...event,
+    return events.map(({ time, warning, reason, message, about }) => ({
+      time,
+      warning,
+      reason,
       message: attempt.kind ? `${about}: ${message}` : message
     }));
   }

@@ -1,14 +1,19 @@
 import type { CoreV1Event, V1Pod } from '@kubernetes/client-node';
-import type { JobKind } from '../../../contract/jobs';
+import pLimit from 'p-limit';
+import type { JobKind, JobLog } from '../../../contract/jobs';
 import { mainContainer } from '../../../core/kubernetes/diagnosis';
 import { bySecond, createdIn, type IEvent, toEvents } from '../../../core/kubernetes/events';
 import { KINDS } from '../../../core/workloads/kinds';
 import { createdAt } from '../../../core/workloads/observe';
+import { mergeLogs } from '../../../core/workloads/other-jobs';
 import type { ISighting } from '../../../core/workloads/replicas';
 import type { IWorkload } from '../../../core/workloads/workload';
 import { textOf } from '../../io/http';
 import { type KubernetesClient, type Resource, tolerating } from '../../kubernetes/client';
 
+const MOST_LOG_LINES = 20_000;
+const MOST_LOG_BYTES = 16 << 20;
+export const LOGS_AT_ONCE = 8;
 /** With more objects than this, one list of the namespace's events costs less than one for each. */
 const FEW_OBJECTS = 6;
 
@@ -71,6 +76,25 @@ export class Workloads {
       this.client.stream('GET', path, { query: { container, ...query } })
     );
     return log ? textOf(log) : '';
+  }
+
+  /** The end of each one's log, or its last `seconds`. */
+  async mergedLog(
+    sources: { replica: string; pod: V1Pod; container?: string }[],
+    seconds?: number
+  ): Promise<JobLog> {
+    const each = Math.ceil(MOST_LOG_LINES / Math.max(sources.length, 1));
+    const query = {
+      timestamps: 'true',
+      ...(seconds && { sinceSeconds: String(seconds) }),
+      tailLines: String(each),
+      limitBytes: String(Math.ceil(MOST_LOG_BYTES / Math.max(sources.length, 1)))
+    };
+    const logs = await pLimit(LOGS_AT_ONCE).map(sources, async ({ replica, pod, container }) => ({
+      replica,
+      text: await this.log(pod, { ...query, ...(container && { container }) }, false)
+    }));
+    return mergeLogs(logs, each);
   }
 
   async events(about?: string): Promise<IEvent[]> {

@@ -1,0 +1,30 @@
+import { clause } from '../kubernetes/clause';
+import type { IManagedKind } from './kind';
+
+/** The API server's refusal to create or change an object, in plain words. Null for others. */
+export function explainObjectRefusal(
+  { noun, controller }: IManagedKind,
+  name: string,
+  detail: string
+): string | null {
+  if (/ already exists$/.test(detail)) {
+    return detail.includes('being deleted')
+      ? `The ${noun} "${name}" is still being deleted; wait for that, or choose another name.`
+      : `There is a ${noun} "${name}" already; choose another name.`;
+  }
+  if (detail.includes('failed calling webhook')) {
+    return `The webhook that checks a ${noun} does not answer; ask an admin whether ${controller} is running.`;
+  }
+  const quota = /exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)/.exec(detail);
+  if (quota) {
+    const [wanted, used, hard] = quota.slice(2).map(list => list.split(',')[0].split('='));
+    return wanted[0].endsWith('requests.storage')
+      ? `The quota ${quota[1]} has no room for ${wanted[1]} more of storage, with ${used[1]} of ${hard[1]} in use; ask for less, or delete a volume.`
+      : `The quota ${quota[1]} allows ${hard[1]} of this kind, and the namespace has ${used[1]}; delete a ${noun} first.`;
+  }
+  const [, cause] =
+    /(?:denied (?:the )?request| is (?:invalid|forbidden)): (.*)/s.exec(detail) ?? [];
+  return cause && !/^User ".*?" cannot /.test(cause)
+    ? `The cluster refuses the ${noun} "${name}" (${clause(cause)}); change that, or ask an admin.`
+    : null;
+}

@@ -1,0 +1,21 @@
+import type { V1PersistentVolumeClaim, V1PodSpec } from '@kubernetes/client-node';
+import type { IManagedKind } from '../managed/kind';
+import { slimMetadata } from '../resources/slim';
+
+export function claimsOf(spec: V1PodSpec | undefined): string[] {
+  return spec?.volumes?.flatMap(volume => volume.persistentVolumeClaim?.claimName ?? []) ?? [];
+}
+
+export const VOLUME: IManagedKind = {
+  id: 'volume',
+  title: 'PersistentVolumeClaim',
+  noun: 'volume',
+  controller: "the storage class's provisioner",
+  relatives: ['notebook', 'tensorboard'],
+  hasPod: (name, { spec }) => claimsOf(spec).includes(name),
+  slim: ({ metadata, spec, status }: V1PersistentVolumeClaim) => ({
+    metadata: slimMetadata(metadata),
+    spec,
+    status
+  })
+};
