@@ -22,9 +22,11 @@ import { runUsageOperations } from './run-usage';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetChoice } from './runs';
 import { scheduleOperations } from './schedules';
 import { secretsOperations } from './secrets-operations';
+import { servingOperations } from './serving';
 import { signInOperations } from './sign-in';
 import { stepIoOperations } from './step-io';
 import { Preflight, TrainingChoices } from './training';
+import { tuningOperations } from './tuning';
 
 export const ROUTE_PREFIX = 'slipway/v1';
 
@@ -166,7 +168,9 @@ export const operations = {
   ...historyOperations,
   ...secretsOperations,
   ...signInOperations,
-  ...managedOperations
+  ...managedOperations,
+  ...tuningOperations,
+  ...servingOperations
 };
 
 /** The routes that answer with a stream. */

@@ -19,6 +19,8 @@ import { readLogPage } from '../runs/log';
 import { preflight } from '../runs/preflight';
 import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
+import { servingHandlers } from '../serving/handlers';
+import { tuningHandlers } from '../tuning/handlers';
 import { artifactHandlers } from './artifact-handlers';
 import { burstHandlers } from './burst-handlers';
 import { exportHandlers } from './export-handlers';
@@ -104,6 +106,8 @@ export function createHandlers(session: Session): Handlers {
     ...secretsHandlers(session),
     ...signInHandlers(session),
     ...managedHandlers(cluster),
+    ...tuningHandlers(session),
+    ...servingHandlers(session),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>

@@ -8,6 +8,8 @@ import { addJobCommands } from '../jobs/commands';
 import { addPipelinesCommands } from '../pipelines/commands';
 import { addResourcesCommands } from '../resources/commands';
 import { addScheduleCommands } from '../schedules/commands';
+import { addServingCommands } from '../serving/commands';
+import { addTuningCommands } from '../tuning/commands';
 import { addCommands } from './commands';
 import { logoIcon, pipelineIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
@@ -61,6 +63,8 @@ export function activate(lab: ILab): void {
   addScheduleCommands(registry);
   addResourcesCommands(registry);
   addArtifactCommands(registry);
+  addTuningCommands(registry);
+  addServingCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

@@ -1,0 +1,5 @@
+import type { Session } from '../server/session';
+
+export function tuningHandlers(_session: Session) {
+  return {};
+}

@@ -1,0 +1,3 @@
+export function ModelsGroup() {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function ExperimentsGroup() {
+  return null;
+}
