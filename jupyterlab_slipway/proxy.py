@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 from jupyter_server.auth.decorator import authorized
-from jupyter_server.base.handlers import APIHandler
+from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 from tornado import httputil, iostream, web
@@ -16,31 +16,17 @@ from .gateway_process import GatewayProcess, GatewayStartError
 from .launch import NodeMissingError, gateway_environment
 
 _PREFIX = "/slipway/v1/"
-_PASSED_HEADERS = ("Content-Type", "Content-Length", "Content-Disposition")
+_BOARD_PAGES = "(?:local-)?tensorboards/[a-z0-9-]+/pages/.*"
 
 
-class ProxyHandler(APIHandler):
+class _Forwarder(JupyterHandler):
     auth_resource = "slipway"
+    request_headers: tuple[str, ...] = ()
+    reply_headers: tuple[str, ...] = ("Content-Type", "Content-Length", "Content-Disposition")
 
     def initialize(self, gateway: GatewayProcess) -> None:
         self._gateway = gateway
         self._upstream: asyncio.StreamWriter | None = None
-
-    @web.authenticated
-    @authorized
-    async def get(self) -> None:
-        await self._forward()
-
-    # A write can start code, which Jupyter's authorizers call "execute".
-    @web.authenticated
-    @authorized(action="execute")  # type: ignore[untyped-decorator]
-    async def post(self) -> None:
-        await self._forward()
-
-    @web.authenticated
-    @authorized
-    async def delete(self) -> None:
-        await self._forward()
 
     def on_connection_close(self) -> None:
         if self._upstream:
@@ -65,21 +51,27 @@ class ProxyHandler(APIHandler):
     def _request_head(self) -> bytes:
         prefix = url_path_join(self.base_url, _PREFIX)
         route = (self.request.uri or "")[len(prefix) :]
+        given = self.request.headers
+        passed = "".join(
+            f"{name}: {given[name]}\r\n" for name in self.request_headers if name in given
+        )
         # HTTP/1.0, so that the reply is not chunked and simply ends with the connection.
         return (
-            f"{self.request.method} /{route} HTTP/1.0\r\n{self._gateway.headers}"
+            f"{self.request.method} /{route} HTTP/1.0\r\n{self._gateway.headers}{passed}"
             f"Content-Length: {len(self.request.body)}\r\n\r\n"
         ).encode("latin-1")
 
-    async def _relay(self, head: str, reader: asyncio.StreamReader) -> None:
-        status, _, rest = head.partition("\r\n")
-        headers = httputil.HTTPHeaders.parse(rest)
-        self.set_status(int(status.split()[1]))
-        for name in _PASSED_HEADERS:
-            if name in headers:
-                self.set_header(name, headers[name])
+    def _take_headers(self, headers: httputil.HTTPHeaders) -> None:
         self.set_header("Cache-Control", "no-store")
         self.set_header("X-Accel-Buffering", "no")
+        for name in self.reply_headers:
+            if name in headers:
+                self.set_header(name, headers[name])
+
+    async def _relay(self, head: str, reader: asyncio.StreamReader) -> None:
+        status, _, rest = head.partition("\r\n")
+        self.set_status(int(status.split()[1]))
+        self._take_headers(httputil.HTTPHeaders.parse(rest))
         try:
             await self.flush()
             while data := await reader.read(1 << 18):
@@ -90,7 +82,53 @@ class ProxyHandler(APIHandler):
 
     def _fail(self, code: str, message: str) -> None:
         self.set_status(503)
+        self.set_header("Content-Type", "application/json")
         self.finish(json.dumps({"code": code, "message": message}))
+
+
+class ProxyHandler(_Forwarder, APIHandler):
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        await self._forward()
+
+    # A write can start code, which Jupyter's authorizers call "execute".
+    @web.authenticated
+    @authorized(action="execute")  # type: ignore[untyped-decorator]
+    async def post(self) -> None:
+        await self._forward()
+
+    @web.authenticated
+    @authorized
+    async def delete(self) -> None:
+        await self._forward()
+
+
+class BoardPageHandler(_Forwarder):
+    """TensorBoard's own pages. They run scripts, and read by POST without Jupyter's XSRF token."""
+
+    request_headers = ("Accept-Encoding", "Content-Type", "X-TensorBoard-Feature-Flags")
+    reply_headers = (*_Forwarder.reply_headers, "Cache-Control", "Content-Encoding")
+
+    def check_xsrf_cookie(self) -> None:
+        if not (self.token_authenticated or self.check_referer()):
+            raise web.HTTPError(403, "Only TensorBoard's own page may ask for this.")
+
+    @web.authenticated
+    @authorized
+    async def get(self) -> None:
+        await self._forward()
+
+    @web.authenticated
+    @authorized(action="read")  # type: ignore[untyped-decorator]
+    async def post(self) -> None:
+        await self._forward()
+
+    def _take_headers(self, headers: httputil.HTTPHeaders) -> None:
+        super()._take_headers(headers)
+        # Beside Jupyter's, which says who may frame the page.
+        for policy in headers.get_list("Content-Security-Policy"):
+            self.add_header("Content-Security-Policy", policy)
 
 
 def register(server: ServerApp) -> None:
@@ -99,7 +137,13 @@ def register(server: ServerApp) -> None:
         getattr(lab, "user_settings_dir", ""), getattr(lab, "app_settings_dir", "")
     )
     root = getattr(server.contents_manager, "root_dir", server.root_dir)
-    gateway = GatewayProcess(str(Path(root).resolve()), environment)
-    pattern = url_path_join(server.web_app.settings["base_url"], _PREFIX, ".*")
+    options = {"gateway": GatewayProcess(str(Path(root).resolve()), environment)}
+    prefix = url_path_join(server.web_app.settings["base_url"], _PREFIX)
     application: web.Application = server.web_app
-    application.add_handlers(".*$", [(pattern, ProxyHandler, {"gateway": gateway})])
+    application.add_handlers(
+        ".*$",
+        [
+            (prefix + _BOARD_PAGES, BoardPageHandler, options),
+            (f"{prefix}.*", ProxyHandler, options),
+        ],
+    )

@@ -22,11 +22,15 @@ import { runUsageOperations } from './run-usage';
 import { BringOutcome, RunDetail, RunList, RunSummary, TargetChoice } from './runs';
 import { scheduleOperations } from './schedules';
 import { secretsOperations } from './secrets-operations';
+import { serverOperations } from './servers';
 import { servingOperations } from './serving';
+import { sharingOperations } from './sharing';
 import { signInOperations } from './sign-in';
 import { stepIoOperations } from './step-io';
+import { tensorboardOperations } from './tensorboards';
 import { Preflight, TrainingChoices } from './training';
 import { tuningOperations } from './tuning';
+import { volumeOperations } from './volumes';
 
 export const ROUTE_PREFIX = 'slipway/v1';
 
@@ -170,7 +174,11 @@ export const operations = {
   ...signInOperations,
   ...managedOperations,
   ...tuningOperations,
-  ...servingOperations
+  ...servingOperations,
+  ...tensorboardOperations,
+  ...serverOperations,
+  ...volumeOperations,
+  ...sharingOperations
 };
 
 /** The routes that answer with a stream. */

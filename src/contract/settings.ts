@@ -29,11 +29,14 @@ export const Settings = z.object({
   relayImage: Field,
   pipelinesEndpoint: Field,
   pipelinesCa: Field,
+  kubeflowUrl: Field,
   prometheusUrl: Field,
   prometheusCa: Field,
   prometheusTokenFile: Field,
   samplePods: z.enum(['all', 'gpu', 'none']).default('all'),
   /** In any form that core/profiles reads. A fault in one must not spoil the other settings. */
-  profiles: z.unknown().default(SHIPPED_PROFILES)
+  profiles: z.unknown().default(SHIPPED_PROFILES),
+  /** In any form that core/servers/options.ts reads. */
+  servers: z.unknown().default({})
 });
 export type Settings = z.infer<typeof Settings>;

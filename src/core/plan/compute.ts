@@ -235,7 +235,7 @@ function labelNameProblem(kind: string, name: string): string | undefined {
   ]);
 }
 
-function mountProblem(path: string, all: string[]): string | undefined {
+export function mountProblem(path: string, all: string[]): string | undefined {
   return first([
     refuse(
       !/^\/[^:]+$/.test(path) || path.split('/').includes('..'),

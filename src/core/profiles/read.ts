@@ -137,7 +137,7 @@ function quietly(parse: () => unknown[]): unknown[] {
   }
 }
 
-function parseText(written: string): unknown[] {
+export function parseText(written: string): unknown[] {
   const text = written.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const json = /^\s*[[{/]/.test(text) ? quietly(() => [JSON5.parse(text)]) : [];
   if (json.length) {

@@ -92,6 +92,7 @@ export const keys = {
   journals: (run: string) => `v1/journals/${run}/`,
   journalChunks: ({ run, step, attempt }: IAttempt, rank = RANK) =>
     `v1/journals/${run}/${step}/${attempt}/${rank}/`,
+  tensorboard: (run: string) => `v1/tensorboards/${run}/`,
   usage: (run: string) => `v1/usage/${run}/`,
   attemptUsage: ({ run, step, attempt }: IAttempt) => `v1/usage/${run}/${step}/${attempt}/`,
 

@@ -2,6 +2,8 @@ import type { V1PersistentVolumeClaim, V1PodSpec } from '@kubernetes/client-node
 import type { IManagedKind } from '../managed/kind';
 import { slimMetadata } from '../resources/slim';
 
+export const PROVISIONER = 'volume.kubernetes.io/storage-provisioner';
+
 export function claimsOf(spec: V1PodSpec | undefined): string[] {
   return spec?.volumes?.flatMap(volume => volume.persistentVolumeClaim?.claimName ?? []) ?? [];
 }
@@ -14,7 +16,7 @@ export const VOLUME: IManagedKind = {
   relatives: ['notebook', 'tensorboard'],
   hasPod: (name, { spec }) => claimsOf(spec).includes(name),
   slim: ({ metadata, spec, status }: V1PersistentVolumeClaim) => ({
-    metadata: slimMetadata(metadata),
+    metadata: slimMetadata(metadata, [PROVISIONER]),
     spec,
     status
   })

@@ -79,7 +79,7 @@ export function describeJob(
   };
 }
 
-function gpusOf(template: V1PodTemplateSpec | undefined): number {
+export function gpusOf(template: V1PodTemplateSpec | undefined): number {
   return (template?.spec?.containers ?? [])
     .flatMap(({ resources }) => Object.entries({ ...resources?.requests, ...resources?.limits }))
     .reduce(

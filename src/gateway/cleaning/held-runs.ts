@@ -10,7 +10,7 @@ import type { ITarget } from '../targets/target';
 import type { Document, References } from './references';
 
 const RUNS_AT_ONCE = 8;
-const OF_RUN = /^v1\/(?:runs|journals|checkpoints|usage)\/([^/]+)\//;
+const OF_RUN = /^v1\/(?:runs|journals|checkpoints|usage|tensorboards)\/([^/]+)\//;
 const NAMES_BLOBS = /^v1\/runs\/[^/]+\/(run|steps\/.*\/(order|result|arrival))\.json$/;
 
 /** Why something stays, the strongest reason first. */

@@ -102,7 +102,7 @@ function readKubeconfig(file: string): NonNullable<z.infer<typeof KubeconfigFile
   return config ?? {};
 }
 
-function ownServiceAccount(env: NodeJS.ProcessEnv): IContext | undefined {
+export function ownServiceAccount(env: NodeJS.ProcessEnv): IContext | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env;
   if (!host || !existsSync(`${SERVICE_ACCOUNT}/token`)) {
     return undefined;

@@ -58,7 +58,9 @@ export class ManagedObjects<T extends KubernetesObject = KubernetesObject> {
 
   async inspect(name: string): Promise<Inspection> {
     const seen = await this.see(name);
-    const { object, events } = seen;
+    const { object } = seen;
+    // The notebook controller repeats those of its pod.
+    const events = seen.events.filter(({ message }) => !message.startsWith('Reissued from '));
     const metadata = { ...object.metadata, managedFields: undefined };
     return { pods: replicasOf(seen, Date.now()), events, yaml: toYaml([{ ...object, metadata }]) };
   }
@@ -72,15 +74,26 @@ export class ManagedObjects<T extends KubernetesObject = KubernetesObject> {
   }
 
   async create(object: T, options: { dryRun?: boolean } = {}): Promise<T> {
-    const { noun, controller } = this.kind;
-    return this.plainly(
-      object.metadata!.name!,
-      this.client.create(this.resource, object, options),
-      new SlipwayError(
-        'invalid',
-        `The cluster has no ${noun}s; an admin adds them by installing ${controller}.`
-      )
-    );
+    const creating = this.client.create(this.resource, object, options);
+    return this.plainly(object.metadata!.name!, creating, this.absent());
+  }
+
+  /** Before a form is offered. */
+  async requireCreatable(): Promise<void> {
+    const { client, resource } = this;
+    const [isServed, isAllowed] = await Promise.all([
+      client.serves(resource),
+      client.may('create', resource)
+    ]);
+    if (!isServed) {
+      throw this.absent();
+    }
+    if (!isAllowed) {
+      throw new SlipwayError(
+        'forbidden',
+        `This account may not create ${this.kind.noun}s in namespace "${client.namespace}"; choose your own namespace, or ask an admin for that right.`
+      );
+    }
   }
 
   async patch(name: string, change: object): Promise<void> {
@@ -115,6 +128,14 @@ export class ManagedObjects<T extends KubernetesObject = KubernetesObject> {
       const code = error.status === 409 ? 'conflict' : 'invalid';
       throw message ? new KubernetesError(error.status, error.detail, code, message) : error;
     }
+  }
+
+  private absent(): SlipwayError {
+    const { noun, controller } = this.kind;
+    return new SlipwayError(
+      'invalid',
+      `The cluster has no ${noun}s; an admin adds them by installing ${controller}.`
+    );
   }
 
   private notFound(name: string): SlipwayError {

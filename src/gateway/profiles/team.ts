@@ -12,14 +12,17 @@ export type Team = () => Promise<KubernetesClient>;
 
 const SHARED_SUFFIX = '.profile.json';
 
-export async function readTeamProfiles(team: Team): Promise<Gathered> {
-  const found = await (await team()).get<V1ConfigMap>('configmaps', TEAM_CONFIG_MAP);
+export function textsOf(found: V1ConfigMap | null): string[][] {
   // kubectl puts a file that is not plain UTF-8 there.
   const binary = Object.entries(found?.binaryData ?? {}).map(([key, data]) => [
     key,
     decodeText(Buffer.from(data, 'base64'))
   ]);
-  const entries = [...Object.entries(found?.data ?? {}), ...binary];
+  return [...Object.entries(found?.data ?? {}), ...binary];
+}
+
+export async function readTeamProfiles(team: Team): Promise<Gathered> {
+  const entries = textsOf(await (await team()).get<V1ConfigMap>('configmaps', TEAM_CONFIG_MAP));
   // What was shared by name comes last, and so replaces its namesake in a whole file.
   const isShared = ([key]: string[]) => Number(key.endsWith(SHARED_SUFFIX));
   const gathered = new Gathered();

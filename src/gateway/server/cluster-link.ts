@@ -1,5 +1,6 @@
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
+import * as z from 'zod';
 import { ClusterChoice, type Connection, IN_CLUSTER, type SignIn } from '../../contract/connection';
 import { SlipwayError, toProblem } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
@@ -12,6 +13,9 @@ import { Tracker } from '../runs/tracker';
 import { writeAtomically } from '../stores/folder';
 import { ClusterTarget } from '../targets/cluster/cluster';
 import type { Topics } from './topics';
+
+const MOST_REMEMBERED = 20;
+const SavedChoice = ClusterChoice.extend({ earlier: z.array(ClusterChoice).default([]) });
 
 type Found = Pick<Connection, 'defaultImage' | 'store' | 'storeProblem'>;
 const NOTHING_FOUND: Found = { defaultImage: null, store: null, storeProblem: null };
@@ -40,9 +44,7 @@ export class ClusterLink {
 
   /** Take up the earlier choice, else the pod's own service account. It contacts nothing. */
   async restore(): Promise<void> {
-    const saved = await readFile(this.file, 'utf8')
-      .then(text => ClusterChoice.parse(JSON.parse(text)))
-      .catch(() => null);
+    const saved = await this.saved();
     const { contexts } = this.describe();
     const own = contexts.find(({ context }) => context === IN_CLUSTER);
     const choice = contexts.some(({ context }) => context === saved?.context) ? saved : own;
@@ -75,8 +77,24 @@ export class ClusterLink {
     // A choice that does not work is refused here, and the earlier one stays.
     await target.client.credentials.signIn?.(false);
     await Promise.all([target.place(), target.client.list('jobs', { limit: '1' })]);
-    await writeAtomically(this.file, JSON.stringify(this.use(target)));
+    const before = [
+      ...(this.current ? [this.current.choice] : []),
+      ...((await this.saved())?.earlier ?? [])
+    ];
+    const earlier = [...new Map(before.map(one => [JSON.stringify(one), one])).values()];
+    const saving = { ...this.use(target), earlier: earlier.slice(0, MOST_REMEMBERED) };
+    await writeAtomically(this.file, JSON.stringify(saving));
     await this.explore();
+  }
+
+  /** Of the connected cluster: those that a context names, and those that were used before. */
+  async knownNamespaces(): Promise<string[]> {
+    const { name, server } = this.require().client.context;
+    const { earlier = [] } = (await this.saved()) ?? {};
+    return [
+      ...this.describe().contexts.filter(one => one.server === server),
+      ...earlier.filter(({ context }) => context === name)
+    ].map(({ namespace }) => namespace);
   }
 
   async signIn(name?: string): Promise<void> {
@@ -158,6 +176,12 @@ export class ClusterLink {
       connection.problem = toProblem(error);
     }
     return connection;
+  }
+
+  private saved(): Promise<z.infer<typeof SavedChoice> | null> {
+    return readFile(this.file, 'utf8')
+      .then(text => SavedChoice.parse(JSON.parse(text)))
+      .catch(() => null);
   }
 
   private signIns(): SignIn[] {

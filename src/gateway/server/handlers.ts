@@ -19,8 +19,12 @@ import { readLogPage } from '../runs/log';
 import { preflight } from '../runs/preflight';
 import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
+import { serverHandlers } from '../servers/handlers';
 import { servingHandlers } from '../serving/handlers';
+import { describeSharing } from '../sharing/sharing';
+import type { TensorboardRoutes } from '../tensorboards/handlers';
 import { tuningHandlers } from '../tuning/handlers';
+import { volumeHandlers } from '../volumes/handlers';
 import { artifactHandlers } from './artifact-handlers';
 import { burstHandlers } from './burst-handlers';
 import { exportHandlers } from './export-handlers';
@@ -44,7 +48,7 @@ const NO_CLUSTER: Check = {
   fix: 'Choose "Connect a cluster" in the Slipway panel.'
 };
 
-export function createHandlers(session: Session): Handlers {
+export function createHandlers(session: Session, tensorboards: TensorboardRoutes): Handlers {
   const { cluster, root } = session;
   const team = async () => cluster.require().client;
   const draft = (input: Input<'plan'>) => session.draft(input);
@@ -108,6 +112,10 @@ export function createHandlers(session: Session): Handlers {
     ...managedHandlers(cluster),
     ...tuningHandlers(session),
     ...servingHandlers(session),
+    ...tensorboards.handlers(),
+    ...serverHandlers(cluster),
+    ...volumeHandlers(cluster),
+    sharing: async () => describeSharing(cluster),
 
     plan: async input => toPreview(await draft(input)),
     outline: async ({ path, notebook, split }) =>

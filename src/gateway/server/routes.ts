@@ -16,6 +16,7 @@ import { textOf } from '../io/http';
 import { SignInPending } from '../kubernetes/sign-in/login';
 import { findArtifact } from '../runs/bring';
 import { openBlob } from '../stores/blobs';
+import { TensorboardRoutes } from '../tensorboards/handlers';
 import { sendFile } from './downloads';
 import { createHandlers } from './handlers';
 import type { Session } from './session';
@@ -52,7 +53,8 @@ function route<S extends z.ZodType>(
 }
 
 export function createListener(session: Session): RequestListener {
-  const handlers = createHandlers(session);
+  const tensorboards = new TensorboardRoutes(session);
+  const handlers = createHandlers(session, tensorboards);
   const routes = [
     ...(Object.keys(operations) as OperationName[]).map(name =>
       route<z.ZodType>(operations[name], async (input, response) =>
@@ -74,8 +76,10 @@ export function createListener(session: Session): RequestListener {
       await sendFile(response, fileNameOf(found.item, name), file.size, await file.open());
     })
   ];
+  const answer = async (request: IncomingMessage, response: ServerResponse) =>
+    (await tensorboards.answerPage(request, response)) || dispatch(routes, request, response);
   return (request, response) =>
-    void dispatch(routes, request, response).catch((error: unknown) => {
+    void answer(request, response).catch((error: unknown) => {
       const problem = toProblem(error);
       if (response.headersSent) {
         response.destroy();

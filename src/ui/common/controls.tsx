@@ -159,6 +159,24 @@ export function TextField({
   );
 }
 
+export function Checkbox(props: {
+  label: string;
+  checked: boolean;
+  onChange(isOn: boolean): void;
+}) {
+  const { label, checked, onChange } = props;
+  return (
+    <label className="jp-slipway-Check">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={({ target }) => onChange(target.checked)}
+      />
+      {label}
+    </label>
+  );
+}
+
 /** The time, renewed each second while `ticking`. */
 export function useNow(ticking: boolean): number {
   const [, tick] = useState(0);

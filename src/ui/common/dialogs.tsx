@@ -24,6 +24,8 @@ interface IForm<Values> {
   /** Selects the field that has the focus at first. */
   focus?: string;
   fields(values: Values, change: (changes: Partial<Values>) => void): React.ReactNode;
+  /** What is wrong with the values, so that they are not sent. */
+  check?(values: Values): string | undefined;
   submit(values: Values): Promise<void>;
 }
 
@@ -48,6 +50,10 @@ export async function showForm<Values>(
     });
     if (!button.accept) {
       return false;
+    }
+    problem = form.check?.(model.state) ?? null;
+    if (problem) {
+      continue;
     }
     try {
       await form.submit(model.state);

@@ -58,6 +58,20 @@ export class ManagedCommands {
     });
   }
 
+  /** One that is about no single object. Its failure is shown. */
+  addPlain(
+    command: string,
+    label: string,
+    act: (workbench: Workbench, args: Args) => Promise<unknown>,
+    properties: object = {}
+  ): void {
+    const execute = async (args: Args) => {
+      const bench = await this.registry.workbench();
+      return bench.reporting(() => act(bench, args));
+    };
+    this.registry.add(command, { label, execute }, properties);
+  }
+
   /** One that acts on the named object or, from the palette, on the one whose page is shown. */
   addAction(
     command: string,

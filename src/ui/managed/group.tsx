@@ -13,6 +13,8 @@ const PAGE = 20;
 export interface IRowLook {
   /** In place of the phase's own label. */
   state?: string;
+  /** It deserves a look, whatever its phase. */
+  isFlagged?: boolean;
   /** The first follows the state on its line; each other has a line. */
   facts: (string | false | null | undefined)[];
   /** Links below them. */
@@ -29,6 +31,8 @@ interface IGroupProps<Item> {
   /** `refused` stands in for the button where the account may not. */
   create?: { label: string; command: string; refused: string };
   look(item: Item, may: Rights): IRowLook;
+  /** Below the list. */
+  children?: ReactNode;
 }
 
 /** A folded part of the Workspace section. A command can unfold it. */
@@ -90,6 +94,7 @@ export function ManagedGroup<Item extends Managed>(props: IGroupProps<Item>) {
             )}
           </div>
         )}
+        {props.children}
       </Section>
     </div>
   );
@@ -115,7 +120,7 @@ export function ManagedRow({ item: { name, phase, reason }, look, isStale, onOpe
         title={reason ?? name}
         onClick={onOpen}
       >
-        <Mark kind={isStale ? 'warning' : PHASE_MARKS[phase]} />
+        <Mark kind={isStale || look.isFlagged ? 'warning' : PHASE_MARKS[phase]} />
         <span className="jp-slipway-RunRow-name">{name}</span>
         {[lead, ...others, reason].filter(Boolean).map((text, index) => (
           <span key={index} className="jp-slipway-RunRow-facts jp-slipway-Muted">

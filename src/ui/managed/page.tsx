@@ -17,6 +17,7 @@ const POLL_MS = 10_000;
 export interface IPageLook {
   /** In place of the phase's own label. */
   state?: string;
+  isFlagged?: boolean;
   facts: (string | false | null)[];
   buttons: ReactNode;
   /** Below the reason. */
@@ -50,7 +51,7 @@ export function ManagedPage<Item extends Managed>(props: IPageProps<Item>) {
       {item && look ? (
         <Header
           {...{ name, aside }}
-          state={PHASE_MARKS[item.phase]}
+          state={look.isFlagged ? 'warning' : PHASE_MARKS[item.phase]}
           label={look.state ?? phaseLabel(trans, item.phase)}
           facts={[...look.facts, new Date(item.created).toLocaleString()]}
         >

@@ -32,6 +32,13 @@ function commandsOf({ runs }: Workbench, { kind, name, label: shown = name }: Ow
     : null;
 }
 
+const PAGES: Record<string, string | undefined> = {
+  Notebook: CommandIDs.openServer,
+  Tensorboard: CommandIDs.openTensorboard,
+  Experiment: CommandIDs.openExperiment,
+  InferenceService: CommandIDs.openModel
+};
+
 /** A run that is not in this user's store is known by its job. */
 function known(workbench: Workbench, owner: Owner): Owner {
   return owner.job && !commandsOf(workbench, owner) ? { ...owner, ...owner.job } : owner;
@@ -42,11 +49,10 @@ export function OwnerName({ owner }: { owner: Owner }) {
   useModel(workbench.runs);
   const commands = commandsOf(workbench, known(workbench, owner));
   const text = commands?.label ?? owner.name;
-  return commands ? (
-    <LinkButton
-      title={owner.name}
-      onClick={() => workbench.lab.app.commands.execute(...commands.open)}
-    >
+  const page = PAGES[owner.title];
+  const open: Command | undefined = page ? [page, { name: owner.name }] : commands?.open;
+  return open ? (
+    <LinkButton title={owner.name} onClick={() => workbench.lab.app.commands.execute(...open)}>
       {text}
     </LinkButton>
   ) : (
@@ -83,7 +89,7 @@ async function stopPlain(
   const scaled = trans.__('It is scaled to zero, and stays so until somebody scales it up.');
   const effect = {
     notebook: trans.__(
-      "Its kernels end and unsaved work is lost. Its volumes stay, and Kubeflow's Notebooks page starts it again."
+      'Its kernels end and unsaved work is lost. Its volumes stay, and it can be started again.'
     ),
     deployment: scaled,
     statefulset: scaled,

@@ -2,6 +2,7 @@ import React, { type ReactNode } from 'react';
 import type { RunDetail, RunState } from '../../contract/runs';
 import { describeValues } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
+import { isEventFile } from '../../core/tensorboards/event-files';
 import { Button, useNow } from '../common/controls';
 import { Mark, type MarkKind } from '../common/mark';
 import { useWorkbench } from '../common/view';
@@ -88,6 +89,9 @@ export function RunHeader({ run }: { run: RunDetail }) {
       </Button>
       {run.artifacts.some(({ type }) => type === null) && (
         <Button onClick={execute(CommandIDs.bringFiles)}>{trans.__('Bring files here')}</Button>
+      )}
+      {run.artifacts.some(({ name }) => isEventFile(name)) && (
+        <Button onClick={execute(CommandIDs.runTensorboard)}>TensorBoard</Button>
       )}
       <Button
         title={trans.__('The same code, files and parameters as this run')}

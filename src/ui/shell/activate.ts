@@ -8,8 +8,12 @@ import { addJobCommands } from '../jobs/commands';
 import { addPipelinesCommands } from '../pipelines/commands';
 import { addResourcesCommands } from '../resources/commands';
 import { addScheduleCommands } from '../schedules/commands';
+import { addServerCommands } from '../servers/commands';
 import { addServingCommands } from '../serving/commands';
+import { addSharingCommands } from '../sharing/commands';
+import { addTensorboardCommands } from '../tensorboards/commands';
 import { addTuningCommands } from '../tuning/commands';
+import { addVolumeCommands } from '../volumes/commands';
 import { addCommands } from './commands';
 import { logoIcon, pipelineIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
@@ -65,6 +69,10 @@ export function activate(lab: ILab): void {
   addArtifactCommands(registry);
   addTuningCommands(registry);
   addServingCommands(registry);
+  addTensorboardCommands(registry);
+  addServerCommands(registry);
+  addVolumeCommands(registry);
+  addSharingCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

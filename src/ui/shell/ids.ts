@@ -89,6 +89,7 @@ export const CommandIDs = {
   showTensorboards: 'slipway:show-tensorboards',
   createTensorboard: 'slipway:create-tensorboard',
   runTensorboard: 'slipway:open-run-in-tensorboard',
+  localTensorboard: 'slipway:open-local-tensorboard',
   openTensorboard: 'slipway:open-tensorboard',
   deleteTensorboard: 'slipway:delete-tensorboard',
   showServers: 'slipway:show-servers',
@@ -131,6 +132,9 @@ export const WidgetIDs = {
   artifact: (id: string) => `slipway-artifact-${id}`,
   comparison: (ids: string[]) => `slipway-compare-${ids.join('_')}`,
   job: (kind: string, name: string) => `slipway-job-${kind}-${name}`,
+  newServer: (cloneOf?: string) =>
+    cloneOf === undefined ? 'slipway-new-server' : `slipway-clone-server-${cloneOf}`,
+  localTensorboard: (source: string) => `slipway-local-tensorboard-${encodeURIComponent(source)}`,
   managed: (kind: string, name: string) => `slipway-managed-${kind}-${name}`,
   executedNotebook: (id: string) => `slipway-executed-${id}`
 } as const;

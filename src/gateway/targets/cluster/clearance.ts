@@ -79,9 +79,9 @@ export async function clear(
 }
 
 /** Pod security and webhooks judge pods, and would let the job through. So one pod of each role is tried too. */
-async function roomFor(
+export async function roomFor(
   client: KubernetesClient,
-  { job, demand, scalable }: IPrepared
+  { job, demand, scalable }: Pick<IPrepared, 'job' | 'demand' | 'scalable'>
 ): Promise<Room> {
   const generateName = `${job.metadata!.name}-`;
   const [room, ...refusals] = await Promise.all([

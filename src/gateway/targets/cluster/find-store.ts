@@ -35,7 +35,7 @@ import type { Namespace } from './namespace';
 import { Porter } from './porter';
 import { Tunnel } from './tunnel';
 
-const KEY_SPELLINGS = [
+export const KEY_SPELLINGS = [
   ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY'],
   ['accesskey', 'secretkey']
 ];

@@ -10,6 +10,7 @@ import type { IHost } from '../../host/host';
 import { readSettings } from '../../host/settings';
 import { memoize } from '../../io/memo';
 import { type KubernetesClient, tolerating } from '../../kubernetes/client';
+import { ownServiceAccount } from '../../kubernetes/contexts';
 import { nodeHolding } from './claims';
 import { runnerConfigMap } from './runner-config-map';
 
@@ -37,9 +38,12 @@ export class Namespace {
   readonly serverPod = memoize(async (): Promise<{ pod: V1Pod; container: V1Container } | null> => {
     // A relay is told its pod's name, which may be too long for a host's.
     const name = this.host.env.SLIPWAY_RUNNER_POD ?? hostname();
-    const pod = this.host.env.KUBERNETES_SERVICE_HOST
-      ? await tolerating([403], this.client.get<V1Pod>('pods', name))
-      : null;
+    // Another namespace may have a pod of the same name.
+    const { namespace = this.client.namespace } = ownServiceAccount(this.host.env) ?? {};
+    const pod =
+      this.host.env.KUBERNETES_SERVICE_HOST && namespace === this.client.namespace
+        ? await tolerating([403], this.client.get<V1Pod>('pods', name))
+        : null;
     const containers = pod?.spec?.containers.filter(({ name }) => name !== 'istio-proxy') ?? [];
     const notebook = pod?.metadata?.labels?.['notebook-name'];
     const container = containers.find(({ name }) => name === notebook) ?? containers[0];

@@ -1,0 +1,45 @@
+import { ManagedCommands } from '../managed/commands';
+import { CommandIDs, WidgetIDs } from '../shell/ids';
+import { showPage } from '../shell/pages';
+import type { Registry } from '../shell/registry';
+
+export function addServerCommands(registry: Registry): void {
+  const { lab, workbench } = registry;
+  const { trans } = lab;
+  const commands = new ManagedCommands(registry, 'notebook');
+  commands.addShow(CommandIDs.showServers, trans.__('Show Notebook Servers'));
+  commands.addOpen(
+    CommandIDs.openServer,
+    trans.__('Open Notebook Server'),
+    name => trans.__('Server: %1', name),
+    async (bench, name) => (await import('./page')).createServerPage(bench, name)
+  );
+  for (const [action, label] of [
+    ['connectServer', trans.__('Connect to Notebook Server')],
+    ['startServer', trans.__('Start Notebook Server')],
+    ['stopServer', trans.__('Stop Notebook Server…')],
+    ['deleteServer', trans.__('Delete Notebook Server…')]
+  ] as const) {
+    commands.addAction(CommandIDs[action], label, async (bench, name) =>
+      (await import('./actions'))[action](bench, name)
+    );
+  }
+
+  const showForm = (label: string, cloneOf?: string) =>
+    void showPage(lab, { id: WidgetIDs.newServer(cloneOf), label, data: {} }, async host =>
+      (await import('./form')).createServerForm(await workbench(), host, cloneOf)
+    );
+  registry.add(CommandIDs.createServer, {
+    label: trans.__('New Notebook Server…'),
+    execute: () => showForm(trans.__('New server'))
+  });
+  registry.add(
+    CommandIDs.cloneServer,
+    {
+      label: trans.__('Clone This Server with a GPU…'),
+      execute: ({ name }) =>
+        showForm(trans.__('Clone server'), typeof name === 'string' ? name : '')
+    },
+    { name: { type: 'string', description: 'Default: the server that this is.' } }
+  );
+}
