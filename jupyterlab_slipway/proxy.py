@@ -111,8 +111,11 @@ class BoardPageHandler(_Forwarder):
     reply_headers = (*_Forwarder.reply_headers, "Cache-Control", "Content-Encoding")
 
     def check_xsrf_cookie(self) -> None:
-        if not (self.token_authenticated or self.check_referer()):
-            raise web.HTTPError(403, "Only TensorBoard's own page may ask for this.")
+        try:
+            super().check_xsrf_cookie()
+        except web.HTTPError:
+            if not self.check_referer():
+                raise
 
     @web.authenticated
     @authorized
