@@ -10,7 +10,7 @@ import { IStatusBar } from '@jupyterlab/statusbar';
 import { ITranslator, nullTranslator } from '@jupyterlab/translation';
 import { IFormRendererRegistry } from '@jupyterlab/ui-components';
 import { activate } from './ui/shell/activate';
-import { addProfilesSetting } from './ui/shell/profiles-setting';
+import { addSettingFields } from './ui/shell/setting-fields';
 
 const plugin: JupyterFrontEndPlugin<void> = {
   id: 'jupyterlab-slipway:plugin',
@@ -56,7 +56,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     };
     activate(lab);
     if (renderers) {
-      addProfilesSetting(lab, renderers, plugin.id);
+      addSettingFields(lab, renderers, plugin.id);
     }
   }
 };

@@ -18,7 +18,7 @@ test('a volume, a server and a TensorBoard are created as the real CRDs take the
   await expect(lab.dialog).toContainText('Size "2 GB" is not a quantity; write it as 2Gi.');
   await fill(lab.dialog, { Size: '2Gi' });
   await lab.press(lab.dialog, 'Create');
-  await expect(row(lab, 'volume', 'logs')).toContainText('2Gi · ReadWriteOnce');
+  await expect(row(lab, 'volume', 'logs')).toContainText(/2Gi.*ReadWriteOnce/);
 
   await lab.execute('slipway:show-servers');
   await lab.press(lab.sidebar, 'New server…');

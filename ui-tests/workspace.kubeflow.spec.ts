@@ -1,41 +1,39 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { expect } from '@playwright/test';
+import { IMAGES, Profile } from '../tests/support/cluster';
 import { cellWritingEvents, EVENT_FILE, eventBytes } from '../tests/support/event-files';
 import { LAB_OPTIONS } from '../tests/support/jupyter';
 import { notebook } from '../tests/support/notebooks';
 import { Lab, test } from './lab';
 import { fill, row, serverForm } from './workspace';
 
-const ADMIN = process.env.SLIPWAY_TEST_ADMIN_KUBECONFIG;
+test.skip(
+  !process.env.SLIPWAY_TEST_ADMIN_KUBECONFIG,
+  'It needs a testbed cluster, and its admin in SLIPWAY_TEST_ADMIN_KUBECONFIG.'
+);
 
-/** A namespace as Kubeflow's profile controller leaves it. Its set-up is done with KUBECONFIG. */
-async function createProfile() {
-  test.skip(!ADMIN, 'It needs a testbed cluster, and its admin in SLIPWAY_TEST_ADMIN_KUBECONFIG.');
-  const own = process.env.KUBECONFIG ?? `${homedir()}/.kube/config`;
-  process.env.KUBECONFIG = ADMIN;
-  const { IMAGES, Profile } = await import('../tests/support/cluster');
-  const profile = await Profile.create();
+let profile: Profile;
+test.beforeEach(async () => {
+  profile = await Profile.create();
+  // The PodDefaults webhook looks for it.
   profile.kubectl('label', 'namespace', profile.name, 'app.kubernetes.io/part-of=kubeflow-profile');
-  const remove = () => {
-    profile.remove();
-    process.env.KUBECONFIG = own;
-  };
-  return { IMAGES, profile, remove };
-}
+});
+test.afterEach(() => profile.remove());
 
 async function expectLoss(lab: Lab<{ url: string }>): Promise<void> {
   const board = lab.runPage.frameLocator('iframe');
   await expect(async () => {
     await board.getByRole('button', { name: /Last Updated/i }).click({ timeout: 5000 });
     await expect(board.locator('scalar-card').first()).toContainText('loss', { timeout: 5000 });
-  }).toPass();
+  }).toPass({ timeout: 120_000 });
   await expect(board.locator('scalar-card').first()).toContainText('0.05');
 }
 
-test('a server starts, stops and starts under its controller, and is worked in', async ({ start, browser }) => {
-  const { IMAGES, profile, remove } = await createProfile();
+test('a server starts, stops and starts under its controller, and is worked in', async ({
+  start,
+  browser
+}) => {
   const home = profile.provideVolume('lab-workspace');
   mkdirSync(path.dirname(path.join(home, EVENT_FILE)), { recursive: true });
   writeFileSync(path.join(home, EVENT_FILE), eventBytes());
@@ -106,19 +104,19 @@ test('a server starts, stops and starts under its controller, and is worked in',
   expect(profile.kubectl('exec', 'lab-gpu-0', '--', 'ls', '/home/jovyan/logs')).toBe('first try\n');
   await lab.press(lab.runPage, 'Start');
   await expect(lab.dialog).toContainText('the server lab-gpu has it; stop that first');
-  remove();
 });
 
 for (const store of ['S3', 'a claim']) {
   test(`a run's event files open in one click, from a store on ${store}`, async ({ start }) => {
-    const { IMAGES, profile, remove } = await createProfile();
     const options = { slipway: { compute: { image: IMAGES.plain, packages: 'image' } } };
     const files = { 'n.ipynb': notebook([cellWritingEvents()], options) };
     const isClaim = store !== 'S3';
     if (isClaim) {
       profile.createClaim('store');
     }
-    const lab = await start(profile.project(files, isClaim ? { SLIPWAY_STORE: 'pvc://store' } : {}));
+    const lab = await start(
+      profile.project(files, isClaim ? { SLIPWAY_STORE: 'pvc://store' } : {})
+    );
     await lab.jupyter.call('POST', 'connection', { context: 'testbed', namespace: profile.name });
     const request = { path: 'n.ipynb', target: 'cluster', requestId: crypto.randomUUID() };
     const { id } = await lab.jupyter.call('POST', 'runs', request);
@@ -131,6 +129,5 @@ for (const store of ['S3', 'a claim']) {
     await lab.press(lab.dialog, 'Delete TensorBoard');
     await lab.expectState('gone');
     await expect.poll(() => profile.names('deployments,services,poddefaults')).toEqual([]);
-    remove();
   });
 }

@@ -20,7 +20,7 @@ export const NewVolume = z.object({
 });
 export type NewVolume = z.infer<typeof NewVolume>;
 
-/** One that is not active has no pod now, and mounts the volume when it gets one. */
+/** One that is not active is stopped or has no pod now, and mounts the volume once it has one. */
 export const VolumeUser = Owner.extend({ isActive: z.boolean() });
 export type VolumeUser = z.infer<typeof VolumeUser>;
 

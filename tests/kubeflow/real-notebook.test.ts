@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { V1Pod } from '@kubernetes/client-node';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { TOKEN_AUDIENCE, tokenPodDefault } from '../../src/core/pipelines/pod-default';
 import { IMAGES, Profile, S3 } from '../support/cluster';
 import { NotebookServer, provideKubeflowStore } from '../support/notebook-server';
@@ -9,13 +9,6 @@ import { makeWheels, provideKernel, sourceProject } from '../support/packages';
 import { absenceOf, ADMIN_KUBECONFIG } from '../support/platform';
 import { ON_THE_CLAIM, SERVICE_TOKEN, UPGRADED } from '../support/real-notebook';
 import { contentOf, DIGEST, digests, leaked, testbedStore } from '../support/secrets';
-
-// Profile does its set-up with KUBECONFIG. The product gets the new namespace's default-editor.
-await vi.hoisted(async () => {
-  const { homedir } = await import('node:os');
-  const { SLIPWAY_TEST_ADMIN_KUBECONFIG: admin, KUBECONFIG: own } = process.env;
-  process.env.KUBECONFIG = admin ?? own ?? `${homedir()}/.kube/config`;
-});
 
 const PASSWORD = 'pw_8Hd2kQx61ZzTr7';
 const FILE_KEY = 'key_3Vn5sJc90MmYa4';

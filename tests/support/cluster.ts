@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'yaml';
@@ -16,7 +17,9 @@ export const IMAGES = {
 };
 /** Where testbed/install.sh and install-long.sh put their programs. */
 export const TESTBED = process.env.TESTBED ?? '/var/tmp/slipway-testbed';
-const admin = parse(readFileSync(process.env.KUBECONFIG!, 'utf8')).clusters[0].cluster;
+const { SLIPWAY_TEST_ADMIN_KUBECONFIG, KUBECONFIG = `${homedir()}/.kube/config` } = process.env;
+const ADMIN = SLIPWAY_TEST_ADMIN_KUBECONFIG ?? KUBECONFIG;
+const admin = parse(readFileSync(ADMIN, 'utf8')).clusters[0].cluster;
 export const API_SERVER: string = admin.server;
 export const NODE_ADDRESS = new URL(API_SERVER).hostname;
 export const S3 = {
@@ -28,6 +31,8 @@ export const S3 = {
 /** A namespace as Kubeflow makes it. The product acts as its default-editor; only set-up is done as admin. */
 export class Profile {
   readonly name = `team-${randomBytes(3).toString('hex')}`;
+  /** kubectl's options. */
+  readonly asAdmin = ['--kubeconfig', ADMIN, '--namespace', this.name];
 
   static async create(): Promise<Profile> {
     const profile = new Profile();
@@ -60,7 +65,7 @@ export class Profile {
   }
 
   kubectl(...args: string[]): string {
-    return execFileSync('kubectl', ['--namespace', this.name, ...args], {
+    return execFileSync('kubectl', [...this.asAdmin, ...args], {
       encoding: 'utf8',
       stdio: 'pipe',
       // The runner's ConfigMap alone fills the default.
@@ -71,7 +76,7 @@ export class Profile {
   apply(...objects: object[]): void {
     const items = objects.map(object => ({ apiVersion: 'v1', ...object }));
     const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-    execFileSync('kubectl', ['--namespace', this.name, 'apply', '--filename', '-'], {
+    execFileSync('kubectl', [...this.asAdmin, 'apply', '--filename', '-'], {
       input,
       stdio: 'pipe'
     });

@@ -73,7 +73,7 @@ export class NotebookServer {
 
   /** As in one of its terminals. */
   async exec(...command: string[]): Promise<IOutcome> {
-    const args = ['--namespace', this.profile.name, 'exec', 'lab-0', '--', ...command];
+    const args = [...this.profile.asAdmin, 'exec', 'lab-0', '--', ...command];
     const child = spawn('kubectl', args, { stdio: ['ignore', 'pipe', 'pipe'] });
     const [stdout, stderr, [status]] = await Promise.all([
       text(child.stdout),

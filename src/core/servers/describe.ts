@@ -2,10 +2,9 @@ import type { Managed } from '../../contract/managed';
 import type { Server, ServerOptions } from '../../contract/servers';
 import { type ISeen, summarise } from '../managed/kind';
 import { explainStart } from '../managed/start';
-import { STOPPED } from '../resources/slim';
 import { createdAt } from '../workloads/observe';
 import { gpusOf } from '../workloads/other-jobs';
-import { ANNOTATIONS, type NotebookObject, SERVER } from './kind';
+import { ANNOTATIONS, isStopped, type NotebookObject, SERVER } from './kind';
 import { serverPath, typeOfServer } from './types';
 
 const MINUTE_MS = 60_000;
@@ -55,11 +54,6 @@ export function describeServer(
         ? Math.round(forCulling + context.cullMinutes * MINUTE_MS)
         : null
   };
-}
-
-/** Presence is all that counts to the controller, even of "false". */
-export function isStopped({ metadata }: NotebookObject): boolean {
-  return STOPPED in (metadata?.annotations ?? {});
 }
 
 function stateOf(seen: ISeen<NotebookObject>, now: number): Pick<Managed, 'phase' | 'reason'> {

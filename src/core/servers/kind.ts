@@ -1,6 +1,6 @@
 import type { V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { IManagedKind } from '../managed/kind';
-import { slimMetadata } from '../resources/slim';
+import { slimMetadata, STOPPED } from '../resources/slim';
 import type { IWorkload } from '../workloads/workload';
 
 export type NotebookObject = IWorkload<
@@ -19,6 +19,11 @@ export const ANNOTATIONS = {
   started: 'slipway/notebook-started'
 };
 
+/** Presence is all that counts to the controller, even of "false". */
+export function isStopped({ metadata }: NotebookObject): boolean {
+  return STOPPED in (metadata?.annotations ?? {});
+}
+
 export const SERVER: IManagedKind = {
   id: 'notebook',
   title: 'Notebook',
@@ -29,14 +34,12 @@ export const SERVER: IManagedKind = {
   between: name => new RegExp(`^(StatefulSet/${name}|Pod/${name}-0)$`),
   slim({ metadata, spec, status }: NotebookObject) {
     const { containers = [], volumes } = spec?.template?.spec ?? {};
-    const first = containers
-      .slice(0, 1)
-      .map(({ name, image, resources, volumeMounts }) => ({
-        name,
-        image,
-        resources,
-        volumeMounts
-      }));
+    const first = containers.slice(0, 1).map(({ name, image, resources, volumeMounts }) => ({
+      name,
+      image,
+      resources,
+      volumeMounts
+    }));
     return {
       metadata: slimMetadata(metadata, Object.values(ANNOTATIONS)),
       spec: { template: { spec: { containers: first, volumes } } },

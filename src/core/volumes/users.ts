@@ -2,7 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node';
 import type { VolumeUser } from '../../contract/volumes';
 import { listed } from '../format';
 import { type Find, ownerOf } from '../resources/owners';
-import { type NotebookObject, SERVER } from '../servers/kind';
+import { isStopped, type NotebookObject, SERVER } from '../servers/kind';
 import { TENSORBOARD, type Tensorboard } from '../tensorboards/kind';
 import { claimsOf } from './kind';
 
@@ -48,7 +48,10 @@ export function usersOfClaims(mounters: IMounters): Map<string, VolumeUser[]> {
     isActive: false
   });
   servers.forEach(({ metadata, spec }) =>
-    add(claimsOf(spec?.template?.spec), idle(SERVER.title, metadata?.name))
+    add(claimsOf(spec?.template?.spec), {
+      ...idle(SERVER.title, metadata?.name),
+      isActive: !isStopped({ metadata })
+    })
   );
   tensorboards.forEach(({ metadata, spec }) =>
     add(claimsNamedIn(spec), idle(TENSORBOARD.title, metadata?.name))

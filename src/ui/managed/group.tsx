@@ -9,6 +9,7 @@ import { type ReadList, useManagedList } from './hooks';
 import { PHASE_MARKS, phaseLabel } from './labels';
 
 const PAGE = 20;
+const SETTLE_MS = 1500;
 
 export interface IRowLook {
   /** In place of the phase's own label. */
@@ -41,7 +42,22 @@ export function useUnfolded(id: string) {
   const open = usePart(workspace, state => state.open.includes(id));
   const shown = usePart(workspace, state => (state.shown?.id === id ? state.shown : null));
   const anchor = useRef<HTMLDivElement>(null);
-  useEffect(() => void (shown && anchor.current?.scrollIntoView({ block: 'nearest' })), [shown]);
+  useEffect(() => {
+    const node = anchor.current;
+    if (!shown || !node) {
+      return;
+    }
+    // It grows as its list arrives, and so do the sections above it.
+    const observer = new ResizeObserver(() => node.scrollIntoView({ block: 'nearest' }));
+    [node, ...(node.closest('.jp-slipway-Sidebar')?.children ?? [])].forEach(one =>
+      observer.observe(one)
+    );
+    const timer = setTimeout(() => observer.disconnect(), SETTLE_MS);
+    return () => {
+      clearTimeout(timer);
+      observer.disconnect();
+    };
+  }, [shown]);
   return { open, anchor, onToggle: (isOpen: boolean) => workspace.toggle(id, isOpen) };
 }
 

@@ -16,7 +16,7 @@ export class WorkspaceModel extends Model<IWorkspaceState> {
 
   toggle(id: string, isOpen: boolean): void {
     const others = this.state.open.filter(one => one !== id);
-    this.update({ open: isOpen ? [...others, id] : others });
+    this.update({ open: isOpen ? [...others, id] : others, ...(!isOpen && { shown: null }) });
   }
 
   show(id: string): void {

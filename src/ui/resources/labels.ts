@@ -69,5 +69,5 @@ export function ownerKindLabel(trans: TranslationBundle, { kind, title }: Owner)
     notebook: trans.__('Notebook server'),
     'pipeline-run': trans.__('Pipeline run')
   };
-  return own[kind] ?? title;
+  return own[kind] ?? (title === 'Tensorboard' ? 'TensorBoard' : title);
 }

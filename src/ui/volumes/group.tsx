@@ -21,7 +21,8 @@ export function VolumesGroup() {
       look={volume => ({
         state: volumeState(trans, volume),
         facts: [
-          [volume.size, ...volume.accessModes].join(' · '),
+          volume.size,
+          volume.accessModes.join(', '),
           volume.users.length > 0 &&
             trans.__('Mounted by %1', volume.users.map(one => one.label ?? one.name).join(', '))
         ]
