@@ -26,7 +26,7 @@ async function expectLoss(lab: Lab<{ url: string }>): Promise<void> {
   await expect(async () => {
     await board.getByRole('button', { name: /Last Updated/i }).click({ timeout: 5000 });
     await expect(board.locator('scalar-card').first()).toContainText('loss', { timeout: 5000 });
-  }).toPass({ timeout: 120_000 });
+  }).toPass({ timeout: 90_000 });
   await expect(board.locator('scalar-card').first()).toContainText('0.05');
 }
 
@@ -94,7 +94,7 @@ test('a server starts, stops and starts under its controller, and is worked in',
   await inside.palette('Clone This Server with a GPU…');
   const clone = serverForm(inside);
   await expect(clone.getByLabel('GPUs')).toHaveValue('1');
-  await fill(clone, { Volume: 'Stop lab, and take lab-workspace' });
+  await fill(clone, { Volume: 'Stop lab, and take its own' });
   await inside.press(clone, 'Create');
   await expect(inside.dialog).toContainText('lab is the server that you are working in');
   await inside.press(inside.dialog, 'Stop and create');

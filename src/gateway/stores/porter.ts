@@ -21,25 +21,30 @@ export class PorterStore implements IStore {
   }
 
   async read(key: string, start = 0, end?: number): Promise<Chunks | null> {
-    const reply = await this.call('GET', `${key}?start=${start}${end ? `&end=${end}` : ''}`);
+    const reply = await this.call(
+      'GET',
+      `${escaped(key)}?start=${start}${end ? `&end=${end}` : ''}`
+    );
     return reply.status === 404 ? null : end ? firstBytes(reply.body, end - start) : reply.body;
   }
 
   async exists(key: string): Promise<boolean> {
-    return (await this.statusOf('HEAD', key)) === 200;
+    return (await this.statusOf('HEAD', escaped(key))) === 200;
   }
 
   async write(key: string, content: Content, once = false): Promise<boolean> {
-    return (await this.statusOf('PUT', once ? `${key}?once=1` : key, content)) === 200;
+    return (await this.statusOf('PUT', `${escaped(key)}${once ? '?once=1' : ''}`, content)) === 200;
   }
 
   async list(prefix: string): Promise<string[]> {
-    return JSON.parse(await textOf((await this.call('GET', prefix)).body));
+    return JSON.parse(await textOf((await this.call('GET', escaped(prefix))).body));
   }
 
   async entries(prefix: string, { after = '', limit }: IWindow = {}): Promise<IEntry[]> {
     const query = new URLSearchParams({ entries: '1', after, limit: `${limit ?? ''}` });
-    const found = JSON.parse(await textOf((await this.call('GET', `${prefix}?${query}`)).body));
+    const found = JSON.parse(
+      await textOf((await this.call('GET', `${escaped(prefix)}?${query}`)).body)
+    );
     if (typeof found[0] === 'string') {
       throw new SlipwayError(
         'conflict',
@@ -50,7 +55,7 @@ export class PorterStore implements IStore {
   }
 
   async remove(keyOrPrefix: string): Promise<void> {
-    await this.statusOf('DELETE', keyOrPrefix);
+    await this.statusOf('DELETE', escaped(keyOrPrefix));
   }
 
   /**
@@ -58,7 +63,7 @@ export class PorterStore implements IStore {
    * object only if they make up the blob. A porter from an earlier release is `unable`.
    */
   async join(pieces: string, key: string, blob: BlobRef): Promise<'joined' | 'wrong' | 'unable'> {
-    const target = `${key}?${new URLSearchParams({ pieces, sha256: blob.sha256, size: `${blob.size}` })}`;
+    const target = `${escaped(key)}?${new URLSearchParams({ pieces, sha256: blob.sha256, size: `${blob.size}` })}`;
     const silenceMs = SILENCE_MS + blob.size / SLOWEST_BYTES_PER_MS;
     const reply = await this.call('POST', target, undefined, silenceMs);
     await textOf(reply.body);
@@ -105,6 +110,10 @@ export class PorterStore implements IStore {
     }
     return reply;
   }
+}
+
+function escaped(key: string): string {
+  return key.split('/').map(encodeURIComponent).join('/');
 }
 
 /** A porter from an earlier release sends all the rest. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import http, {
   type IncomingHttpHeaders,
   type IncomingMessage,
@@ -5,7 +6,7 @@ import http, {
 } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { SlipwayError } from '../../contract/errors';
-import { type IReply, send } from '../io/http';
+import { type IReply, send, textOf } from '../io/http';
 
 /** Neither the user's cookies go to TensorBoard, nor any of its own to the user. */
 const REQUEST_HEADERS = [
@@ -23,6 +24,17 @@ const REPLY_HEADERS = [
   'content-type',
   'x-content-type-options'
 ];
+/** Stands in for the browser's storage, until the page is closed. */
+const STORAGE = `for (const name of ['localStorage', 'sessionStorage']) {
+  try { window[name].length; } catch {
+    const kept = new Map();
+    Object.defineProperty(window, name, { value: {
+      getItem: key => kept.get(key) ?? null,
+      setItem: (key, value) => kept.set(key, String(value)),
+      removeItem: key => kept.delete(key)
+    } });
+  }
+}`;
 /** A large log takes it that long to read. */
 const SILENCE_MS = 120_000;
 
@@ -60,6 +72,26 @@ export async function passOn(
   const { status, headers, body } = await ask(server, page, request);
   response.writeHead(status, only(REPLY_HEADERS, headers));
   await pipeline(body, response);
+}
+
+/** Its first page, for a frame of another site, where a browser may deny it the storage that it needs. */
+export async function passOnForFrame(
+  server: IBoardServer,
+  page: string,
+  response: ServerResponse
+): Promise<void> {
+  const { status, headers, body } = await ask(server, page);
+  const html = (await textOf(body)).replace(
+    /^(<!doctype[^>]*>)?/i,
+    `$1<script>${STORAGE}</script>`
+  );
+  const hash = createHash('sha256').update(STORAGE).digest('base64');
+  const policy = String(headers['content-security-policy'] ?? '');
+  response.writeHead(status, {
+    ...only(['content-type'], headers),
+    'content-security-policy': policy.replace('script-src', `script-src 'sha256-${hash}'`)
+  });
+  response.end(html);
 }
 
 function only(names: string[], headers: IncomingHttpHeaders = {}): IncomingHttpHeaders {

@@ -10,7 +10,7 @@ import { memoize, memoizeFor } from '../io/memo';
 import { PortForwardAgent } from '../kubernetes/port-forward';
 import { ManagedObjects } from '../managed/objects';
 import type { ClusterTarget } from '../targets/cluster/cluster';
-import { ask, type IBoardServer, passOn } from './pages';
+import { ask, type IBoardServer, passOn, passOnForFrame } from './pages';
 
 const PORT = 6006;
 /** Its pod counts as ready before it has imported TensorFlow. */
@@ -103,7 +103,11 @@ export class Windows {
       const [, key, name, page] = /^\/(\w+)\/([a-z0-9-]+)\/(.*)$/.exec(request.url!) ?? [];
       const passing =
         key === this.key
-          ? this.find(name).then(board => passOn(board, page, request, response))
+          ? this.find(name).then(board =>
+              /^(\?|$)/.test(page)
+                ? passOnForFrame(board, page, response)
+                : passOn(board, page, request, response)
+            )
           : Promise.reject(new Error('This address has expired; open the TensorBoard again.'));
       passing.catch((error: unknown) =>
         response.headersSent

@@ -81,7 +81,12 @@ function Form({ choices, host }: { choices: ServerChoices; host: Widget }) {
 
   const mayStopOriginal = async () => {
     const original = requireItem(trans, await client.call('servers', {}), request.cloneOf!);
-    const effect = trans.__('It is stopped, and %1 takes over its volumes.', request.name);
+    const effect = original.isSelf
+      ? trans.__(
+          "%1 takes over its volumes; connect to it from Kubeflow's Notebooks page.",
+          request.name
+        )
+      : trans.__('It is stopped, and %1 takes over its volumes.', request.name);
     return confirm(
       trans.__('Stop %1?', original.name),
       `${whoseLabel(workbench, original)} ${effect}`,

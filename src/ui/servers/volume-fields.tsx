@@ -106,7 +106,7 @@ function OneVolume({ request, choices, problems: all, at, volume, onReplace }: I
           isEmptyInClone
             ? trans.__('It will not have the files of %1.', original.name)
             : volume.source === 'move'
-              ? trans.__('Only one of the two servers can run at a time.')
+              ? trans.__('Only one of the two servers can have %1 at a time.', volume.name)
               : undefined
         }
         problem={problems.source ?? (volume.source === 'move' ? problems.name : undefined)}
@@ -119,9 +119,7 @@ function OneVolume({ request, choices, problems: all, at, volume, onReplace }: I
           <option value="copy">{trans.__('A copy of %1', original.name)}</option>
         )}
         {(mayMove || volume.source === 'move') && (
-          <option value="move">
-            {trans.__('Stop %1, and take %2', request.cloneOf, volume.from)}
-          </option>
+          <option value="move">{trans.__('Stop %1, and take its own', request.cloneOf)}</option>
         )}
       </SelectField>
       <TextField
