@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   readdirSync,
   readFileSync,
@@ -10,6 +11,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import {
+  EXAMPLES,
   installNodePackages,
   main,
   PYTHON,
@@ -92,10 +94,18 @@ function licencesOf(inputs) {
     .join('\n\n');
 }
 
+/** For the launcher. `npm start` works in the same folder, so they are named one by one. */
+function copyExamples() {
+  for (const file of EXAMPLES) {
+    cpSync(path.join(ROOT, file), path.join(ROOT, 'jupyterlab_slipway/bundled', file));
+  }
+}
+
 await main(async () => {
   await installNodePackages();
   const esbuild = await import('esbuild');
   await whenChanged('gateway', [...SHARED, 'src/gateway'], GATEWAY, () => buildGateway(esbuild));
+  copyExamples();
   run(process.argv[2] ?? (existsSync(PYTHON) ? PYTHON : SYSTEM_PYTHON), ['scripts/zipapps.py']);
   await whenChanged(
     'extension',

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import {
+  EXAMPLES,
   installNodePackages,
   inVenv,
   PYTHON,
@@ -14,6 +15,7 @@ import {
 
 const BUILD_TOOLS = ['hatchling', 'hatch-nodejs-version'];
 const SOURCES = [
+  ...EXAMPLES,
   'package.json',
   'package-lock.json',
   'pyproject.toml',

@@ -6,6 +6,15 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const VENV = path.join(ROOT, '.venv');
+export const EXAMPLES = [
+  'house-prices.ipynb',
+  'features.py',
+  'data/houses.csv',
+  'train-pytorch.ipynb',
+  'train-tensorflow.ipynb',
+  'hybrid.ipynb',
+  'requirements.txt'
+].map(file => `examples/${file}`);
 export const STAMPS = path.join(ROOT, '.cache', 'stamps');
 const ON_WINDOWS = process.platform === 'win32';
 /** The path of a program in .venv. */

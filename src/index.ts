@@ -3,6 +3,7 @@ import { ICommandPalette } from '@jupyterlab/apputils';
 import { IEditorServices } from '@jupyterlab/codeeditor';
 import { IDocumentManager } from '@jupyterlab/docmanager';
 import { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import { ILauncher } from '@jupyterlab/launcher';
 import { INotebookTracker } from '@jupyterlab/notebook';
 import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
@@ -21,6 +22,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     ITranslator,
     IFileBrowserFactory,
     ICommandPalette,
+    ILauncher,
     ILayoutRestorer,
     IStatusBar,
     ISettingRegistry,
@@ -35,6 +37,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     translator: ITranslator | null,
     browsers: IFileBrowserFactory | null,
     palette: ICommandPalette | null,
+    launcher: ILauncher | null,
     restorer: ILayoutRestorer | null,
     statusBar: IStatusBar | null,
     settings: ISettingRegistry | null,
@@ -50,6 +53,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
       trans,
       browsers,
       palette,
+      launcher,
       restorer,
       statusBar,
       settings

@@ -58,6 +58,17 @@ test('from a server in a pod, a real notebook runs unchanged, with or without an
   index.stop();
 });
 
+test('the first run on the cluster takes two clicks', { tag: '@long' }, async ({ page }) => {
+  const lab = new Lab(page, await NotebookServer.start(profile));
+  await lab.open();
+  await page.locator('.jp-LauncherCard', { hasText: 'scikit-learn Pipeline' }).click();
+  await lab.notebook.locator('[data-jp-item-name="slipway-run"]').click();
+  await lab.press(lab.dialog, `Cluster: ${profile.name}`);
+  await expect(lab.log).toContainText('trees=150 error=');
+  await expect(lab.runPage).toContainText(`Cluster: ${profile.name}`);
+  await lab.expectState('succeeded');
+});
+
 test('it runs from a laptop that reaches only the API server', async ({ start }) => {
   const laptop = await Laptop.start();
   try {

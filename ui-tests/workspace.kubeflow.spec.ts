@@ -6,7 +6,7 @@ import { cellWritingEvents, EVENT_FILE, eventBytes } from '../tests/support/even
 import { LAB_OPTIONS } from '../tests/support/jupyter';
 import { notebook } from '../tests/support/notebooks';
 import { Lab, test } from './lab';
-import { fill, row, serverForm } from './workspace';
+import { expectLoss, fill, row, serverForm } from './workspace';
 
 test.skip(
   !process.env.SLIPWAY_TEST_ADMIN_KUBECONFIG,
@@ -20,15 +20,6 @@ test.beforeEach(async () => {
   profile.kubectl('label', 'namespace', profile.name, 'app.kubernetes.io/part-of=kubeflow-profile');
 });
 test.afterEach(() => profile.remove());
-
-async function expectLoss(lab: Lab<{ url: string }>): Promise<void> {
-  const board = lab.runPage.frameLocator('iframe');
-  await expect(async () => {
-    await board.getByRole('button', { name: /Last Updated/i }).click({ timeout: 5000 });
-    await expect(board.locator('scalar-card').first()).toContainText('loss', { timeout: 5000 });
-  }).toPass({ timeout: 90_000 });
-  await expect(board.locator('scalar-card').first()).toContainText('0.05');
-}
 
 test('a server starts, stops and starts under its controller, and is worked in', async ({
   start,

@@ -1,4 +1,4 @@
-import type { Locator } from '@playwright/test';
+import { expect, type Locator } from '@playwright/test';
 import type { Lab } from './lab';
 
 type AnyLab = Lab<{ url: string }>;
@@ -17,4 +17,14 @@ export async function fill(within: Locator, fields: Record<string, string>): Pro
     const isSelect = await field.evaluate(node => node.tagName === 'SELECT');
     await (isSelect ? field.selectOption(value) : field.fill(value));
   }
+}
+
+/** The chart of `eventBytes`, in the TensorBoard that is shown. */
+export async function expectLoss(lab: AnyLab): Promise<void> {
+  const board = lab.runPage.frameLocator('iframe');
+  await expect(async () => {
+    await board.getByRole('button', { name: /Last Updated/i }).click({ timeout: 5000 });
+    await expect(board.locator('scalar-card').first()).toContainText('loss', { timeout: 5000 });
+  }).toPass({ timeout: 90_000 });
+  await expect(board.locator('scalar-card').first()).toContainText('0.05');
 }

@@ -4,6 +4,7 @@ import { burstOperations } from './burst-operations';
 import { cellsOperations } from './cells';
 import { Check, ClaimRequest, ClusterChoice, Connection } from './connection';
 import { Curves } from './curves';
+import { exampleOperations } from './examples';
 import { exportOperations } from './exports';
 import { historyOperations } from './history';
 import { JobDetail, JobKind, JobList, JobLog } from './jobs';
@@ -178,7 +179,8 @@ export const operations = {
   ...tensorboardOperations,
   ...serverOperations,
   ...volumeOperations,
-  ...sharingOperations
+  ...sharingOperations,
+  ...exampleOperations
 };
 
 /** The routes that answer with a stream. */

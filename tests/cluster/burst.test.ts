@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { RunUsage } from '../../src/contract/run-usage';
@@ -132,6 +132,19 @@ describe.concurrent('a burst', () => {
     const again = await project.slipway(...run, '--reuse');
     expect(again.stdout).toBe(stdout);
     expect(again.stderr).toContain('Step train is reused');
+  });
+
+  test('is the middle step of the hybrid example', async ({ expect }) => {
+    await rent('rented-gpus');
+    const example = JSON.parse(readFileSync('examples/hybrid.ipynb', 'utf8'));
+    // The testbed has no index to get this machine's version of scikit-learn from.
+    example.metadata.slipway = { compute: { packages: 'image' } };
+    const project = home.project({ 'hybrid.ipynb': example });
+    const run = ['run', 'hybrid.ipynb', ...CLUSTER, '--image', IMAGES.plain];
+    const { status, stdout, stderr } = await project.slipway(...run);
+    expect(status, stderr).toBe(0);
+    expect(stderr).toContain('Step train is running on "rented-gpus".');
+    expect(stdout).toMatch(/epoch=30 loss=0.0\d+\naccuracy=0.9[5-9]/);
   });
 
   test('takes an old Secret as it is, once it may trust the cluster', LONG, async ({ expect }) => {

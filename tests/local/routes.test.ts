@@ -32,6 +32,20 @@ async function completed(cells: CellSpec[], at?: string): Promise<string> {
   return id;
 }
 
+test('the examples are copied beside other files, and replace none', async () => {
+  project.write({ 'slipway-examples/features.py': 'mine' });
+  const copy = (name: string, folder = '') => jupyter.call('POST', `examples/${name}`, { folder });
+  const expected = { path: 'slipway-examples/hybrid.ipynb' };
+  expect([await copy('hybrid'), await copy('hybrid', 'slipway-examples')]).toEqual([
+    expected,
+    expected
+  ]);
+  expect(project.read('slipway-examples/features.py')).toBe('mine');
+  expect(project.read('slipway-examples/data/houses.csv')).toContain('price_k');
+  await expect(copy('features')).rejects.toThrow(/404.*choose house-prices, hybrid, train-pytorch/);
+  await expect(copy('hybrid', '..')).rejects.toThrow(/outside/);
+});
+
 describe('access', () => {
   test.each(ROUTES)('$method $route needs authentication', async ({ method, route }) => {
     const headers = { cookie: '_xsrf=x', 'x-xsrftoken': 'x' };

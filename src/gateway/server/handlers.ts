@@ -5,6 +5,7 @@ import { TargetName } from '../../contract/runs';
 import { requireUnpinned } from '../artifacts/pins';
 import { cellsHandlers } from '../cells/handlers';
 import { checkNode } from '../doctor/checks';
+import { copyExample } from '../examples/copy';
 import { resolveUnderRoot } from '../io/files';
 import { openLibrary } from '../lineage/open';
 import { managedHandlers } from '../managed/handlers';
@@ -115,6 +116,7 @@ export function createHandlers(session: Session, tensorboards: TensorboardRoutes
     ...tensorboards.handlers(),
     ...serverHandlers(cluster),
     ...volumeHandlers(cluster),
+    copyExample: async input => ({ path: await copyExample(session.host, root, input) }),
     sharing: async () => describeSharing(cluster),
 
     plan: async input => toPreview(await draft(input)),

@@ -28,6 +28,10 @@ export class ConnectionModel extends Model<IConnectionState> {
     return preferred === 'cluster' && connection?.state === 'none' ? 'local' : preferred;
   }
 
+  get hasChosen(): boolean {
+    return localStorage.getItem(STORAGE_KEY) !== null;
+  }
+
   choose(preferred: string): void {
     localStorage.setItem(STORAGE_KEY, preferred);
     this.update({ preferred });

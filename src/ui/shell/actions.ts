@@ -1,5 +1,6 @@
 /** What commands do, gathered so that it loads as one piece when the first is used. */
 export { connectCluster } from '../connection/connect-dialog';
+export { chooseFirstTarget } from '../connection/first-target';
 export { cancelSignIn, signIn } from '../connection/sign-in-actions';
 export { createStore } from '../connection/store-dialog';
 export { runNotebook } from '../pipeline/run-notebook';

@@ -3,6 +3,7 @@ import { addArtifactCommands } from '../artifacts/commands';
 import { addBurstCommands } from '../burst/commands';
 import { addCellsCommands } from '../cells/commands';
 import { addCompareCommand } from '../charts/commands';
+import { addExampleCommands } from '../examples/commands';
 import { addExportCommands } from '../export/commands';
 import { addJobCommands } from '../jobs/commands';
 import { addPipelinesCommands } from '../pipelines/commands';
@@ -73,6 +74,7 @@ export function activate(lab: ILab): void {
   addServerCommands(registry);
   addVolumeCommands(registry);
   addSharingCommands(registry);
+  addExampleCommands(registry);
   void restorer?.restore(pages, {
     command: CommandIDs.openRun,
     args: page => ({ id: page.node.dataset.run }),

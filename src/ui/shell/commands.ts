@@ -38,13 +38,16 @@ export function addCommands(
   const currentPath = () =>
     (pipelineFiles.find(file => file === app.shell.currentWidget) ?? notebooks.currentWidget)
       ?.context.path;
-  const run = (path: unknown, { target }: Args, reuse = false) =>
+  const run = (path: unknown, { target, from }: Args, reuse = false) =>
     typeof path === 'string'
-      ? act((actions, bench) =>
-          actions.runNotebook(bench, path, {
-            target: typeof target === 'string' ? target : undefined,
-            reuse
-          })
+      ? act(async (actions, bench) =>
+          // The toolbar's button does not show where it will run.
+          from === 'toolbar' && !(await actions.chooseFirstTarget(bench))
+            ? undefined
+            : actions.runNotebook(bench, path, {
+                target: typeof target === 'string' ? target : undefined,
+                reuse
+              })
         )
       : undefined;
   const runLabel = (target: string) =>

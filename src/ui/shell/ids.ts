@@ -111,6 +111,7 @@ export const CommandIDs = {
   cancelSignIn: 'slipway:cancel-sign-in',
   connectCluster: 'slipway:connect-cluster',
   createStore: 'slipway:create-store',
+  openExample: 'slipway:open-example',
   doctor: 'slipway:doctor',
   openSettings: 'slipway:open-settings'
 } as const;

@@ -3,6 +3,7 @@ import type { ICommandPalette } from '@jupyterlab/apputils';
 import type { IEditorServices } from '@jupyterlab/codeeditor';
 import type { IDocumentManager } from '@jupyterlab/docmanager';
 import type { IFileBrowserFactory } from '@jupyterlab/filebrowser';
+import type { ILauncher } from '@jupyterlab/launcher';
 import type { INotebookTracker } from '@jupyterlab/notebook';
 import type { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 import type { ISettingRegistry } from '@jupyterlab/settingregistry';
@@ -19,6 +20,7 @@ export interface ILab {
   trans: TranslationBundle;
   browsers: IFileBrowserFactory | null;
   palette: ICommandPalette | null;
+  launcher: ILauncher | null;
   restorer: ILayoutRestorer | null;
   statusBar: IStatusBar | null;
   settings: ISettingRegistry | null;
