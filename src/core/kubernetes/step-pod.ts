@@ -110,7 +110,11 @@ export function resourcesOf(compute: Compute): V1ResourceRequirements {
   };
 }
 
-function tolerations({ gpus, gpuResource, tolerations: chosen = [] }: Compute): V1Toleration[] {
+export function tolerations({
+  gpus,
+  gpuResource,
+  tolerations: chosen = []
+}: Compute): V1Toleration[] {
   const key = gpuResource || DEFAULT_GPU_RESOURCE;
   const all = [
     ...(Number(gpus) > 0 ? [{ key, operator: 'Exists', effect: 'NoSchedule' }] : []),
@@ -119,7 +123,7 @@ function tolerations({ gpus, gpuResource, tolerations: chosen = [] }: Compute): 
   return [...new Map(all.map(toleration => [JSON.stringify(toleration), toleration])).values()];
 }
 
-function byName(pairs: Compute['env'] = []): Record<string, string> {
+export function byName(pairs: Compute['env'] = []): Record<string, string> {
   return Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
 }
 

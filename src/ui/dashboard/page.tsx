@@ -103,7 +103,13 @@ function Card({ title, children }: { title: string; children: ReactNode }) {
   );
 }
 
-function PeriodField({ seconds, onChange }: { seconds: number; onChange(seconds: number): void }) {
+export function PeriodField({
+  seconds,
+  onChange
+}: {
+  seconds: number;
+  onChange(seconds: number): void;
+}) {
   const trans = useTrans();
   const label = (period: number) =>
     period < HOUR
