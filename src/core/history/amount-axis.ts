@@ -1,10 +1,10 @@
 import { formatMemory } from '../usage/format';
 
-export type Unit = 'cores' | 'bytes' | 'ratio';
+export type Unit = 'cores' | 'bytes' | 'ratio' | 'number';
 
 const MOST_INTERVALS = 4;
 /** An idle pod's noise is not blown up to the chart's height. */
-const LEAST_TOP = { cores: 0.01, bytes: 2 ** 20, ratio: 1 };
+const LEAST_TOP = { cores: 0.01, bytes: 2 ** 20, ratio: 1, number: 0.01 };
 
 /** Round ticks from zero to at least `largest`. Bytes are round in binary units. */
 export function amountTicks(unit: Unit, largest: number): number[] {

@@ -108,6 +108,9 @@ function momentLabel(time: number): string {
 }
 
 function amountLabel(trans: TranslationBundle, unit: Unit, value: number): string {
+  if (unit === 'number') {
+    return String(Number(value.toPrecision(3)));
+  }
   if (unit === 'cores') {
     const cores = formatNumber(value, value < 0.1 ? 3 : 2);
     return cores === '1' ? trans.__('1 core') : trans.__('%1 cores', cores);
