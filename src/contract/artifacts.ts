@@ -9,7 +9,7 @@ import { StepState, TargetName } from './runs';
 export const ArtifactKind = z.enum(['dataset', 'model', 'metrics', 'file', 'notebook', 'value']);
 export type ArtifactKind = z.infer<typeof ArtifactKind>;
 
-export const ItemKind = z.enum([...ArtifactKind.options, 'execution']);
+export const ItemKind = z.enum([...ArtifactKind.options, 'execution', 'endpoint']);
 export type ItemKind = z.infer<typeof ItemKind>;
 
 export const ItemRun = z.object({
@@ -145,7 +145,7 @@ const Share = z.object({ bytes: z.int(), runs: z.int() });
 export const Space = z.object({
   store: z.string(),
   pinned: Share,
-  /** For schedules, exported pipelines, active runs and what was written or reused within a day. */
+  /** For schedules, exported pipelines, served models, active runs and what was written or reused within a day. */
   needed: Share,
   kept: Share,
   removable: Share,

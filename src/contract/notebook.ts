@@ -103,6 +103,41 @@ export const Compute = z.object({
 });
 export type Compute = z.infer<typeof Compute>;
 
+export const ModelFormat = z.enum([
+  'sklearn',
+  'xgboost',
+  'lightgbm',
+  'onnx',
+  'torchscript',
+  'torchserve',
+  'tensorflow',
+  'huggingface',
+  'pmml'
+]);
+export type ModelFormat = z.infer<typeof ModelFormat>;
+
+/** Of one replica. An image replaces that of the format's runtime. */
+export const ServingCompute = Compute.pick({
+  profile: true,
+  image: true,
+  cpu: true,
+  memory: true,
+  gpus: true,
+  gpuResource: true
+});
+export type ServingCompute = z.infer<typeof ServingCompute>;
+
+/** How a model is to be served. */
+export const Deployment = z.object({
+  name: Field,
+  /** By default, the one that the model's name or class suggests. */
+  format: ModelFormat.optional(),
+  compute: ServingCompute.prefault({}),
+  minReplicas: z.int().default(1),
+  maxReplicas: z.int().default(1)
+});
+export type Deployment = z.infer<typeof Deployment>;
+
 export const NOTEBOOK_OPTIONS_KEY = 'slipway';
 export const NOTEBOOK_OPTIONS_VERSION = 1;
 
@@ -113,7 +148,9 @@ export const NotebookOptions = z.object({
   /** Files, folders or patterns to bundle whatever else would hold them back. */
   include: z.array(z.string()).default([]),
   /** Paths on the server's volumes to send as a copy, rather than mount. */
-  copy: z.array(z.string()).default([])
+  copy: z.array(z.string()).default([]),
+  /** Serves a variable, file or folder, as the last step of a run on the cluster. */
+  deploy: Deployment.extend({ model: Field }).optional()
 });
 export type NotebookOptions = z.infer<typeof NotebookOptions>;
 

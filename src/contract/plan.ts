@@ -3,7 +3,7 @@ import { BlobRef } from './blob';
 import { StepBurst } from './burst';
 import { DataPreview, StepData } from './data';
 import { ParameterType } from './facts';
-import { StepOptions } from './notebook';
+import { Compute, Deployment, StepOptions } from './notebook';
 import { Outline, OutlineStep } from './outline';
 import { PackagesPreview, StepPackages } from './packages';
 import { SecretsPreview, StepSecrets } from './secrets';
@@ -42,6 +42,10 @@ export type Parameter = z.infer<typeof Parameter>;
 
 const Names = z.array(z.string());
 
+/** With its profile settled. */
+export const PlannedDeployment = Deployment.extend({ model: z.string(), compute: Compute });
+export type PlannedDeployment = z.infer<typeof PlannedDeployment>;
+
 export const Step = StepOptions.extend({
   /** Safe in a key or a label; `name` is the user's text. */
   id: z.string(),
@@ -72,7 +76,9 @@ export const Step = StepOptions.extend({
   language: z.string().optional(),
   data: StepData.optional(),
   packages: StepPackages.optional(),
-  secrets: StepSecrets.optional()
+  secrets: StepSecrets.optional(),
+  /** Set for a last step that has no cells, and only deploys. */
+  deploy: PlannedDeployment.optional()
 });
 export type Step = z.infer<typeof Step>;
 

@@ -20,8 +20,13 @@ export const ids = {
   input: ({ sha256, size, name }: BlobRef & { name: string }) =>
     `file_${sha256}_${size}_${toBase64Url(name)}`,
   /** No run's id has an underscore. */
-  foreign: (node: 'artifact' | 'execution', id: string) => `mlmd_${node}_${id}`
+  foreign: (node: 'artifact' | 'execution', id: string) => `mlmd_${node}_${id}`,
+  served: (name: string) => `served_${name}`
 };
+
+export function servedName(id: string): string | undefined {
+  return /^served_(.+)$/.exec(id)?.[1];
+}
 
 const OF_RUN =
   /^([a-z0-9][a-z0-9-]*)\.(?:notebook|([a-z0-9-]+)\.(\d+)(?:\.0\.(?:(metrics)|(outside-)?(\d+)))?)$/;

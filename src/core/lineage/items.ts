@@ -2,6 +2,7 @@ import type { ArtifactKind, Item, ItemFilter } from '../../contract/artifacts';
 import { MODEL_NAME } from '../pipelines/ports';
 import { describeValues } from '../plan/parameters';
 import { hasWords } from '../search';
+import { mayBeModel } from '../serving/formats';
 
 export function item(fields: Pick<Item, 'id' | 'kind' | 'name'> & Partial<Item>): Item {
   const { id, kind, name } = fields;
@@ -14,7 +15,10 @@ export function item(fields: Pick<Item, 'id' | 'kind' | 'name'> & Partial<Item>)
 const FILE_KINDS: [ArtifactKind, RegExp][] = [
   ['notebook', /\.ipynb$/],
   ['metrics', /(^|[/_-])metrics\.json$/],
-  ['model', /\.(pt|pth|ckpt|keras|onnx|safetensors|joblib|pb|ubj|cbm|gguf|tflite|skops)$/],
+  [
+    'model',
+    /\.(pt|pth|ckpt|keras|onnx|safetensors|joblib|pb|ubj|cbm|gguf|tflite|skops|mar|bst|pmml)$/
+  ],
   // These formats hold data as often as models.
   ['model', /(model|clf|weights|checkpoint)[^/]*\.(pkl|pickle|h5|hdf5|bin)$/],
   [
@@ -76,4 +80,9 @@ export function fileNameOf({ name, kind, type, run }: Item, file = ''): string {
 /** Whether its bytes are a pickle of a notebook's variable. */
 export function isVariable({ type, run }: Pick<Item, 'type' | 'run'>): boolean {
   return type !== null && !run?.isForeign;
+}
+
+/** Whether Deploy is worth offering for it. */
+export function isDeployable({ kind, name }: Item): boolean {
+  return kind === 'model' || (kind === 'file' && mayBeModel(name));
 }

@@ -54,6 +54,9 @@ export const keys = {
   /** What a deleted run named, while that counts as just used. */
   deleted: (run: string) => `v1/deleted/${run}.json`,
   deletedRuns: 'v1/deleted/',
+  /** Copies of served models. The UID tells apart two clusters that share a store. */
+  served: (namespace: string, uid: string | null) =>
+    `v1/served/${namespace}${uid ? `.${uid.slice(0, 8)}` : ''}/`,
   pins: 'v1/pins/',
   pin: (artifact: string) => `v1/pins/${artifact}`,
   /** In an exchange: the blobs that a burst runner asks home for. */

@@ -13,7 +13,7 @@ export async function contentOf(found: IFound): Promise<IContent> {
   if (!content) {
     throw new SlipwayError(
       'invalid',
-      `${found.item.id} is an execution, which has no content; choose one of its artifacts.`
+      `${found.item.id} is an ${found.item.kind}, which has no content; choose one of its artifacts.`
     );
   }
   return content;

@@ -52,7 +52,9 @@ async function sweep(
   const last = doomed.length ? await survey(target, openLibrary()) : first;
   const store = await target.store();
   freed.bytes += await removeBlobs(store, last);
-  await pLimit(AT_ONCE).map(outdatedKeys(last), key => store.remove(key));
+  freed.bytes += last.unserved.reduce((sum, { size }) => sum + size, 0);
+  const others = [...outdatedKeys(last), ...last.unserved.map(({ key }) => key)];
+  await pLimit(AT_ONCE).map(others, key => store.remove(key));
   return { ...freed, notes: [...new Set([...freed.notes, ...last.space.notes])] };
 }
 

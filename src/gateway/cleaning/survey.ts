@@ -6,7 +6,9 @@ import { RunTemplate } from '../../contract/template';
 import { hashIn, keys } from '../../core/store/layout';
 import { runsBehindPins } from '../artifacts/pins';
 import type { Library } from '../lineage/library';
+import { Copies } from '../serving/copies';
 import { DAY_MS, type IEntry } from '../stores/store';
+import type { ClusterTarget } from '../targets/cluster/cluster';
 import type { ITarget } from '../targets/target';
 import { heldRuns, type Hold, HOLDS, type IHeldRun } from './held-runs';
 import { type Document, References } from './references';
@@ -19,6 +21,8 @@ export interface ISurvey {
   runs: IHeldRun[];
   /** The hashes of the blobs that nothing needs once the removable runs are gone. */
   unneeded: Set<string>;
+  /** The files of models that are served no longer. */
+  unserved: IEntry[];
 }
 
 /** Works out what holds each object of a store. It changes nothing. */
@@ -87,11 +91,16 @@ export async function survey(target: ITarget, library: Library, days?: number): 
     shares[run.hold].runs += 1;
     shares[run.hold].bytes += total(run.entries);
   }
+  const unserved =
+    target.address.name === 'cluster'
+      ? await (await Copies.of(target as ClusterTarget)).unused(entries)
+      : [];
+  shares.removable.bytes += total(unserved);
   shares.needed.bytes += total(entries) - HOLDS.reduce((sum, why) => sum + shares[why].bytes, 0);
   const notes = [...new Set(faults)].map(
     fault => `No file can be removed while it is unknown what a record needs. ${fault}`
   );
-  return { space: { store: store.uri, ...shares, notes }, entries, runs, unneeded };
+  return { space: { store: store.uri, ...shares, notes }, entries, runs, unneeded, unserved };
 }
 
 /** Of blobs that were written or reused within a day. */

@@ -6,8 +6,9 @@ import { foreignContent } from './foreign-content';
 import { Library } from './library';
 import { type IMetadataAccess, MetadataSource } from './metadata-source';
 import { RecordedStore } from './recorded-store';
+import { ServedSource } from './served-source';
 
-/** Of these targets' stores, and of the ML Metadata of the one that is a cluster. It contacts nothing yet. */
+/** Of these targets' stores, and of the ML Metadata and served models of the one that is a cluster. It contacts nothing yet. */
 export function openLibrary(targets: ITarget[]): Library {
   const stores = targets.map(target => new RecordedStore(target));
   const clusters = stores.filter(({ target }) => target.address.name === 'cluster');
@@ -18,7 +19,11 @@ export function openLibrary(targets: ITarget[]): Library {
         store
       )
   );
-  return new Library(stores, others);
+  const served = clusters.map(
+    ({ target }) => new ServedSource(target as ClusterTarget, id => library.lookUp(id))
+  );
+  const library: Library = new Library(stores, [...others, ...served]);
+  return library;
 }
 
 async function accessAt(target: ClusterTarget): Promise<IMetadataAccess | null> {

@@ -5,9 +5,9 @@ import type { BlobRef } from '../../contract/plan';
 import { keys } from '../../core/store/layout';
 import { notebookText, readExecutedNotebook } from '../runs/journal';
 import type { StoredRun } from '../runs/stored-run';
-import { missingBlob, openBlob, readBlobJson } from '../stores/blobs';
+import { missingBlob, readBlobJson } from '../stores/blobs';
 import type { IStore } from '../stores/store';
-import { fileOfBytes, type IContent, type IFile, numbersAsContent } from './source';
+import { fileOfBlob, fileOfBytes, type IContent, numbersAsContent } from './source';
 
 const NO_SUMMARY = { metadata: {}, summary: async () => null };
 
@@ -17,13 +17,7 @@ export function storedContent(store: IStore, artifact: Item, summary?: BlobRef):
     return numbersAsContent(metrics);
   }
   const blob = { size, sha256 };
-  const file: IFile = {
-    name: '',
-    ...blob,
-    open: () => openBlob(store, blob),
-    range: async (start, end) =>
-      (await store.read(keys.blob(sha256), start, end)) ?? Promise.reject(missingBlob(store, blob))
-  };
+  const file = fileOfBlob(store, blob);
   return {
     files: async () =>
       (await store.exists(keys.blob(sha256))) ? [file] : Promise.reject(missingBlob(store, blob)),

@@ -11,7 +11,7 @@ import { afterArtifact, afterExecution, beforeExecution, outsideFiles } from './
 import { originOf } from './record-origin';
 import type { RecordedRun } from './recorded-run';
 import type { IWork, RecordedStore } from './recorded-store';
-import { type IFound, type IListedRun, type ISource, NO_LINKS } from './source';
+import { fileOfBlob, type IFound, type IListedRun, type ISource, NO_LINKS } from './source';
 
 /** Slipway's own records in one target's store. */
 export class RecordSource implements ISource {
@@ -64,7 +64,9 @@ export class RecordSource implements ISource {
     const one = made.at(parsed.position);
     const content = async () =>
       storedContent(run.stored.store, one!, made.summaryAt(parsed.position));
-    return one ? this.found(one, content, work) : null;
+    const filesBeside = () =>
+      (records.result?.files ?? []).map(file => fileOfBlob(run.stored.store, file, file.name));
+    return one ? { ...this.found(one, content, work), filesBeside } : null;
   }
 
   async links(of: Item, direction: Direction, most: number): Promise<ILinks | null> {

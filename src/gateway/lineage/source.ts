@@ -1,6 +1,9 @@
 import type { Direction, Item, Origin } from '../../contract/artifacts';
+import type { BlobRef } from '../../contract/blob';
 import type { ILinks } from '../../core/lineage/walk';
+import { keys } from '../../core/store/layout';
 import type { Chunks } from '../io/http';
+import { missingBlob, openBlob } from '../stores/blobs';
 import type { IStore } from '../stores/store';
 
 export interface IListedRun {
@@ -40,6 +43,8 @@ export interface IFound {
   home(): Promise<IStore>;
   /** Null for an execution. */
   content(): Promise<IContent | null>;
+  /** The files that its step wrote, by their paths. Some models are several. */
+  filesBeside?(): IFile[];
   /** Null where no run made it. Its `path` is left to the caller. */
   origin(): Promise<Omit<Origin, 'path'> | null>;
 }
@@ -69,6 +74,17 @@ export const NO_LINKS: ILinks = { links: [], more: false };
 export function fileOfBytes(bytes: Buffer): IFile {
   const range = async (start: number, end: number) => chunksOf(bytes.subarray(start, end));
   return { name: '', size: bytes.length, sha256: null, open: () => range(0, bytes.length), range };
+}
+
+export function fileOfBlob(store: IStore, { size, sha256 }: BlobRef, name = ''): IFile {
+  const blob = { size, sha256 };
+  return {
+    name,
+    ...blob,
+    open: () => openBlob(store, blob),
+    range: async (start, end) =>
+      (await store.read(keys.blob(sha256), start, end)) ?? Promise.reject(missingBlob(store, blob))
+  };
 }
 
 /** Metrics have no object of their own. */

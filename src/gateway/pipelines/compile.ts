@@ -6,7 +6,7 @@ import { guessChoices, STAND_IN_IMAGE } from '../../core/workloads/sketch';
 import type { IHost } from '../host/host';
 import { readSettings } from '../host/settings';
 import { faultOf } from '../planning/documents';
-import type { IDraft } from '../planning/draft';
+import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { planDraft } from '../runs/planned';
 import { requireClearance } from '../runs/preflight';
 import { runStem } from '../runs/template';
@@ -50,6 +50,9 @@ export async function compilePipeline(
     };
 
   checkSteps(draft.steps);
+  if (draft.deploy && options.ports) {
+    notes.add('A component does not deploy its model; export the whole pipeline for that.');
+  }
   const image = await (target?.namespace.defaultImage() ??
     readSettings(host).then(settings => settings.defaultImage));
   const guess = (step: Step) => {
@@ -63,7 +66,10 @@ export async function compilePipeline(
     return guessChoices({ ...step, compute: { ...step.compute, image: chosen } });
   };
   const steps = await Promise.all(
-    draft.steps.map(async own => {
+    (options.ports ? draft.steps : stepsWithDeploy(draft)).map(async own => {
+      if (own.deploy) {
+        return own;
+      }
       const step = options.choices ? mayBurst(own) : own;
       const { compute } = step;
       return target && (compute.burst || compute.image || image || !options.lenient)

@@ -73,7 +73,7 @@ export async function layOut(
   const laid = await Promise.all(
     ordered.map(async step => {
       const { compute, training, burst } = step;
-      const does = training ? 'trains' : burst && 'bursts';
+      const does = step.deploy ? 'deploys' : training ? 'trains' : burst && 'bursts';
       const own = does || compute.queue ? null : await podFor(step, compute, step.secrets);
       const obstacle = own ? obstacleIn(own, ground.version) : 'a queue';
       const why = does ?? (obstacle && `has ${obstacle}, which Pipelines cannot set`);

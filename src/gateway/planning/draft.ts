@@ -21,6 +21,8 @@ export interface IDraft {
   outline: Pick<Outline, 'steps' | 'prelude'>;
   /** A `key` here is any text but null; submitting makes the real one. */
   steps: Step[];
+  /** One more step, for what runs or schedules the whole notebook. */
+  deploy?: Step;
   sharing: Sharing | null;
   collected: ICollected;
   provisions: {
@@ -31,6 +33,10 @@ export interface IDraft {
   warnings: Warning[];
   /** Stores the plan's `start`. */
   storeStart?(store: IStore): Promise<BlobRef>;
+}
+
+export function stepsWithDeploy({ steps, deploy }: IDraft): Step[] {
+  return deploy ? [...steps, deploy] : steps;
 }
 
 export function toPreview(draft: IDraft): Preview {

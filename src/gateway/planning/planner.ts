@@ -63,7 +63,7 @@ export class Planner {
     const trained = await planTraining({ ...planned, steps: data.steps }, outline, collected);
     const packages = await installed.provide(trained.steps, collected);
     const secrets = await provideSecrets(situation, packages.steps, collected);
-    return {
+    const draft: IDraft = {
       ...planned,
       file,
       outline,
@@ -78,6 +78,12 @@ export class Planner {
         ...[data, packages, secrets].flatMap(provision => provision.warnings)
       ]
     };
+    const { deploy } = situation.options;
+    // Some cells of a notebook are not all that its model comes of.
+    const isWhole = !request.study && !request.train?.cells;
+    return deploy && isWhole
+      ? (await import('./deploy')).withDeploy(this.host, draft, deploy, request)
+      : draft;
   }
 
   dispose(): void {

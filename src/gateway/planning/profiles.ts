@@ -32,7 +32,7 @@ export async function applyProfiles(
       }
       return { ...step, compute: withProfile(step.compute, profile) };
     }
-    const fault = [...catalogue.spoiled].find(([other]) => toSlug(other) === toSlug(name))?.[1];
+    const fault = faultOf(name, catalogue);
     // A file that names one of the team's can still be rehearsed here, where sizes do not count.
     if (!remote && !fault && ![flags?.profile, train?.compute.profile].includes(name)) {
       notes.add(
@@ -44,6 +44,20 @@ export async function applyProfiles(
   });
   const warnings = [...outline.warnings, ...[...notes].map(message => ({ message }))];
   return { ...outline, steps, warnings };
+}
+
+export async function requireProfile(host: IHost, name: string, team: IDraftRequest['team']) {
+  const catalogue = await listProfiles(host, team);
+  const profile = findProfile(catalogue.profiles, name);
+  if (!profile) {
+    const why = faultOf(name, catalogue) ?? unknownProfile(name, catalogue, Boolean(team));
+    throw new SlipwayError('invalid', why);
+  }
+  return profile;
+}
+
+function faultOf(name: string, { spoiled }: ICatalogue): string | undefined {
+  return [...spoiled].find(([other]) => toSlug(other) === toSlug(name))?.[1];
 }
 
 function unknownProfile(name: string, catalogue: ICatalogue, hasTeam: boolean): string {

@@ -1,6 +1,7 @@
 import { WidgetTracker } from '@jupyterlab/apputils';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { Item, ItemKind } from '../../contract/artifacts';
+import { servedName } from '../../core/lineage/ids';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
 import type { LazyPanel } from '../shell/lazy-panel';
 import { showPage } from '../shell/pages';
@@ -49,10 +50,14 @@ export function addArtifactCommands(registry: Registry): void {
         action(actions, bench, await bench.client.call('artifact', { id }), args)
       );
   const any = () => true;
-  const hasContent = ({ kind }: DOMStringMap) => kind !== 'execution';
+  const hasContent = ({ kind }: DOMStringMap) => kind !== 'execution' && kind !== 'endpoint';
   const wasMade = ({ made }: DOMStringMap) => made === 'true';
 
   const open = async (id: string, tab?: string) => {
+    const name = servedName(id);
+    if (name) {
+      return void (await app.commands.execute(CommandIDs.openModel, { name }));
+    }
     if (tab) {
       (await workbench()).artifacts.update({ wanted: { id, tab } });
     }

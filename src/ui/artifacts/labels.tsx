@@ -2,6 +2,7 @@ import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import type { Item, ItemKind } from '../../contract/artifacts';
 import { formatBytes } from '../../core/format';
+import { isDeployable } from '../../core/lineage/items';
 import { Mark } from '../common/mark';
 import { homeLabel, stateLabel } from '../runs/labels';
 
@@ -13,7 +14,8 @@ export function kindLabel(trans: TranslationBundle, kind: ItemKind): string {
     file: trans.__('File'),
     notebook: trans.__('Notebook'),
     value: trans.__('Value'),
-    execution: trans.__('Step')
+    execution: trans.__('Step'),
+    endpoint: trans.__('Served model')
   }[kind];
 }
 
@@ -48,7 +50,8 @@ const STROKES: Record<Exclude<ItemKind, 'execution'>, string> = {
   metrics: 'M2 2v12h12M5.5 11V8M8.7 11V4M12 11V6.5',
   file: 'M3.5 1.5h5.5l3.5 3.5v9.5h-9zM9 1.5V5h3.5',
   notebook: 'M3 1.5h10v13H3zM6 1.5v6l1.7-1.3l1.8 1.3v-6',
-  value: 'M5.5 2.5h-2v11h2M10.5 2.5h2v11h-2M6.5 6l3 4M9.5 6l-3 4'
+  value: 'M5.5 2.5h-2v11h2M10.5 2.5h2v11h-2M6.5 6l3 4M9.5 6l-3 4',
+  endpoint: 'M2 2.5h12v4.5H2zM2 9h12v4.5H2zM4.5 4.8h1M4.5 11.3h1'
 };
 
 export function ItemMark({ item: { kind, state, problem } }: { item: Item }) {
@@ -63,12 +66,14 @@ export function ItemMark({ item: { kind, state, problem } }: { item: Item }) {
 }
 
 /** Context menus and commands find their item by these. */
-export function dataOf({ id, kind, isPinned, uri, run }: Item) {
+export function dataOf(item: Item) {
+  const { id, kind, isPinned, uri, run } = item;
   return {
     'data-artifact': id,
     'data-kind': kind,
     'data-pinned': isPinned,
     'data-uri': Boolean(uri),
-    'data-made': Boolean(run)
+    'data-made': Boolean(run),
+    'data-deployable': isDeployable(item)
   };
 }

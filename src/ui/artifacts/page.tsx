@@ -1,6 +1,7 @@
 import type { Widget } from '@lumino/widgets';
 import React, { useEffect, useMemo, useState } from 'react';
 import type { Item } from '../../contract/artifacts';
+import { isDeployable } from '../../core/lineage/items';
 import { Button, Empty, LinkButton, Notice } from '../common/controls';
 import { usePart } from '../common/model';
 import { Trouble } from '../common/trouble';
@@ -114,6 +115,9 @@ function Header({ item }: { item: Item }) {
             {trans.__('Load into notebook')}
           </Button>
           <Button onClick={execute(CommandIDs.useArtifact)}>{trans.__('Use as input…')}</Button>
+          {isDeployable(item) && (
+            <Button onClick={execute(CommandIDs.deploy)}>{trans.__('Deploy…')}</Button>
+          )}
           <Button
             title={trans.__('Save a copy in the folder that the file browser shows')}
             onClick={execute(CommandIDs.saveArtifact)}

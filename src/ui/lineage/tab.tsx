@@ -6,6 +6,7 @@ import { useAnswer } from '../artifacts/hooks';
 import { ItemMark, whatLabel } from '../artifacts/labels';
 import { Waiting } from '../artifacts/waiting';
 import { Button, Notice } from '../common/controls';
+import { Facts } from '../common/facts';
 import { withProgress } from '../common/progress';
 import { useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
@@ -81,13 +82,17 @@ function Explorer({ first }: { first: Lineage }) {
                   app.commands.execute(CommandIDs.openArtifact, { id: node.id, tab: 'preview' })
                 }
               >
-                {trans.__('Preview')}
+                {node.kind === 'endpoint' ? trans.__('Open') : trans.__('Preview')}
               </Button>
             )}
             <Button onClick={() => expand(node.id, 'upstream')}>{trans.__('Expand up')}</Button>
             <Button onClick={() => expand(node.id, 'downstream')}>{trans.__('Expand down')}</Button>
           </div>
-          <OriginView key={node.id} item={node} />
+          {node.kind === 'endpoint' ? (
+            <Facts rows={[[trans.__('URL'), node.uri]]} />
+          ) : (
+            <OriginView key={node.id} item={node} />
+          )}
         </aside>
       </div>
     </div>

@@ -25,7 +25,7 @@ export function useNotebookOptions(source: NotebookSource): NotebookOptions | nu
 /** Only what is set is saved, so that a notebook with nothing set stays as it was. */
 export function setNotebookOptions(
   model: INotebookModel,
-  changes: Pick<OptionChanges, 'compute' | 'include' | 'copy'>
+  changes: Pick<OptionChanges, 'compute' | 'include' | 'copy' | 'deploy'>
 ): void {
   const { version = NOTEBOOK_OPTIONS_VERSION, ...saved } =
     changeOptions(model.getMetadata(NOTEBOOK_OPTIONS_KEY), changes) ?? {};

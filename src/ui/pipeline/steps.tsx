@@ -6,10 +6,12 @@ import { useWorkbench } from '../common/view';
 import { OutlineGraph } from '../graph/outline-graph';
 import { useLatestRun } from '../runs/latest';
 import { stateLabel } from '../runs/labels';
+import { DeploySection } from '../serving/last-step';
 import { CommandIDs } from '../shell/ids';
 import { Checks } from './checks';
 import { goToCell } from './document';
 import type { IShownNotebook, PipelineModel } from './model';
+import { useNotebookOptions } from './notebook-options';
 import { StepSections } from './step';
 
 /** The graph, the checks, and the step that is selected. */
@@ -20,6 +22,7 @@ export function Steps({ model, notebook }: { model: PipelineModel; notebook: ISh
   const { outline, cells, chosen } = useModel(notebook.outline);
   const activeCell = usePart(model, state => state.activeCell);
   const run = useLatestRun(latestRuns, panel.context.localPath);
+  const options = useNotebookOptions(notebook.source);
   const steps = outline?.steps ?? [];
   const selected =
     steps.find(({ name }) => name === chosen) ??
@@ -57,6 +60,14 @@ export function Steps({ model, notebook }: { model: PipelineModel; notebook: ISh
       <Checks plan={plan} onShow={({ cell, line }) => show(cell, line)} />
       {selected && (
         <StepSections notebook={notebook} steps={steps} step={selected} onSelect={select} />
+      )}
+      {options && steps.length > 0 && (
+        <DeploySection
+          path={panel.context.path}
+          model={panel.context.model}
+          steps={steps}
+          saved={options.deploy}
+        />
       )}
     </>
   );
