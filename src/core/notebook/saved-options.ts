@@ -10,6 +10,8 @@ export type OptionChanges = Partial<Omit<StepOptions, 'compute' | 'outputs' | 't
   outputs?: Record<string, boolean | undefined>;
   include?: string[];
   copy?: string[];
+  /** Replaces all that was saved of it. Null removes it. */
+  deploy?: object | null;
 };
 
 export function asRecord(saved: unknown): Saved {

@@ -47,6 +47,9 @@ export async function printManifests(
       'These jobs are for reading: each needs the results of those before it, which only "run" hands on.'
     );
   }
+  if (draft.deploy) {
+    say('These jobs do not deploy the model; "run" and "--to kfp" do.');
+  }
   const namespace = target?.client.namespace;
   print(toYaml([...objects, { ...runner, metadata: { ...runner.metadata, namespace } }]).trimEnd());
 }

@@ -8,7 +8,7 @@ import { toYaml } from '../../core/kubernetes/yaml';
 import { checkSteps } from '../../core/plan/compute';
 import { hourlyCost } from '../../core/training/members';
 import { faultOf } from '../planning/documents';
-import type { IDraft } from '../planning/draft';
+import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { performerOf } from '../targets/performer';
 import type { IClearance, ITarget } from '../targets/target';
 import { planDraft } from './planned';
@@ -30,8 +30,8 @@ export async function checkLaunches(
   plan: Launchable,
   waits: boolean
 ): Promise<IStepCheck[]> {
-  const likeness = ({ compute, kernel, training }: Step) =>
-    JSON.stringify([compute, kernel, training]);
+  const likeness = ({ compute, kernel, training, deploy }: Step) =>
+    JSON.stringify([compute, kernel, training, deploy]);
   const unlike = new Map(plan.steps.toReversed().map(step => [likeness(step), step]));
   const answers = await pLimit(CHECKS_AT_ONCE).map(unlike, async ([key, step]) => {
     const about = (text: string) => (unlike.size > 1 ? `Step ${step.name}: ${text}` : text);
@@ -119,7 +119,7 @@ export async function preflight(
   const warnings = draft.warnings.map(({ message }) => message);
   let steps: Step[];
   try {
-    steps = await completeSteps(target, draft.steps);
+    steps = await completeSteps(target, stepsWithDeploy(draft));
   } catch (error) {
     return { steps: describe(draft.steps), refusal: faultOf(error), warnings, yaml: '' };
   }

@@ -7,7 +7,7 @@ import { needsConductor } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { isConducted, startConductor } from '../conductor/process';
 import { sha256 } from '../io/files';
-import type { IDraft } from '../planning/draft';
+import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { holders, holdSecrets, parcelsOf, releaseSecrets } from '../secrets/holding';
 import { putJson } from '../stores/blobs';
 import { readRecord, writeRecord } from '../stores/store';
@@ -53,12 +53,12 @@ export async function stageDraft(
 ): Promise<StoredRun> {
   // Without a conductor there is only one try.
   const steps = draft.steps.map(step => ({ ...step, retries: 0 }));
-  const order = await toOrder(target, { ...draft, steps }, { requestId });
+  const order = await toOrder(target, { ...draft, steps, deploy: undefined }, { requestId });
   return (await recordRun(target, { ...order, staged: true }, { notes: [], start: null }))!;
 }
 
 async function toOrder(target: ITarget, draft: IDraft, options: ISubmitOptions): Promise<IOrder> {
-  const steps = await completeSteps(target, draft.steps);
+  const steps = await completeSteps(target, stepsWithDeploy(draft));
   return { ...options, ...(await planDraft(target.host, target.address.name, draft, steps)) };
 }
 

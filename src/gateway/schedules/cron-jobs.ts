@@ -32,10 +32,13 @@ import {
 } from './keeper';
 
 /** Why a CronJob cannot run the draft. */
-export function cronJobProblem({ steps }: IDraft): string | null {
+export function cronJobProblem({ steps, deploy }: IDraft): string | null {
   const [{ name, training, compute }] = steps;
   if (steps.length > 1) {
     return `A CronJob runs only one step, and this has ${steps.length}; merge them into one`;
+  }
+  if (deploy) {
+    return 'A CronJob cannot deploy a model; remove the deploy from the notebook';
   }
   if (training) {
     return 'A CronJob cannot run distributed training; turn training off for the step';

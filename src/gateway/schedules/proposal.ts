@@ -4,7 +4,7 @@ import type { ScheduleInputs, SchedulePreview } from '../../contract/schedules';
 import { forecast } from '../../core/schedules/forecast';
 import { scheduleInputs } from '../../core/schedules/inputs';
 import { faultOf } from '../planning/documents';
-import type { IDraft } from '../planning/draft';
+import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { planDraft } from '../runs/planned';
 import { completeSteps, requireClearance } from '../runs/preflight';
 import { runStem } from '../runs/template';
@@ -51,7 +51,7 @@ export async function previewSchedule(
     preview.timingRefusal = faultOf(error);
   }
   try {
-    const steps = await completeSteps(target, draft.steps);
+    const steps = await completeSteps(target, stepsWithDeploy(draft));
     const planned = await planDraft(target.host, target.address.name, draft, steps);
     preview.notes.push(...(await requireClearance(target, runStem(draft.file), planned, 'later')));
     if (chosen === 'pipelines') {
