@@ -17,15 +17,23 @@ interface IPlatform {
 }
 
 /**
- * Run a component's container by hand, as a pod whose artifacts lie on a claim. `inputs` are named
+ * Run a component's container, or one task's, by hand, as a pod whose artifacts lie on a claim. `inputs` are named
  * by their ports. tests/kubeflow has Pipelines run it.
  */
-export async function runTaskPod(profile: Profile, yaml: string, values: object, inputs: Files) {
+export async function runTaskPod(
+  profile: Profile,
+  yaml: string,
+  values: object,
+  inputs: Files,
+  { task = '', pipelineRun = randomUUID() as string } = {}
+) {
   const [spec, { platforms }] = parseAllDocuments(yaml, { version: '1.1' }).map(one => one.toJS());
-  const [label] = Object.keys(spec.deploymentSpec.executors);
+  const label = task ? `exec-${task}` : Object.keys(spec.deploymentSpec.executors)[0];
   const { image, command, args, env } = spec.deploymentSpec.executors[label].container;
   const platform: IPlatform = platforms.kubernetes.deploymentSpec.executors[label];
-  const { inputDefinitions, outputDefinitions } = spec.root;
+  const { inputDefinitions, outputDefinitions = {} } = task
+    ? spec.components[`comp-${task}`]
+    : spec.root;
 
   const name = `task-${randomBytes(3).toString('hex')}`;
   const folder = profile.createClaim(name, inputs);
@@ -45,7 +53,7 @@ export async function runTaskPod(profile: Profile, yaml: string, values: object,
       parameterValues: {
         ...Object.fromEntries(defaults),
         ...values,
-        slipway_pipeline_run: randomUUID()
+        slipway_pipeline_run: pipelineRun
       },
       artifacts: artifacts(inputDefinitions.artifacts)
     },
