@@ -119,7 +119,8 @@ export const operations = {
     OneRun.extend({
       requestId: RequestId,
       /** As the user typed them, laid over the run's own. */
-      parameters: z.record(z.string(), z.string()).default({})
+      parameters: z.record(z.string(), z.string()).default({}),
+      withoutDeploy: z.boolean().default(false)
     }),
     RunSummary
   ),

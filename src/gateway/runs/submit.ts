@@ -65,10 +65,12 @@ async function toOrder(target: ITarget, draft: IDraft, options: ISubmitOptions):
 /** The same code and files once more, whatever the notebook holds by now. `typed` changes parameters. */
 export async function submitAgain(
   run: StoredRun,
-  options: ISubmitOptions & Pick<IOrder, 'resumes' | 'inOrder'>,
+  options: ISubmitOptions & Pick<IOrder, 'resumes' | 'inOrder'> & { withoutDeploy?: boolean },
   typed: Record<string, string> = {}
 ): Promise<StoredRun> {
-  const { target, record, plan } = run;
+  const { target, record } = run;
+  const steps = run.plan.steps.filter(step => !(step.deploy && options.withoutDeploy));
+  const plan = { ...run.plan, steps };
   const { source, waits, experiment, onPipelines } = record;
   if (record.isPart) {
     throw new SlipwayError(

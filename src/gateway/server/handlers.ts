@@ -133,9 +133,9 @@ export function createHandlers(session: Session): Handlers {
           experiment: input.experiment
         })
       ),
-    runAgain: ({ id, requestId, parameters }) =>
+    runAgain: ({ id, requestId, parameters, withoutDeploy }) =>
       session.submitOnce(requestId, async () =>
-        submitAgain(await session.run(id), { requestId }, parameters)
+        submitAgain(await session.run(id), { requestId, withoutDeploy }, parameters)
       ),
     resume: ({ id, requestId }) =>
       session.submitOnce(requestId, async () => resume(await session.run(id), { requestId })),

@@ -81,5 +81,6 @@ export async function reproduce(workbench: Workbench, id: string): Promise<unkno
     trans.__('Run again'),
     trans.__('Cancel')
   );
-  return isWanted ? runAgain(workbench, run.id) : undefined;
+  // Its deploy would put an old model back in service.
+  return isWanted ? runAgain(workbench, run.id, true) : undefined;
 }

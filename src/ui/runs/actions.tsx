@@ -20,11 +20,15 @@ export async function showStarted(
   return run.id;
 }
 
-export function runAgain(workbench: Workbench, id: string): Promise<string | undefined> {
+export function runAgain(
+  workbench: Workbench,
+  id: string,
+  withoutDeploy = false
+): Promise<string | undefined> {
   const { client, lab } = workbench;
   // Not keyed by run: the second click of a double click may land on the new run's own button.
   return startOnce('again', async requestId => {
-    const started = client.call('runAgain', { id, requestId });
+    const started = client.call('runAgain', { id, requestId, withoutDeploy });
     return showStarted(workbench, await withProgress(lab.trans.__('Starting the run…'), started));
   });
 }
