@@ -157,6 +157,14 @@ describe('under KServe', () => {
     ).toMatchObject({ status: 0 });
     expect(await prediction(name)).toBe(40);
     expect((await service())!.metadata!.uid).toBe(uid);
+
+    const [{ id }] = await project.json('runs', '--target', 'cluster');
+    const again = await jupyter.call('POST', `runs/${id}/again`, {
+      requestId: name,
+      withoutDeploy: true
+    });
+    expect(again.steps).toMatchObject([{ name: 'fit' }, { name: 'gate' }]);
+    await jupyter.call('POST', `runs/${again.id}/cancel`);
   });
 
   test('one that was made elsewhere is listed with the reason for its failure, and keeps its model', async ({

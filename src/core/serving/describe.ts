@@ -70,8 +70,13 @@ function stateOf(seen: ISeen<IService>, now: number): State {
     answers && !waiting.length
       ? ({ phase: 'starting', reason: null } as const)
       : (waiting.map(explainFailure).find(Boolean) ??
-        // With older pods there, the controller is known to work.
-        explainStart(SERVED_MODEL, { ...seen, pods: waiting }, older.length ? since : now, since));
+        // With older pods there, the lack of a new one says nothing against the controller.
+        explainStart(
+          SERVED_MODEL,
+          { ...seen, pods: waiting },
+          older.length && !waiting.length ? since : now,
+          since
+        ));
   const complaint = seen.events.findLast(
     ({ aboutKind, warning }) => warning && aboutKind === SERVED_MODEL.title
   );

@@ -14,7 +14,10 @@ const INITIALIZER_SIZE = {
 
 export function servingResources(compute: Compute): V1ResourceRequirements {
   const { cpu, memory } = DEFAULT_SIZE;
-  return resourcesOf({ ...compute, cpu: compute.cpu || cpu, memory: compute.memory || memory });
+  const sized = { ...compute, cpu: compute.cpu || cpu, memory: compute.memory || memory };
+  const { requests, limits } = resourcesOf(sized);
+  // KServe would fill a missing limit with its default, which may be below the request.
+  return { requests, limits: { cpu: sized.cpu, memory: sized.memory, ...limits } };
 }
 
 /** Where its pods may go. `node` has the claim that the model lies on. */

@@ -119,6 +119,6 @@ export function relayProblem({ relayed }: ILayout, { relayImage }: IGround): str
     }
   }
   return relayed.length && !relayImage
-    ? `The step ${relayed[0].step.name} ${relayed[0].why}, so on Pipelines a small pod with Node.js must start its job, and no such image is known; set "Relay image" in Slipway's settings to a notebook image.`
+    ? `The step ${relayed[0].step.name} ${relayed[0].why}, so on Pipelines a small pod with Node.js must ${relayed[0].step.deploy ? 'do that' : 'start its job'}, and no such image is known; set "Relay image" in Slipway's settings to a notebook image.`
     : null;
 }

@@ -42,7 +42,16 @@ export async function withDeploy(
     after: steps.map(step => step.id).filter(one => !awaited.has(one)),
     deploy: { ...deployment, model, compute: await settleCompute(host, deployment.compute, team) }
   });
-  return { ...draft, steps, deploy };
+  const isNamed = draft.notebook.cells.some(({ source }) =>
+    source.includes(path.posix.basename(model))
+  );
+  const message = `No cell names ${model}, so there may be nothing to deploy; check the model under Deploy.`;
+  return {
+    ...draft,
+    steps,
+    deploy,
+    warnings: [...draft.warnings, ...(isNamed ? [] : [{ message }])]
+  };
 }
 
 function makerOf({ steps }: Pick<Outline, 'steps'>, variable: string): number {

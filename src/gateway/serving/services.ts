@@ -14,19 +14,18 @@ import {
 import {
   artifactOf,
   type IModelSpec,
-  type IPredictor,
   type IService,
   NOTED,
   POD_LABELS,
   serverOf,
   STOP
 } from '../../core/serving/service';
-import { sha256 } from '../io/files';
 import { tolerating } from '../kubernetes/client';
 import { ManagedObjects, ownedBy } from '../managed/objects';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { Copies, copyId } from './copies';
 import type { IModel } from './model';
+import { withCompute, withRevision } from './predictor';
 import { type IVerdict, roomForService } from './room';
 import { type IStorage, storageOf } from './storage';
 
@@ -116,9 +115,11 @@ export class Services {
         await this.discard(copies, name, copy).catch(() => undefined); // Cleaning gets it later.
         throw error;
       }
-      const inUse = (await objects.pods(name)).map(({ metadata }) => metadata?.labels);
-      const kept = [existing?.spec.predictor.labels, ...inUse].map(one => one?.[POD_LABELS.copy]);
-      await copies.prune(name, [copy, ...kept]);
+      const pods = await objects.pods(name).catch(() => null);
+      const users = pods && [existing?.spec.predictor, ...pods.map(pod => pod.metadata)];
+      const kept = users?.map(user => user?.labels?.[POD_LABELS.copy]);
+      // It is deployed whatever becomes of this.
+      await (kept && copies.prune(name, [copy, ...kept]).catch(() => undefined));
       return service;
     };
     return { room, notes: [...notes, ...storage.notes], apply };
@@ -266,42 +267,4 @@ function changeOf(before: IService, after: IService): object {
     spec
   });
   return patchBetween(own(before), own(after)) as object;
-}
-
-/** Labels its pods, so that those of an update can be told from those before it. */
-function withRevision(predictor: IPredictor): IPredictor {
-  const settings = { ...predictor, labels: null, minReplicas: null, maxReplicas: null };
-  const revision = sha256(JSON.stringify(settings)).slice(0, 12);
-  return { ...predictor, labels: { ...predictor.labels, [POD_LABELS.revision]: revision } };
-}
-
-/** Only a profile replaces its placement. A size that is the same keeps its limit. */
-function withCompute(service: IService, compute: Compute): IPredictor {
-  const { predictor } = service.spec;
-  const { field, server } = serverOf(service);
-  const was = computeOf(service);
-  const resources = servingResources(compute);
-  for (const size of ['cpu', 'memory'] as const) {
-    const limit = server.resources?.limits?.[size];
-    if (limit && compute[size] === was[size] && !compute.profile) {
-      resources.limits![size] = limit;
-    }
-  }
-  const change = { image: compute.image || undefined, resources };
-  const fields = predictor as Record<string, object>;
-  const placement = placementOf(compute);
-  const tolerated = [...(predictor.tolerations ?? []), ...(placement.tolerations ?? [])];
-  const changed: IPredictor = {
-    ...predictor,
-    [field]:
-      field === 'containers'
-        ? [{ ...server, ...change }, ...(predictor.containers ?? []).slice(1)]
-        : { ...fields[field], ...change },
-    ...(compute.profile
-      ? placement
-      : tolerated.length > 0 && {
-          tolerations: [...new Map(tolerated.map(one => [one.key, one])).values()]
-        })
-  };
-  return artifactOf(service) ? withRevision(changed) : changed;
 }

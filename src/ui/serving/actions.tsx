@@ -84,11 +84,7 @@ export async function deployArtifact(workbench: Workbench, given?: string) {
             {...{ values, problems }}
             change={rename}
             unchosen={offer.problem ? trans.__('Choose one') : undefined}
-            help={
-              libraries.length
-                ? trans.__('Made with %1. The runtime should have the same.', libraries.join(', '))
-                : undefined
-            }
+            help={libraries.length ? trans.__('Made with %1.', libraries.join(', ')) : undefined}
           />
           {old && (
             <Notice kind="info">
