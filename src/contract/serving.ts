@@ -50,6 +50,10 @@ export type ModelChange = z.infer<typeof ModelChange>;
 
 const Notes = z.object({ notes: z.array(z.string()) });
 
+/** Of a change that is not refused. `unchecked` is what this account cannot look at. */
+export const ModelClearance = Notes.extend({ unchecked: z.array(z.string()) });
+export type ModelClearance = z.infer<typeof ModelClearance>;
+
 export const ModelAnswer = z.object({
   status: z.int(),
   body: z.string(),
@@ -86,9 +90,9 @@ export const servingOperations = {
       replace: z.boolean().default(false),
       dryRun: z.boolean().default(false)
     }),
-    Notes
+    ModelClearance
   ),
-  updateModel: operation('POST', 'models/:name/update', ModelChange, Notes),
+  updateModel: operation('POST', 'models/:name/update', ModelChange, ModelClearance),
   startModel: operation('POST', 'models/:name/start', Named, Nothing),
   deleteModel: operation('DELETE', 'models/:name', Named, Notes),
   /** What its runtime said as it loaded the model. */

@@ -62,5 +62,5 @@ async function carryOut({ room, notes, apply }: IProposal, dryRun: boolean) {
     throw new SlipwayError(room.verdict === 'busy' ? 'conflict' : 'invalid', room.message!);
   }
   await (dryRun ? undefined : apply());
-  return { notes };
+  return { notes, unchecked: room?.unchecked ?? [] };
 }

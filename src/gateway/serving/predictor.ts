@@ -19,23 +19,35 @@ export function withRevision(predictor: IPredictor): IPredictor {
   return { ...predictor, labels: { ...predictor.labels, [POD_LABELS.revision]: revision } };
 }
 
-/** Only a profile replaces its placement. */
+/** Only a profile replaces a placement. Without one, GPUs add their toleration. */
+export function placementAfter(
+  before: IPredictor | undefined,
+  compute: Compute,
+  node: string | null = null
+): IPredictor {
+  const placement = placementOf(compute, node);
+  if (!before || compute.profile) {
+    return placement;
+  }
+  const { tolerations = [] } = before;
+  const added = placement.tolerations?.filter(
+    ({ key }) => !tolerations.some(one => one.key === key)
+  );
+  return added ? { tolerations: [...tolerations, ...added] } : {};
+}
+
 export function withCompute(service: IService, compute: Compute): IPredictor {
   const { predictor } = service.spec;
   const { field, server } = serverOf(service);
   const change = { image: compute.image || undefined, resources: resized(service, compute) };
-  const placement = placementOf(compute);
-  const { tolerations = [], containers = [] } = predictor;
-  const added = placement.tolerations?.filter(
-    ({ key }) => !tolerations.some(one => one.key === key)
-  );
+  const { containers = [] } = predictor;
   const changed: IPredictor = {
     ...predictor,
     [field]:
       field === 'containers'
         ? [{ ...server, ...change }, ...containers.slice(1)]
         : { ...(predictor as Record<string, object>)[field], ...change },
-    ...(compute.profile ? placement : added && { tolerations: [...tolerations, ...added] })
+    ...placementAfter(predictor, compute)
   };
   return artifactOf(service) ? withRevision(changed) : changed;
 }

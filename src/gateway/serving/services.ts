@@ -5,7 +5,7 @@ import type { ServedModel } from '../../contract/serving';
 import { LABELS } from '../../core/kubernetes/names';
 import { computeOf, describeService } from '../../core/serving/describe';
 import { FORMATS, layOutModel } from '../../core/serving/formats';
-import { patchBetween, placementOf, servingResources } from '../../core/serving/manifest';
+import { patchBetween, servingResources } from '../../core/serving/manifest';
 import {
   type DeploymentProblems,
   deploymentProblems,
@@ -25,7 +25,7 @@ import { ManagedObjects, ownedBy } from '../managed/objects';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { Copies, copyId } from './copies';
 import type { IModel } from './model';
-import { withCompute, withRevision } from './predictor';
+import { placementAfter, withCompute, withRevision } from './predictor';
 import { type IVerdict, roomForService } from './room';
 import { type IStorage, storageOf } from './storage';
 
@@ -100,7 +100,7 @@ export class Services {
         ...existing?.spec,
         predictor: withRevision({
           ...existing?.spec.predictor,
-          ...placementOf(compute, storage.node),
+          ...placementAfter(existing?.spec.predictor, compute, storage.node),
           ...{ minReplicas, maxReplicas, model: server },
           labels: { ...existing?.spec.predictor.labels, [POD_LABELS.copy]: copy }
         })

@@ -56,25 +56,31 @@ export async function deployArtifact(workbench: Workbench, given?: string) {
       ...{ artifact: id, replace: Boolean(replaced(values)), dryRun }
     });
   const check = (values: IValues) => send(values, true);
+  const initial = toValues(
+    Deployment.parse({
+      name: freeName(stem, taken, longestName(namespace)),
+      format: offer.formats.at(0)
+    })
+  );
+  const sizeOf = (values: IValues) =>
+    JSON.stringify([values.compute, values.minReplicas, values.maxReplicas]);
   let name = '';
 
   const isDone = await showForm<IValues>(workbench, {
     title: trans.__('Deploy %1', item.name),
     accept: trans.__('Deploy'),
     focus: 'input',
-    initial: toValues(
-      Deployment.parse({
-        name: freeName(stem, taken, longestName(namespace)),
-        format: offer.formats.at(0)
-      })
-    ),
+    initial,
     fields(values, change) {
       const problems = deploymentProblems(toDeployment(values), namespace);
       const old = replaced(values);
       const isComplete = values.format && !Object.keys(problems).length;
-      // Naming one that is served takes over its settings, so that only the model changes.
+      // Naming one that is served takes over its size, unless another was typed.
       const rename = (changes: Partial<IValues>) => {
-        const other = changes.name !== undefined && replaced({ ...values, ...changes });
+        const other =
+          changes.name !== undefined &&
+          sizeOf(values) === sizeOf(initial) &&
+          replaced({ ...values, ...changes });
         change({ ...(other && { ...valuesOf(other), format: values.format }), ...changes });
       };
       return (

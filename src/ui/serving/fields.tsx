@@ -1,5 +1,6 @@
 import React, { type ReactNode, useMemo } from 'react';
 import { Compute, type Deployment, ModelFormat } from '../../contract/notebook';
+import type { ModelClearance } from '../../contract/serving';
 import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { FORMATS } from '../../core/serving/formats';
 import { DEFAULT_SIZE } from '../../core/serving/manifest';
@@ -134,7 +135,7 @@ interface IVerdictProps<Values> {
   /** Null while a field is wrong. */
   values: Values | null;
   /** A constant, so that it is asked only when the values change. */
-  check(values: Values): Promise<{ notes: string[] }>;
+  check(values: Values): Promise<ModelClearance>;
 }
 
 /** What the cluster says to the form as it stands. */
@@ -163,7 +164,12 @@ export function Verdict<Values>({ values, check }: IVerdictProps<Values>): React
       ) : (
         <div className="jp-slipway-Verdict-state" role="status">
           <Mark kind={isChecking ? 'running' : 'succeeded'} />
-          {isChecking ? trans.__('Checking…') : trans.__('It fits now.')}
+          {isChecking ? trans.__('Checking…') : trans.__('Nothing known stands in its way.')}
+        </div>
+      )}
+      {value && value.unchecked.length > 0 && (
+        <div className="jp-slipway-Muted">
+          {trans.__('Not checked: %1.', value.unchecked.join('; '))}
         </div>
       )}
     </div>
