@@ -73,7 +73,7 @@ export async function layOut(
   const laid = await Promise.all(
     ordered.map(async step => {
       const { compute, training, burst } = step;
-      const does = training ? 'trains' : burst && 'bursts';
+      const does = step.deploy ? 'deploys' : training ? 'trains' : burst && 'bursts';
       const own = does || compute.queue ? null : await podFor(step, compute, step.secrets);
       const obstacle = own ? obstacleIn(own, ground.version) : 'a queue';
       const why = does ?? (obstacle && `has ${obstacle}, which Pipelines cannot set`);
@@ -119,6 +119,6 @@ export function relayProblem({ relayed }: ILayout, { relayImage }: IGround): str
     }
   }
   return relayed.length && !relayImage
-    ? `The step ${relayed[0].step.name} ${relayed[0].why}, so on Pipelines a small pod with Node.js must start its job, and no such image is known; set "Relay image" in Slipway's settings to a notebook image.`
+    ? `The step ${relayed[0].step.name} ${relayed[0].why}, so on Pipelines a small pod with Node.js must ${relayed[0].step.deploy ? 'do that' : 'start its job'}, and no such image is known; set "Relay image" in Slipway's settings to a notebook image.`
     : null;
 }
