@@ -9,8 +9,24 @@ import { type CellSpec, notebook, waitFor } from '../support/notebooks';
 import { Project, VENV } from '../support/project';
 
 const ROUTES = [...Object.values(operations), ...Object.values(streams)].map(
-  ({ method, path }) => ({ method, route: path.replace(':kind', 'job').replace(/:\w+/g, 'x') })
+  ({ method, path }) => ({
+    method,
+    route: path.replace('jobs/:kind', 'jobs/job').replace(':kind', 'volume').replace(/:\w+/g, 'x')
+  })
 );
+const ON_A_CLUSTER = [
+  ...['mountables', 'training', 'jobs', 'pipelines', 'schedules', 'dashboard', 'resources'],
+  ...[
+    'workspace',
+    'tuning',
+    'models',
+    'tensorboards',
+    'servers',
+    'volumes',
+    'storage-classes',
+    'sharing'
+  ]
+];
 const project = new Project({
   '../outside/secret.txt': 'outside',
   '../outside/n.ipynb': notebook(['1'])
@@ -82,9 +98,7 @@ describe('access', () => {
     const before = own.stored();
     for (const { route } of ROUTES.filter(({ method }) => method === 'GET')) {
       const needsCluster =
-        /^(models|mountables|training|jobs|pipelines|schedules|dashboard|resources(?!\/server))/.test(
-          route
-        );
+        ON_A_CLUSTER.includes(route.split('/')[0]) && !route.startsWith('resources/server');
       const query = needsCluster ? 'step=a&resource=cpu' : 'name=a';
       const response = await server.fetch(
         'GET',
