@@ -28,7 +28,7 @@ const TIERS = {
     withTestbed(inside => {
       // Much of their time goes into waiting for pods.
       inside('vitest', ['run', '--project=cluster', '--maxWorkers=3', USUAL.vitest], options);
-      inside('vitest', ['run', '--project=cluster-alone', '--maxWorkers=1'], options);
+      inside('vitest', ['run', '--project=cluster-alone', '--maxWorkers=1', USUAL.vitest], options);
       inside('playwright', playwright('cluster', USUAL), inBrowser);
     });
   },
@@ -49,6 +49,7 @@ const TIERS = {
       run('testbed/install-long.sh', []);
       inside('vitest', ['run', '--project=cluster', LONG.vitest], options);
       inside('playwright', playwright('cluster', LONG), inBrowser);
+      inside('vitest', ['run', '--project=cluster-alone', '--maxWorkers=1', LONG.vitest], options);
     });
   }
 };

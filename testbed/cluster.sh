@@ -5,6 +5,8 @@
 #   cluster.sh up N          start cluster N (0-7) and link it to the others that are up
 #   cluster.sh exec N CMD…   run CMD on its network, with KUBECONFIG and kubectl set
 #   cluster.sh start N CMD…  run CMD there in the background, until the cluster goes down
+#   cluster.sh kill N PROGRAM     end one of its programs, such as kube-apiserver or minio, at once
+#   cluster.sh revive N PROGRAM   start that again
 #   cluster.sh image N NAME FILES [ENTRYPOINT…]   add an image that holds the folder FILES
 #   cluster.sh down N
 set -euo pipefail
@@ -22,7 +24,16 @@ await() {
   return 1
 }
 
-start() { "$@" >"$state/log/$1" 2>&1 & }
+# record [NAME=VALUE…] CMD…: write a script that runs CMD and notes its id, and print its name.
+record() {
+  local word script
+  for word; do [[ $word == *=* ]] || break; done
+  script=$state/programs/$(basename "$word")
+  printf 'cd %q\necho $$ >%q\nexec env %s\n' "$PWD" "$script.pid" "${*@Q}" >"$script"
+  basename "$word"
+}
+
+start() { bash "$state/programs/$(record "$@")" >"$state/log/$1" 2>&1 & }
 
 isolate() {
   mount --make-rshared /
@@ -161,6 +172,11 @@ YAML
 
 inside() { nsenter -t "$(cat "$STATE_ROOT/$1/pid")" -n "${@:2}"; }
 
+# The ids that `record` notes hold only in here, so they cannot name another cluster's process.
+among_its_processes() { inside "$n" --pid="/proc/$(pgrep -P "$(cat "$state/pid")")/ns/pid" "$@"; }
+
+revive() { among_its_processes setsid -f bash "$state/programs/$1" >>"$state/log/$1" 2>&1 </dev/null; }
+
 # route_to FROM TO: FROM reaches TO's node and pods over the veth named after TO.
 route_to() {
   inside "$1" ip link set "peer$2" up
@@ -170,7 +186,7 @@ route_to() {
 case $action in
   up)
     if [ -e "$state/pid" ]; then echo "cluster $n exists: run 'down $n' first" >&2; exit 1; fi
-    mkdir -p "$state/log"
+    mkdir -p "$state/log" "$state/programs"
     setsid unshare --net --mount --pid --fork --mount-proc --kill-child "$0" serve "$n" \
       >"$state/log/start" 2>&1 </dev/null &
     echo $! >"$state/pid"
@@ -185,8 +201,13 @@ case $action in
     ;;
   serve) cd "$state"; isolate; control_plane; container_runtime; worker_node; touch ready; wait ;;
   exec) inside "$n" "${@:3}" ;;
-  start) inside "$n" --pid="/proc/$(pgrep -P "$(cat "$state/pid")")/ns/pid" setsid -f "${@:3}" \
-    >"$state/log/$(basename "$3")" 2>&1 </dev/null ;;
+  start) revive "$(record "${@:3}")" ;;
+  kill)
+    pid=$(cat "$state/programs/$3.pid")
+    rm "$state/programs/$3.pid"
+    among_its_processes bash -c "kill -KILL $pid && while kill -0 $pid 2>/dev/null; do sleep 0.05; done"
+    ;;
+  revive) revive "$3" ;;
   image) inside "$n" -m "$(realpath "$0")" import "$n" "$3" "$(realpath "$4")" "${@:5}" ;;
   import) import_image "${@:3}" ;;
   down)
@@ -197,7 +218,8 @@ case $action in
       kill -KILL "$init" # the end of a PID namespace's first process ends all the others
       await test ! -e "/proc/$init"
     fi
+    if mountpoint -q "$state/s3"; then umount --lazy "$state/s3"; fi # of an interrupted fault suite
     rm -rf "$state"
     ;;
-  *) echo "usage: cluster.sh up|exec|start|image|down N" >&2; exit 2 ;;
+  *) echo "usage: cluster.sh up|exec|start|kill|revive|image|down N" >&2; exit 2 ;;
 esac

@@ -15,8 +15,8 @@ if [ ! -d "$upstream/crds" ]; then
   exit 1
 fi
 
-MINIO_ROOT_USER=testbed MINIO_ROOT_PASSWORD=testbed-secret MINIO_UPDATE=off MINIO_BROWSER=off \
-  cluster start minio server --address "$node_ip:9000" "$STATE_ROOT/$n/s3"
+cluster start MINIO_ROOT_USER=testbed MINIO_ROOT_PASSWORD=testbed-secret MINIO_UPDATE=off \
+  MINIO_BROWSER=off minio server --address "$node_ip:9000" "$STATE_ROOT/$n/s3"
 
 cluster exec kubectl apply --server-side -f "$upstream/crds" -f "$upstream/rbac" >/dev/null
 cluster exec kubectl apply -f - >/dev/null <<YAML
