@@ -175,7 +175,8 @@ def patiently(write: Callable[[], _Result]) -> _Result:
         try:
             return write()
         except (StoreError, OSError) as error:
-            print(f"slipway: {error}; trying again in {pause} s", file=sys.stderr)
+            with contextlib.suppress(OSError):  # the log may lie on the disk that is full
+                print(f"slipway: {error}; trying again in {pause} s", file=sys.stderr)
             time.sleep(pause)
     return write()
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 import os
 import shutil
 import sys
@@ -28,10 +30,19 @@ def supervise(run: str, step: str, attempt: str, settings: dict[str, str], child
             open_store(settings), Replica(run, step, attempt, "0"), settings, child
         ).run()
     except (StoreError, OSError) as error:
-        print(f"slipway: {error}", file=sys.stderr)
-        return STORE_FAILED
+        return give_up(error, settings)
     finally:
         child.kill()
+
+
+def give_up(error: Exception, settings: dict[str, str]) -> int:
+    """Say why no result can be recorded, and return the exit status."""
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        # An empty file may still fit, and is then all that can tell the gateway why.
+        with contextlib.suppress(OSError):
+            Path(settings["SCRATCH"], "disk-full").touch()
+    print(f"slipway: {error}", file=sys.stderr)
+    return STORE_FAILED
 
 
 def describe_start() -> dict[str, Any]:

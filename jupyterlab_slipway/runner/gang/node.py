@@ -10,13 +10,12 @@ import itertools
 import os
 import shutil
 import signal
-import sys
 from typing import Any
 
 from ..journal import echo
 from ..layout import Replica
-from ..store import STORE_FAILED, StoreError, open_store, patiently
-from ..supervisor import describe_start
+from ..store import StoreError, open_store, patiently
+from ..supervisor import describe_start, give_up
 from ..work import commit
 from .addresses import own_place
 from .checkpoints.keeper import drop_checkpoints
@@ -40,8 +39,7 @@ def run_node(run: str, step: str, attempt: str, settings: dict[str, str]) -> int
         seat.sampler.finish()
         return status
     except (StoreError, OSError) as error:
-        print(f"slipway: {error}", file=sys.stderr)
-        return STORE_FAILED
+        return give_up(error, settings)
 
 
 class _Node:

@@ -148,7 +148,9 @@ export class LocalTarget implements ITarget {
     const left = existsSync(work) ? `, and its files are still in ${work}` : '';
     return {
       phase: 'ended',
-      reason: `Its process ended before it recorded a result, perhaps with the machine${left}; run it again.`
+      reason: existsSync(path.join(path.dirname(work), 'disk-full'))
+        ? `There was no space left on the disk to record its work${left}; free some space, and resume it.`
+        : `Its process ended before it recorded a result, perhaps with the machine${left}; run it again.`
     };
   }
 
