@@ -51,6 +51,9 @@ export const keys = {
   sweeps: 'v1/receipts/sweeps/',
   /** There while the store is being cleaned. */
   sweep: (id: string) => `v1/receipts/sweeps/${id}`,
+  deletions: 'v1/receipts/deletions/',
+  /** There while the run is being deleted. */
+  deletion: (run: string, id: string) => `v1/receipts/deletions/${run}.${id}`,
   /** What a deleted run named, while that counts as just used. */
   deleted: (run: string) => `v1/deleted/${run}.json`,
   deletedRuns: 'v1/deleted/',

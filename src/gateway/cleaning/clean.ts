@@ -4,8 +4,10 @@ import type { Output } from '../../contract/operations';
 import { groupBy } from '../../core/group-by';
 import { parseId } from '../../core/lineage/ids';
 import { hashIn, keys, parseCopyIndexEntry } from '../../core/store/layout';
+import { runsBehindPins } from '../artifacts/pins';
 import type { Library } from '../lineage/library';
 import { deleteRun } from '../runs/catalogue';
+import { announcingDeletion } from '../runs/deletions';
 import { announcingSweep, voidReceipts } from '../stores/receipts';
 import { DAY_MS, type IStore } from '../stores/store';
 import type { ITarget } from '../targets/target';
@@ -34,23 +36,30 @@ async function sweep(
   const first = await survey(target, openLibrary(), days);
   const doomed = first.runs.filter(({ hold }) => hold === 'removable');
   const freed = { bytes: 0, runs: 0, notes: [] as string[] };
-  await pLimit(RUNS_AT_ONCE).map(doomed, async ({ id, entries }) => {
-    try {
-      await deleteRun(target, id);
-    } catch (error) {
-      if (!(error instanceof SlipwayError)) {
-        throw error;
+  const store = await target.store();
+  const ids = doomed.map(({ id }) => id);
+  await announcingDeletion(store, ids, async () => {
+    const pinned = ids.length ? await runsBehindPins(openLibrary()) : new Map();
+    await pLimit(RUNS_AT_ONCE).map(
+      doomed.filter(({ id }) => !pinned.has(id)),
+      async ({ id, entries }) => {
+        try {
+          await deleteRun(target, id);
+        } catch (error) {
+          if (!(error instanceof SlipwayError)) {
+            throw error;
+          }
+          freed.notes.push(error.message);
+          return;
+        }
+        onDeleted(id);
+        freed.runs += 1;
+        freed.bytes += entries.reduce((sum, { size }) => sum + size, 0);
       }
-      freed.notes.push(error.message);
-      return;
-    }
-    onDeleted(id);
-    freed.runs += 1;
-    freed.bytes += entries.reduce((sum, { size }) => sum + size, 0);
+    );
   });
   // A run that could not be deleted, or that began meanwhile, must hold what it needs.
   const last = doomed.length ? await survey(target, openLibrary()) : first;
-  const store = await target.store();
   freed.bytes += await removeBlobs(store, last);
   freed.bytes += last.unserved.reduce((sum, { size }) => sum + size, 0);
   const others = [...outdatedKeys(last), ...last.unserved.map(({ key }) => key)];

@@ -14,6 +14,7 @@ import { profileHandlers } from '../profiles/handlers';
 import { bringFiles, saveExecutedNotebook } from '../runs/bring';
 import { deleteRun } from '../runs/catalogue';
 import { readCurves } from '../runs/curves';
+import { announcingDeletion } from '../runs/deletions';
 import { describeRun } from '../runs/detail';
 import { readExecutedNotebook } from '../runs/journal';
 import { readLogPage } from '../runs/log';
@@ -187,13 +188,15 @@ export function createHandlers(session: Session, tensorboards: TensorboardRoutes
     },
     async deleteRun({ id }) {
       const { target } = await session.locate(id);
-      // Another target's store is not woken for this.
-      await requireUnpinned(session.library(), id).catch((error: unknown) =>
-        toProblem(error).code === 'asleep'
-          ? requireUnpinned(openLibrary([target]), id)
-          : Promise.reject(error)
-      );
-      await deleteRun(target, id);
+      await announcingDeletion(await target.store(), [id], async () => {
+        // Another target's store is not woken for this.
+        await requireUnpinned(session.library(), id).catch((error: unknown) =>
+          toProblem(error).code === 'asleep'
+            ? requireUnpinned(openLibrary([target]), id)
+            : Promise.reject(error)
+        );
+        await deleteRun(target, id);
+      });
       session.changed(target, id);
       return {};
     }
