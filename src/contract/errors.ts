@@ -36,6 +36,23 @@ export function isOutage(error: unknown): error is SlipwayError {
   );
 }
 
+/** Credentials that have run out or cannot be loaded, as opposed to a right that is lacking. */
+export class NotSignedIn extends SlipwayError {
+  constructor(message: string) {
+    super('forbidden', message);
+  }
+}
+
+/** An outage that says nothing of the request itself, which may work when it is repeated. */
+export function isPassing(error: unknown): boolean {
+  return (
+    isOutage(error) &&
+    (error.code !== 'forbidden' ||
+      error instanceof NotSignedIn ||
+      ('status' in error && error.status === 401))
+  );
+}
+
 /** A fault of one run's records, as opposed to a store or cluster that is away. */
 export function isDamage(error: unknown): error is SlipwayError {
   return error instanceof SlipwayError && ['invalid', 'not-found'].includes(error.code);

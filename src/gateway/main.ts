@@ -25,7 +25,7 @@ async function main([role, ...rest]: string[]): Promise<void> {
     ]);
     const target = await targetAt(host, JSON.parse(rest[1]));
     exitWhenSignedOut(target.address.context);
-    await conduct(target, rest[0]);
+    await conduct(target, rest[0], Number(rest[2]));
     process.exit(0);
   }
   if (role === 'escort') {

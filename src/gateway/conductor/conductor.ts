@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutage, messageOf, SlipwayError } from '../../contract/errors';
+import { isOutage, isPassing, messageOf } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
 import type { OrderRecord } from '../../contract/records';
 import type { IAttemptRecords } from '../../core/runs/attempt';
@@ -9,6 +9,7 @@ import { type IRunStatus, StoredRun, toLaunch } from '../runs/stored-run';
 import { writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
 import { explainStale, type IInput, Ledger, staleReads } from './ledger';
+import { isSuperseded } from './process';
 import { Reuse } from './reuse';
 
 const SHORTEST_PAUSE_MS = 25;
@@ -16,8 +17,8 @@ const RETRY_MS = 2000;
 /** Beyond this the run is left paused, for a process with fresher credentials to take up. */
 const LONGEST_OUTAGE_MS = 15 * 60_000;
 
-/** Start a run's steps until it is over. All that it knows, it reads from the store. */
-export async function conduct(target: ITarget, id: string): Promise<void> {
+/** Start a run's steps until it is over, or another does. All that it knows, it reads from the store. */
+export async function conduct(target: ITarget, id: string, number: number): Promise<void> {
   let conductor: Conductor | undefined;
   let [movedAt, answeredAt] = [Date.now(), Date.now()];
   while (Date.now() - answeredAt < LONGEST_OUTAGE_MS) {
@@ -25,6 +26,9 @@ export async function conduct(target: ITarget, id: string): Promise<void> {
       const run = conductor?.run ?? (await StoredRun.open(target, id));
       const status = await run?.settle(target.pollMs);
       if (!run || !status || !isActive(status.summary.state)) {
+        return;
+      }
+      if (isSuperseded(status.records, number)) {
         return;
       }
       conductor ??= new Conductor(run);
@@ -36,6 +40,7 @@ export async function conduct(target: ITarget, id: string): Promise<void> {
       answeredAt = Date.now();
     } catch (error) {
       if (!isOutage(error)) {
+        await conductor?.run.tidyIfDeleted().catch(() => undefined);
         return;
       }
       await sleep(RETRY_MS);
@@ -195,7 +200,7 @@ class Conductor {
         return false;
       }
     } catch (error) {
-      if (error instanceof SlipwayError && ['unreachable', 'asleep'].includes(error.code)) {
+      if (isPassing(error)) {
         throw error;
       }
       const end = { reason: messageOf(error), lastOutput: '', events: [] };

@@ -24,11 +24,24 @@ export async function isConducted({ run, conductor, steps }: IRunRecords): Promi
   return [conductor, ...written].some(record => record && Date.now() - record.time < SILENCE_MS);
 }
 
+/** Whether another process has the place that this one was started for, or a later one. */
+export function isSuperseded({ conductor }: IRunRecords, number: number): boolean {
+  const isOwn = conductor?.host === hostname() && conductor.pid === process.pid;
+  return conductor !== null && conductor.number >= number && !isOwn;
+}
+
 /** It outlives this process. Two at once do no harm, since each decision is written once. */
 export async function startConductor(target: ITarget, run: string, number: number): Promise<void> {
-  const child = await startDetached(target.host, ['conduct', run, JSON.stringify(target.address)]);
+  const store = await target.store();
+  const role = ['conduct', run, JSON.stringify(target.address), String(number)];
+  const child = await startDetached(target.host, role);
   const record = { host: hostname(), pid: child.pid };
-  if (!(await writeRecord(await target.store(), keys.conductor(run, number), record))) {
-    child.kill();
+  let isRecorded = false;
+  try {
+    isRecorded = await writeRecord(store, keys.conductor(run, number), record);
+  } finally {
+    if (!isRecorded) {
+      child.kill();
+    }
   }
 }

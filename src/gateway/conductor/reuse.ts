@@ -44,7 +44,10 @@ export class Reuse {
   private async candidates(step: Step): Promise<IAttempt[]> {
     const { record, store, target } = this.run;
     if (record.resumes) {
-      this.resumed ??= await (await StoredRun.open(target, record.resumes))?.records();
+      // It may be deleted at any moment, and then its steps just run again.
+      this.resumed ??= await unlessDamaged(
+        StoredRun.open(target, record.resumes).then(run => run?.records())
+      );
       const earlier = this.resumed?.steps.find(other => other.step.id === step.id);
       return earlier?.attempts.map(({ attempt }) => attempt).reverse() ?? [];
     }

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import type { Agent, RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { messageOf, SlipwayError } from '../../contract/errors';
+import { messageOf, NotSignedIn, SlipwayError } from '../../contract/errors';
 import { findContext, type IContext, readContexts } from './contexts';
 import type { Login } from './sign-in/login';
 import { logins } from './sign-in/logins';
@@ -87,12 +87,13 @@ export class Credentials implements ICredentials {
 
   private explained<T>(work: Promise<T>): Promise<T> {
     return work.catch((error: unknown) => {
-      throw error instanceof SlipwayError
-        ? error
-        : new SlipwayError(
-            'forbidden',
-            `The credentials of context "${this.contextName}" cannot be loaded (${messageOf(error).trim().split('\n')[0]}); sign in again, or repair the kubeconfig.`
-          );
+      if (error instanceof SlipwayError) {
+        const isKept = error.code !== 'forbidden' || error instanceof NotSignedIn;
+        throw isKept ? error : new NotSignedIn(error.message);
+      }
+      throw new NotSignedIn(
+        `The credentials of context "${this.contextName}" cannot be loaded (${messageOf(error).trim().split('\n')[0]}); sign in again, or repair the kubeconfig.`
+      );
     });
   }
 

@@ -101,6 +101,8 @@ export async function deleteRun(target: ITarget, id: string): Promise<void> {
   await store.remove(keys.checkpoints(id));
   await store.remove(keys.usage(id));
   await store.remove(keys.tensorboard(id));
+  // First, so that whoever writes into the folder meanwhile knows to tidy it.
+  await store.remove(keys.run(id));
   await store.remove(keys.runFolder(id));
   for (const entry of (await readIndex(target)).filter(candidate => candidate.id === id)) {
     await store.remove(keys.runIndexEntry(id, entry.time));

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { SlipwayError } from '../../contract/errors';
+import { SlipwayError, unlessDamaged } from '../../contract/errors';
 import { Notebook } from '../../contract/notebook';
 import { Plan, type Step } from '../../contract/plan';
 import { type Place, RunRecord } from '../../contract/records';
@@ -128,11 +128,13 @@ export class StoredRun {
     const hasEnded = [...seen.values()].some(({ phase }) => phase === 'ended');
     const records =
       hasEnded || isGone || (engine?.end && !first.pipeline?.end) ? await this.records() : first;
-    const unlaunched = new Set(open.filter(a => !a.launch && !a.start).map(idOf));
+    const earlier = new Map(open.map(attempt => [idOf(attempt), attempt]));
     const observed = (attempt: IAttemptRecords) => {
       const sighting = seen.get(idOf(attempt)) ?? null;
-      const wasLaunchedSince = unlaunched.has(idOf(attempt)) && (attempt.launch ?? attempt.start);
-      return isClosed(attempt) || wasLaunchedSince ? null : sighting;
+      const { launch, start } = earlier.get(idOf(attempt)) ?? attempt;
+      // Of two runners, the one that was launched on record may be the one that stood back.
+      const hasBegunSince = !start && (attempt.start ?? (!launch && attempt.launch));
+      return isClosed(attempt) || hasBegunSince ? null : sighting;
     };
     const now = Date.now();
     const stateOf: StateOf = attempt => attemptState(attempt, observed(attempt), now);
@@ -161,6 +163,7 @@ export class StoredRun {
     const started = await each(away, async attempt =>
       (await this.performer(attempt.step)).tend?.(attempt)
     );
+    await each(unended, attempt => this.finishInterrupted(attempt, status));
     const over = unended.filter(attempt => {
       const wasStarted = attempt.launch ?? attempt.start ?? (attempt.cancelled && !attempt.result);
       const isOver = !isActive(status.stateOf(attempt).state) || status.observed(attempt)?.hopeless;
@@ -169,6 +172,25 @@ export class StoredRun {
     await each(over, attempt => this.close(attempt, status.observed(attempt)));
     const settled = over.length || started.includes(true) ? await this.status(freshMs) : status;
     return (await this.settleEngine(settled)) ? this.status(freshMs) : settled;
+  }
+
+  /** Whoever began to launch or to cancel it may have been killed or cut off halfway. */
+  private async finishInterrupted(records: IAttemptRecords, status: IRunStatus): Promise<void> {
+    const { attempt, step, launch, start, result, cancelled } = records;
+    if (this.record.onPipelines || launch?.burst) {
+      return;
+    }
+    const performer = await this.performer(step);
+    const { phase = 'ended' } = status.observed(records) ?? {};
+    if (cancelled && phase !== 'ended' && phase !== 'unknown') {
+      await performer.stop(records);
+    }
+    const isGivenUp = !result && !isActive(status.stateOf(records).state);
+    if (performer.mendLaunch && !launch && !this.record.staged && (start || isGivenUp)) {
+      const cutShort = toLaunch(this.plan, this.record.id, step, attempt.attempt);
+      const launched = await unlessDamaged(performer.mendLaunch(cutShort));
+      await (launched && this.recordLaunch(cutShort, launched));
+    }
   }
 
   private async settleEngine({ engine, records, stateOf }: IRunStatus): Promise<boolean> {
@@ -194,6 +216,7 @@ export class StoredRun {
       throw new SlipwayError('conflict', `${status.outOfSight} Cancel it there, or delete it.`);
     }
     await writeRecord(this.store, keys.cancel(this.record.id), {});
+    await this.tidyIfDeleted();
     await this.stopAll();
     let settled = await this.settle();
     const isStoring = ({ engine }: IRunStatus) =>
@@ -258,9 +281,15 @@ export class StoredRun {
     await this.recordLaunch(launch, await (await this.performer(step)).launch(launch));
   }
 
-  async recordLaunch({ attempt }: ILaunch, launched: object): Promise<void> {
+  async recordLaunch({ attempt, step }: ILaunch, launched: object): Promise<void> {
     await writeRecord(this.store, keys.launch(attempt), launched);
-    if (await this.store.exists(keys.cancel(this.record.id))) {
+    const [isCancelled, isDeleted] = await Promise.all([
+      this.store.exists(keys.cancel(this.record.id)),
+      this.tidyIfDeleted()
+    ]);
+    if (isDeleted) {
+      await (await this.performer(step)).remove(attempt, step);
+    } else if (isCancelled) {
       await this.stopAll();
     } else if ('burst' in launched) {
       await this.settle();
@@ -274,6 +303,15 @@ export class StoredRun {
     if (await this.store.exists(keys.cancel(this.record.id))) {
       await this.settle();
     }
+  }
+
+  /** Call it after writing a record, which another process's deletion may have just missed. */
+  async tidyIfDeleted(): Promise<boolean> {
+    const isDeleted = !(await this.store.exists(keys.run(this.record.id)));
+    if (isDeleted) {
+      await this.store.remove(keys.runFolder(this.record.id));
+    }
+    return isDeleted;
   }
 
   requireOwn(): void {
@@ -312,6 +350,7 @@ export class StoredRun {
     const reason = (result ? observed?.eviction : observed?.reason) ?? null;
     const replicas = replicasOf(records, observed);
     await writeRecord(this.store, keys.end(attempt), { reason, lastOutput, events, replicas });
+    await this.tidyIfDeleted();
     if (seen?.hopeless) {
       await target.stop(records);
     }

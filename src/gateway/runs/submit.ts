@@ -1,9 +1,9 @@
-import { isOutage, SlipwayError } from '../../contract/errors';
+import { isOutage, isPassing, SlipwayError } from '../../contract/errors';
 import { FORMAT_VERSION } from '../../contract/plan';
 import { RunRecord } from '../../contract/records';
 import type { EngineChoice } from '../../contract/runs';
 import { parameterValues } from '../../core/plan/parameters';
-import { needsConductor } from '../../core/runs/state';
+import { type IRunRecords, needsConductor } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { isConducted, startConductor } from '../conductor/process';
 import { sha256 } from '../io/files';
@@ -151,8 +151,8 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
       );
     }
     const records = await run.records();
-    const wasLaunched = allAttempts(records).some(attempt => attempt.launch ?? attempt.start);
-    if (wasLaunched || records.conductor || records.pipeline?.id || records.cancelled) {
+    const lacksConductor = needsConductor(run.plan, run.record) && !records.conductor;
+    if (records.cancelled || (hasBegun(records) && !lacksConductor)) {
       return run;
     }
     const choice = run.record.onPipelines ? 'pipelines' : 'jobs';
@@ -162,6 +162,11 @@ async function start(target: ITarget, order: IOrder): Promise<StoredRun> {
   }
   await launchRecorded(run, check.status === 'fulfilled' ? check.value.start : null, false);
   return run;
+}
+
+function hasBegun(records: IRunRecords): boolean {
+  const wasLaunched = allAttempts(records).some(one => one.order ?? one.launch ?? one.start);
+  return Boolean(wasLaunched || records.conductor || records.pipeline?.id);
 }
 
 async function admit(target: ITarget, id: string, order: IOrder): Promise<IEngineTicket> {
@@ -221,16 +226,21 @@ async function launchRecorded(
   const indexKey = keys.runIndexEntry(record.id, record.time);
   const launch = toLaunch(plan, record.id, plan.steps[0], 1);
   const performer = await run.performer(launch.step);
+  const hasConductor = needsConductor(plan, record);
   let launched: object | string;
+  let isListed = false;
   try {
     await store.write(indexKey, Buffer.alloc(0));
-    if (needsConductor(plan, record)) {
+    isListed = true;
+    if (hasConductor) {
       return await startConductor(target, record.id, 1);
     }
     launched = await (onEngine ? onEngine(record, plan, isRepeat) : performer.launch(launch));
   } catch (error) {
-    if (onEngine && isOutage(error) && error.code === 'unreachable') {
-      throw error; // The request may have arrived all the same.
+    // The request may have arrived all the same, or another server's with the same id.
+    const mayHaveArrived = isPassing(error) && (isRepeat || (isListed && !hasConductor));
+    if (mayHaveArrived || (await run.records().then(hasBegun, isOutage))) {
+      throw error;
     }
     // Where the target cannot be told to remove it, something may have started: keep the record.
     await performer.remove(launch.attempt, launch.step).then(

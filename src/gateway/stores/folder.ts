@@ -46,7 +46,9 @@ export class FolderStore implements IStore {
   }
 
   remove(keyOrPrefix: string): Promise<void> {
-    return this.explained(rm(path.join(this.uri, keyOrPrefix), { recursive: true, force: true }));
+    // It tries again where another process writes into the folder meanwhile.
+    const options = { recursive: true, force: true, maxRetries: 3 };
+    return this.explained(rm(path.join(this.uri, keyOrPrefix), options));
   }
 
   /** Makes the user's error of a failure of the file system. */

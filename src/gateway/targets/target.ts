@@ -52,6 +52,8 @@ export interface IPerformer {
   whenThereIsRoom(launch: ILaunch, start: () => Promise<void>): Promise<boolean>;
   /** Start an attempt. Doing so twice starts it once. */
   launch(launch: ILaunch): Promise<Omit<LaunchRecord, 'version' | 'time'>>;
+  /** After a `launch` that was cut short: finish it if anything began, else undo it and give null. */
+  mendLaunch?(launch: ILaunch): Promise<Omit<LaunchRecord, 'version' | 'time'> | null>;
   observe(records: IAttemptRecords): Promise<IObservation>;
   events(attempt: IAttempt, launch?: LaunchRecord | null): Promise<RunEvent[]>;
   /** The end of what the runner itself printed, for one that died without a result. */

@@ -1,5 +1,5 @@
 import type { SignIn } from '../../../contract/connection';
-import { messageOf, SlipwayError } from '../../../contract/errors';
+import { messageOf, NotSignedIn, SlipwayError } from '../../../contract/errors';
 import { redact } from './redact';
 import { type IGrant, type ISource, SourceError } from './source';
 import { Transcript } from './transcript';
@@ -28,13 +28,12 @@ const SHORTEST_USE_MS = 10_000;
 const MOST_SHOWN = 2000;
 
 /** The user has yet to finish signing in. */
-export class SignInPending extends SlipwayError {
+export class SignInPending extends NotSignedIn {
   constructor(
     context: string,
     readonly done: Promise<unknown>
   ) {
     super(
-      'forbidden',
       `Context "${context}" is waiting for you to sign in; follow the prompt in the Slipway panel.`
     );
   }
@@ -150,7 +149,7 @@ export class Login {
   }
 
   signOut(cause: string): void {
-    this.refuse(new SlipwayError('forbidden', `${cause}; ${SIGN_IN_AGAIN}.`), Infinity);
+    this.refuse(new NotSignedIn(`${cause}; ${SIGN_IN_AGAIN}.`), Infinity);
   }
 
   describe(): SignIn | null {

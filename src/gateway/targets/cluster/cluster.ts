@@ -193,6 +193,14 @@ export class ClusterTarget implements ITarget {
     return { manifest: this.placed(prepared.job) };
   }
 
+  async mendLaunch(launch: ILaunch) {
+    if ((await this.jobs.sight(launch.attempt)).job) {
+      return this.launch(launch);
+    }
+    await this.jobs.removeSecret(launch.attempt);
+    return null;
+  }
+
   async whenThereIsRoom(launch: ILaunch, start: () => Promise<void>): Promise<boolean> {
     return this.turns.startWhole(this.jobs, launch, () => this.prepare(launch), start);
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesObject } from '@kubernetes/client-node';
-import { SlipwayError } from '../../../contract/errors';
+import { isPassing, SlipwayError } from '../../../contract/errors';
 import type { RunEvent } from '../../../contract/records';
 import { jobName } from '../../../core/kubernetes/names';
 import type { IScalable } from '../../../core/room/demand';
@@ -41,9 +41,14 @@ export class StepJobs {
     const resource = resourceOf(address);
     // It comes first: a pod that starts without it waits long before it looks again.
     await (secret && tolerating([409], client.create('secrets', secret)));
-    const created =
-      (await tolerating([409], client.create(resource, job))) ??
-      (await client.get<IWorkload>(resource, address.name));
+    const creating = tolerating([409], client.create(resource, job)).catch(async error => {
+      // The quota refuses even a job that exists, whose pod needs the Secret.
+      if (secret && !isPassing(error) && !(await client.get(resource, address.name))) {
+        await this.removeSecret(attempt);
+      }
+      throw error;
+    });
+    const created = (await creating) ?? (await client.get<IWorkload>(resource, address.name));
     if (created) {
       const { apiVersion, kind } = job;
       const ownerReferences = [
@@ -198,6 +203,10 @@ export class StepJobs {
 
   async remove(attempt: IAttempt): Promise<void> {
     await this.stop(attempt);
+    await this.removeSecret(attempt);
+  }
+
+  async removeSecret(attempt: IAttempt): Promise<void> {
     await tolerating([403], this.client.delete('secrets', secretName(attempt)));
   }
 }
