@@ -16,7 +16,7 @@ import type { Namespace } from './namespace';
 import { Porter } from './porter';
 
 const GREETING_MS = 9500;
-/** How long it is believed that a pod is needed, once that pod has gone. */
+/** How long it is believed that a pod is needed. */
 const RECONSIDER_MS = 60_000;
 
 export interface ITunnelPlan {
@@ -38,6 +38,7 @@ export class Tunnel implements IDetour {
   private found: string | null;
   private readonly agent: http.Agent;
   private decidedAt = 0;
+  private lookedAt = 0;
   private wasTaken = false;
 
   constructor(
@@ -75,6 +76,7 @@ export class Tunnel implements IDetour {
   }
 
   async way(): Promise<IWay | null> {
+    void this.leaveIfNeedless();
     return (await this.isNeeded()) ? { origin: new URL(this.endpoint), agent: this.agent } : null;
   }
 
@@ -96,11 +98,21 @@ export class Tunnel implements IDetour {
     return (this.wasTaken && this.porter.failure?.error) || null;
   }
 
+  /** A short outage must not send all through the pod for good. No request waits for this. */
+  private async leaveIfNeedless(): Promise<void> {
+    if (this.wasTaken && !this.plan.isOnlyWay && Date.now() - this.lookedAt > RECONSIDER_MS) {
+      this.lookedAt = Date.now();
+      if ((await faultReaching(this.plan.location.endpoint)) === null) {
+        this.reconsider();
+      }
+    }
+  }
+
   private readonly isNeeded = memoize(async () => {
     const { location, evenIfRefused, isOnlyWay } = this.plan;
     const fault = isOnlyWay ? 'no way' : await faultReaching(location.endpoint);
     const isDown = fault === NETWORK_FAULTS.ECONNREFUSED && !evenIfRefused;
-    this.decidedAt = Date.now();
+    this.decidedAt = this.lookedAt = Date.now();
     return (this.wasTaken = fault !== null && !isDown);
   });
 
