@@ -9,6 +9,7 @@ import warnings
 from typing import Any
 
 from .flow import find_flow, unknown_flow
+from .idle import only_defines
 from .imports import find_imports
 from .magics import parse
 from .parameters import find_assignments
@@ -27,6 +28,7 @@ def facts(source: str) -> dict[str, Any]:
             "bindings": list(find_bindings(nodes)),
             "assignments": find_assignments(code.trees[0], source, code.skipped_lines),
             "flow": find_flow(code),
+            "onlyDefines": only_defines(code.trees[0]),
             "syntaxError": None,
         }
     except SyntaxError as error:

@@ -43,6 +43,8 @@ export const Facts = z.object({
     })
   ),
   flow: Flow,
+  /** It defines functions, and calls nothing. */
+  onlyDefines: z.boolean().optional(),
   syntaxError: z.object({ line: z.int().nullable(), message: z.string() }).nullable()
 });
 export type Facts = z.infer<typeof Facts>;

@@ -115,6 +115,16 @@ describe('before a run', () => {
     ]);
   });
 
+  test('a script that never calls its function is pointed out', async () => {
+    const defines = 'import os\nRATE = 0.1\ndef train():\n    print(os.getcwd(), RATE)\n';
+    const calls = `${defines}if __name__ == "__main__":\n    train()\n`;
+    const project = new Project({ 'idle.py': defines, 'busy.py': calls });
+    expect((await project.json('plan', 'idle.py')).warnings).toEqual([
+      { message: expect.stringContaining('idle.py defines functions but calls none') }
+    ]);
+    expect((await project.json('plan', 'busy.py')).warnings).toEqual([]);
+  });
+
   test('a tag that is nearly right is pointed out', async () => {
     const { warnings } = await plan([tagged('x = 1', 'Step:a', 'parameter', 'hide-input')]);
     expect(warnings.map(({ message }) => message.split(' ')[2])).toEqual(['Step:a', 'parameter']);

@@ -42,7 +42,13 @@ export async function studyScript(request: IOutlineRequest, analysers: Analysers
     prelude: [],
     warnings: message
       ? [{ message: `Syntax error in ${name}${line ? `, line ${line}` : ''}: ${message}.` }]
-      : []
+      : facts[0].onlyDefines
+        ? [
+            {
+              message: `${name} defines functions but calls none, so a run would do nothing; call one at its end.`
+            }
+          ]
+        : []
   };
   return {
     outline,
