@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, type ExpectStatic, test } from 'vitest';
 import { Remote } from '../support/burst';
 import { Profile, S3 } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
 import { type CellSpec, notebook, step, waitFor } from '../support/notebooks';
+import { processesOf } from '../support/processes';
 import { Relay } from '../support/relay';
 import { LONG } from '../support/tiers';
 
@@ -52,18 +52,7 @@ async function burst(expect: ExpectStatic, name: string, cells: CellSpec[], ...f
   };
 }
 
-/** Those that the test's own commands have started at home. */
-function processesOf(id: string): number[] {
-  const isOfRun = (pid: string) => {
-    try {
-      const [, , role, run] = readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
-      return ['escort', 'conduct'].includes(role) && run === id;
-    } catch {
-      return false;
-    }
-  };
-  return readdirSync('/proc').filter(isOfRun).map(Number);
-}
+const atHome = (id: string) => processesOf(id, ['escort', 'conduct']);
 
 const TRAINS = `import os, time
 os.makedirs("checkpoints", exist_ok=True)
@@ -98,15 +87,15 @@ describe.concurrent('nothing is lost and nothing is left', () => {
     const jupyter = await Jupyter.start(run.project);
     await jupyter.call('POST', 'connection', { context: 'testbed', namespace: home.name });
     await jupyter.stop('SIGKILL');
-    expect(processesOf(run.id)).toHaveLength(2);
-    processesOf(run.id).forEach(pid => process.kill(pid, 'SIGKILL'));
+    expect(atHome(run.id)).toHaveLength(2);
+    atHome(run.id).forEach(pid => process.kill(pid, 'SIGKILL'));
     run.letGo();
     await expect.poll(() => run.remote.get('pods')[0].status.phase, SLOW).toBe('Succeeded');
     expect(run.remote.get('jobs')[0].spec.ttlSecondsAfterFinished).toBe(60);
-    expect(processesOf(run.id)).toEqual([]);
+    expect(atHome(run.id)).toEqual([]);
     await run.expectWhole();
     expect(await run.remote.leftovers()).toEqual([]);
-    await expect.poll(() => processesOf(run.id)).toEqual([]);
+    await expect.poll(() => atHome(run.id)).toEqual([]);
   });
 
   test('when the token is revoked', async ({ expect }) => {
@@ -156,7 +145,7 @@ describe.concurrent('nothing is lost and nothing is left', () => {
 
   test('when a result is changed on its way, which is refused', LONG, async ({ expect }) => {
     const run = await burst(expect, 'changed', [BEGINS, waitFor(GO), ENDS]);
-    processesOf(run.id).forEach(pid => process.kill(pid, 'SIGKILL'));
+    atHome(run.id).forEach(pid => process.kill(pid, 'SIGKILL'));
     run.letGo();
     await expect.poll(() => run.remote.get('pods')[0].status.phase, SLOW).toBe('Succeeded');
     const hash = createHash('sha256').update('trained').digest('hex');

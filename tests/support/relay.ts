@@ -7,6 +7,7 @@ export class Relay {
   /** Carried in both directions together. */
   bytes = 0;
   private refusing = false;
+  private unanswered: RegExp | null = null;
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer(client => {
     this.connections += 1;
@@ -15,6 +16,14 @@ export class Relay {
       return;
     }
     const upstream = connect(Number(this.behind.port), this.behind.hostname);
+    const loseAnswer = (chunk: Buffer) => {
+      if (this.unanswered?.test(chunk.toString('latin1'))) {
+        client.off('data', loseAnswer);
+        const hangUp = () => [client, upstream].forEach(end => end.destroy());
+        upstream.unpipe().once('data', hangUp).resume();
+      }
+    };
+    client.on('data', loseAnswer);
     for (const [from, to] of [
       [client, upstream],
       [upstream, client]
@@ -49,8 +58,14 @@ export class Relay {
     this.sockets.forEach(socket => socket.destroy());
   }
 
+  /** Such requests arrive and take effect, but their connections break in place of an answer. */
+  loseAnswers(to: RegExp): void {
+    this.unanswered = to;
+  }
+
   mend(): void {
     this.refusing = false;
+    this.unanswered = null;
   }
 
   /** Open connections stay open and carry nothing more, as when a firewall forgets them. */
