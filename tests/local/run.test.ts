@@ -80,6 +80,7 @@ describe('jupyter slipway run', () => {
     ['def f():\n    return {}["key"]\nf()', "KeyError in cell 2, line 2: 'key'"],
     ['\n\nx = 1\nraise ValueError("two\\nlines")', 'ValueError in cell 2, line 4: two'],
     ['x = 1\nif x\n    pass', 'SyntaxError in cell 2, line 2'],
+    ['%%bash\nexit 7', 'CalledProcessError in cell 2'],
     ['%no_such_magic', 'UsageError in cell 2, line 1'],
     ['import sys; sys.exit(3)', 'SystemExit in cell 2, line 1: 3'],
     ['input("name? ")', 'EOFError in cell 2, line 1'],
