@@ -3,16 +3,20 @@ import { eventually, type Ground } from './ground';
 import type { Fault } from './schedule';
 
 interface IFault {
-  /** `runs` are the ids of those under way. */
+  /** `runs` are the ids of those under way. False where there is nothing to hit yet. */
   strike(ground: Ground, runs: string[]): unknown;
   mend?(ground: Ground): unknown;
   /** The true reasons for which a run may fail under it. Without any, every run must succeed. */
   excuses?: { local?: RegExp; cluster?: RegExp };
 }
 
+const AT_WORK = '--field-selector=status.phase!=Succeeded,status.phase!=Failed';
 const STORE_IS_AWAY = { cluster: /\bstore\b/ };
-const killing = (role: string) => (_: Ground, runs: string[]) =>
-  killAll(runs.flatMap(run => processesOf(run, [role])));
+const killing = (role: string) => (_: Ground, runs: string[]) => {
+  const pids = runs.flatMap(run => processesOf(run, [role]));
+  killAll(pids);
+  return pids.length > 0;
+};
 const mendLinks = ({ links }: Ground) => links.forEach(link => link.mend());
 
 export const INFLICT: Record<Fault, IFault> = {
@@ -38,7 +42,8 @@ export const INFLICT: Record<Fault, IFault> = {
     excuses: STORE_IS_AWAY
   },
   pods: {
-    strike: ground => ground.kubectl('delete', 'pods', '--all', '--wait=false'),
+    strike: async ground =>
+      (await ground.kubectl('delete', 'pods', AT_WORK, '--wait=false')).includes('deleted'),
     excuses: { cluster: /pod was deleted|stopped from outside/ }
   },
   runners: {

@@ -16,6 +16,7 @@ export class Round {
   /** The first end that the list showed for each run. It must never show another. */
   private readonly ends = new Map<string, RunSummary>();
   private readonly lies = new Set<string>();
+  private readonly misses: string[] = [];
   private isOver = false;
 
   constructor(
@@ -49,11 +50,12 @@ export class Round {
       await Promise.allSettled(this.ids.map(id => ground.jupyter.call('DELETE', `runs/${id}`)));
     }
     await expect.poll(() => remains(ground), SLOW).toEqual([]);
-    return trials.map(({ plan, ids, refusals }) => {
+    const outcomes = trials.map(({ plan, ids, refusals }) => {
       const { state, reason } = this.ends.get(ids[0])!;
       const outcome = reason ? `${state}, and was resumed: ${reason}` : state;
       return `  ${plan.label} took ${refusals.length + 1} submit(s) and ${outcome}`;
     });
+    return [...outcomes, ...this.misses];
   }
 
   private get ids(): string[] {
@@ -64,7 +66,13 @@ export class Round {
     await eventually(async () => expect(await this.trials[run].hasReached(stage)).toBe(true), 100);
     await sleep(afterMs);
     const { strike, mend } = INFLICT[kind];
-    await strike(this.ground, this.ids);
+    while (!this.isOver && (await strike(this.ground, this.ids)) === false) {
+      if (this.ids.every(id => this.ends.has(id))) {
+        this.misses.push(`  ${kind} found nothing to hit`);
+        return;
+      }
+      await sleep(500);
+    }
     await sleep(mend ? lastsMs : 0);
     await mend?.(this.ground);
   }
