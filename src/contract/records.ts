@@ -43,7 +43,9 @@ export const RunRecord = Written.extend({
   /** The name of its experiment there, if Slipway submitted it. */
   experiment: z.string().nullable().default(null),
   /** The schedule that started it. */
-  schedule: z.string().nullable().default(null)
+  schedule: z.string().nullable().default(null),
+  /** The Katib experiment of which it is a trial. */
+  tuning: z.string().optional()
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 

@@ -82,7 +82,9 @@ export const RunSummary = z.object({
   /** Its id in Kubeflow Pipelines, if it runs there. */
   pipelineRun: z.string().optional(),
   /** The schedule that started it. */
-  schedule: z.string().optional()
+  schedule: z.string().optional(),
+  /** The Katib experiment of which it is a trial. */
+  tuning: z.string().optional()
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 

@@ -32,6 +32,8 @@ export const RunTemplate = z.object({
   /** How its runs' ids begin. */
   name: z.string(),
   schedule: z.string().nullable(),
+  /** Set where Katib starts its runs. `id` is that of the experiment's mark in the store. */
+  tuning: z.object({ id: z.string(), name: z.string(), metric: z.string() }).optional(),
   /** The one submitted run that it was made for. It is needed no longer than that. */
   run: z.string().optional(),
   /** The values that replace defaults, as JSON text. */

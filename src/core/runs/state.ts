@@ -86,7 +86,8 @@ export function summarise(
     steps: summaries,
     ...(suspendable && { suspendable }),
     ...(pipeline?.id && { pipelineRun: pipeline.id }),
-    ...(run.schedule && { schedule: run.schedule })
+    ...(run.schedule && { schedule: run.schedule }),
+    ...(run.tuning && { tuning: run.tuning })
   };
 }
 

@@ -98,6 +98,8 @@ export const keys = {
   runIndex: 'v1/index/runs/',
   runIndexEntry: (run: string, time: number) => `v1/index/runs/${inverted(time)}.${run}`,
   pipelineIndexEntry: (pipelineRun: string) => `v1/index/pipelines/${pipelineRun}.json`,
+  /** Marks what a Katib experiment needs, for as long as it may start trials. */
+  tuningIndex: 'v1/index/tunings/',
   scheduleIndex: 'v1/index/schedules/',
   scheduleIndexEntry: (schedule: string) => `v1/index/schedules/${schedule}`,
   resultIndexEntry: (attempt: IAttempt, time: number) =>

@@ -48,8 +48,8 @@ export async function survey(target: ITarget, library: Library, days?: number): 
   const isLoose = (sha256: string) =>
     !holds.has(sha256) || (holds.get(sha256) === 'removable' && recent.has(sha256));
   const loose = blobs.filter(({ sha256 }) => isLoose(sha256));
-  const schedules = under(keys.scheduleIndex).map(({ key }) =>
-    key.slice(keys.scheduleIndex.length)
+  const marks = new Set(
+    [keys.scheduleIndex, keys.tuningIndex].flatMap(under).map(({ key }) => key)
   );
   const staying = runs.filter(run => run.hold !== 'removable');
   const faults = staying.flatMap(({ damage }) => damage ?? []);
@@ -61,7 +61,7 @@ export async function survey(target: ITarget, library: Library, days?: number): 
     const document = await references.recognise(sha256, size);
     const why = recent.has(sha256)
       ? 'needed'
-      : document && holdOfTemplate(document, schedules, staying);
+      : document && holdOfTemplate(document, marks, staying);
     if (why) {
       hold([sha256, ...(await follow(document))], why);
     }
@@ -100,12 +100,15 @@ export function recentHashes(entries: IEntry[]): Set<string> {
 }
 
 /** Nothing tells whether an exported pipeline is still in use, so its template stays for good. */
-function holdOfTemplate(document: Document, schedules: string[], runs: IHeldRun[]): Hold | null {
-  const { schedule, run, plan } = RunTemplate.safeParse(document).data ?? {};
+function holdOfTemplate(document: Document, marks: Set<string>, runs: IHeldRun[]): Hold | null {
+  const { schedule, tuning, run, plan } = RunTemplate.safeParse(document).data ?? {};
   if (!plan) {
     return Number(document.version) > FORMAT_VERSION ? 'needed' : null;
   }
-  if (schedule ? schedules.includes(schedule) : !run) {
+  const mark = tuning
+    ? keys.tuningIndex + tuning.id
+    : schedule && keys.scheduleIndexEntry(schedule);
+  if (mark ? marks.has(mark) : !run) {
     return 'needed';
   }
   return runs.find(one => one.id === run || one.plan === plan.sha256)?.hold ?? null;

@@ -41,7 +41,7 @@ export async function putTemplate(
 export async function storeTemplate(
   target: ITarget,
   draft: IDraft,
-  { schedule }: { schedule: string }
+  starter: { schedule: string } | Required<Pick<RunTemplate, 'tuning'>>
 ): Promise<{ template: BlobRef; plan: Plan; notes: string[] }> {
   // Without a conductor there is only one try.
   const steps = await completeSteps(
@@ -53,8 +53,12 @@ export async function storeTemplate(
   const [place, store] = await Promise.all([target.place(), target.store()]);
   await target.wake(steps[0].compute.image);
   const plan = await planned.storePlan(store, notes, target);
-  await holdSecrets(target, plan, holders.schedule(schedule));
-  return { template: await putTemplate(store, planned, plan, place, { schedule }), plan, notes };
+  await holdSecrets(
+    target,
+    plan,
+    'tuning' in starter ? holders.tuning(starter.tuning.id) : holders.schedule(starter.schedule)
+  );
+  return { template: await putTemplate(store, planned, plan, place, starter), plan, notes };
 }
 
 export async function readTemplate(

@@ -9,6 +9,7 @@ import { safeOf } from './safe';
 export const holders = {
   run: (id: string) => `run ${id}`,
   schedule: (id: string) => `schedule ${id}`,
+  tuning: (id: string) => `tuning ${id}`,
   /** Nothing tells when an exported pipeline is no longer run. */
   export: 'export'
 };
