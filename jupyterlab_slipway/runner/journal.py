@@ -7,6 +7,7 @@ import json
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from .layout import Replica
 from .store import BlobRef, Store, StoreError, transfer_each
 
 _CHUNKS_AT_ONCE = 256
+
+LISTENERS: list[Callable[[dict[str, Any]], None]] = []
+"""They hear each event of rank 0."""
 
 
 def now_ms() -> int:
@@ -49,6 +53,8 @@ class Journal:
             self._file.write(line)
             self._file.flush()
             self._written += len(line)
+            for listener in LISTENERS if self._replica.rank == "0" else ():
+                listener(event)
         self._grown.set()
 
     def note(self, text: str) -> None:

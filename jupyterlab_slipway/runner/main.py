@@ -33,6 +33,10 @@ def main() -> int:
         from .pipeline.task import run_scheduled
 
         return run_scheduled(*arguments)
+    if role == "trial":
+        from .trial.trial import run_trial
+
+        return run_trial(*arguments)
     if role == "porter":
         from .porter import serve
 

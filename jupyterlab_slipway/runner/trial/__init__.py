@@ -1,0 +1,1 @@
+"""A run that Katib starts, as one trial of an experiment."""
