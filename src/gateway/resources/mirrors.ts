@@ -21,6 +21,8 @@ import type { Find } from '../../core/resources/owners';
 import type { LocalQueue } from '../../core/resources/queues';
 import { slimMetadata, slimNode, slimPod, slimWorkload } from '../../core/resources/slim';
 import { SCHEDULE_LABEL } from '../../core/schedules/cron-job';
+import type { KatibTrial } from '../../core/tuning/katib';
+import { slimTrial } from '../../core/tuning/kind';
 import { KINDS } from '../../core/workloads/kinds';
 import type { IWorkload, IWorkloadKind } from '../../core/workloads/workload';
 import type { KubernetesClient } from '../kubernetes/client';
@@ -44,6 +46,7 @@ export class Mirrors {
   readonly workflows: Mirror<IWorkload>;
   readonly work: { kind: WorkKind; title: string; mirror: Mirror<IWorkload> }[];
   readonly managed: Record<ManagedKind, Mirror<KubernetesObject>>;
+  readonly trials: Mirror<KatibTrial>;
   /** Kueue's current API, and the one before. */
   private readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
   /** Only their versions, to know when the lists of schedules and of burst targets must be read. */
@@ -111,6 +114,7 @@ export class Mirrors {
         return [id, mirror(managedResource(id), `${noun}s`, slim)];
       })
     ) as Mirrors['managed'];
+    this.trials = mirror('trials', 'Katib trials', slimTrial);
     const jobs = this.jobs.map(({ kind, mirror }) => ({ title: kind.title, mirror }));
     this.byTitle = groupBy([...jobs, ...this.scaled, ...this.parents], ({ title }) => title);
     this.queues = [
@@ -185,7 +189,8 @@ export class Mirrors {
         return [pods, ...allJobs, ...this.work.map(({ mirror }) => mirror)];
       default: {
         const kinds = [topic, ...(MANAGED_KINDS[topic].relatives ?? [])];
-        return [pods, this.events, ...kinds.map(id => this.managed[id])];
+        const trials = topic === 'experiment' ? [this.trials] : [];
+        return [pods, this.events, ...kinds.map(id => this.managed[id]), ...trials];
       }
     }
   }
