@@ -50,6 +50,14 @@ function PipelinePanel({ model }: { model: PipelineModel }) {
                 {trans.__('Train…')}
               </Button>
               <Button
+                title={trans.__('Search for its best parameters with Katib')}
+                onClick={() =>
+                  app.commands.execute(CommandIDs.tune, { path: notebook.panel.context.path })
+                }
+              >
+                {trans.__('Tune…')}
+              </Button>
+              <Button
                 title={trans.__('Run it on the cluster at set times')}
                 onClick={() =>
                   app.commands.execute(CommandIDs.schedule, { path: notebook.panel.context.path })

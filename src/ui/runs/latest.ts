@@ -25,7 +25,8 @@ export class LatestRuns extends Model<object> {
   of(path: string): RunSummary | undefined {
     let latest: RunSummary | undefined;
     for (const run of this.runs.state.runs?.values() ?? []) {
-      const isLater = run.created > (latest?.created ?? 0);
+      // A trial has other values than the notebook, and runs its steps as one.
+      const isLater = !run.tuning && run.created > (latest?.created ?? 0);
       if (isLater && run.source.endsWith(`/${path}`) && this.pathOf(run) === path) {
         latest = run;
       }

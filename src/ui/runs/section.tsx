@@ -107,6 +107,7 @@ export function RunRow({ run, stale = false }: { run: RunSummary; stale?: boolea
             state,
             durationLabel(run, now),
             run.schedule && trans.__('Scheduled'),
+            run.tuning && trans.__('Trial'),
             placeLabel(trans, run)
           ]
             .filter(Boolean)
