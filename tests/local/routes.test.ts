@@ -68,7 +68,7 @@ describe('access', () => {
     const before = own.stored();
     for (const { route } of ROUTES.filter(({ method }) => method === 'GET')) {
       const needsCluster =
-        /^(mountables|training|jobs|pipelines|schedules|dashboard|resources(?!\/server))/.test(
+        /^(mountables|training|jobs|pipelines|schedules|tunings|dashboard|resources(?!\/server))/.test(
           route
         );
       const query = needsCluster ? 'step=a&resource=cpu' : 'name=a';

@@ -52,7 +52,7 @@ function RunPage({ model, id, host }: { model: RunPageModel; id: string; host: W
   return (
     <div className="jp-slipway-RunPage" data-state={run?.state}>
       {run && <RunHeader run={run} />}
-      {(run?.pipelineRun ?? run?.schedule) && (
+      {(run?.pipelineRun ?? run?.schedule ?? run?.tuning) && (
         <div className="jp-slipway-Links">
           {run?.pipelineRun && <OwnWhereabouts id={run.pipelineRun} host={host} />}
           {run?.schedule && (
@@ -60,6 +60,13 @@ function RunPage({ model, id, host }: { model: RunPageModel; id: string; host: W
               onClick={() => app.commands.execute(CommandIDs.openSchedule, { id: run.schedule })}
             >
               {trans.__('Started by the schedule %1', run.schedule)}
+            </LinkButton>
+          )}
+          {run?.tuning && (
+            <LinkButton
+              onClick={() => app.commands.execute(CommandIDs.openExperiment, { name: run.tuning })}
+            >
+              {trans.__('A trial of the experiment %1', run.tuning)}
             </LinkButton>
           )}
         </div>

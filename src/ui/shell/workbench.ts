@@ -23,6 +23,7 @@ import { LatestRuns } from '../runs/latest';
 import { RunsModel } from '../runs/model';
 import { announceEnd, showRunsInStatusBar } from '../runs/status';
 import { SchedulesModel } from '../schedules/model';
+import { ExperimentEndings } from '../tuning/endings';
 import type { ILab } from './lab';
 
 /** The models that all panels and commands share, kept current by one stream of events. */
@@ -53,8 +54,13 @@ export class Workbench {
     this.resources = new ResourcesModel(this.client, this.connection);
     this.burst = new BurstModel(this.client, this.connection);
     this.schedules = new SchedulesModel(lab, this.client, this.connection);
+    const endings = new ExperimentEndings(lab, this.client);
     this.runs = new RunsModel(this.client, run =>
-      run.schedule ? this.schedules.changed() : announceEnd(lab, run)
+      run.schedule
+        ? this.schedules.changed()
+        : run.tuning
+          ? endings.expect(run.tuning)
+          : announceEnd(lab, run)
     );
     this.latestRuns = new LatestRuns(this.client, this.runs);
     this.outlines = new Outlines(this.client);
