@@ -203,6 +203,8 @@ test.each([
   ['a schedule', { schedule: 'nightly' }, true],
   ['an exported pipeline', {}, true],
   ['a deleted schedule', { schedule: 'gone' }, false],
+  ['a Katib experiment', { tuning: { id: 'live', name: 'a', metric: 'loss' } }, true],
+  ['a deleted experiment', { tuning: { id: 'gone', name: 'a', metric: 'loss' } }, false],
   ['a deleted run on Pipelines', { run: 'gone-1' }, false]
 ])('what %s needs', async (_, fields, stays) => {
   const ground = new Ground();
@@ -215,6 +217,7 @@ test.each([
     fields
   );
   await ground.store.write(keys.scheduleIndexEntry('nightly'), Buffer.alloc(0));
+  await ground.store.write(`${keys.tuningIndex}live`, Buffer.alloc(0));
   ground.age(10);
   expect(await ground.clean(1)).toEqual([]);
   expect([

@@ -1,0 +1,257 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import type { Sweep, TuningDetail } from '../../src/contract/tuning';
+import { IMAGES, Profile } from '../support/cluster';
+import { Jupyter } from '../support/jupyter';
+import { type CellSpec, type Files, notebook, parameters, step } from '../support/notebooks';
+import { absenceOf, ADMIN_KUBECONFIG } from '../support/platform';
+import { REPOSITORY } from '../support/project';
+import { architectureSearch, KATIB_LABEL } from '../support/tuning';
+
+// Profile does its set-up with KUBECONFIG. The product gets the new namespace's default-editor.
+await vi.hoisted(async () => {
+  const { homedir } = await import('node:os');
+  const { SLIPWAY_TEST_ADMIN_KUBECONFIG: admin, KUBECONFIG: own } = process.env;
+  process.env.KUBECONFIG = admin ?? own ?? `${homedir()}/.kube/config`;
+});
+
+const SLOWLY = { timeout: 500_000, interval: 1000 };
+const recordings = new Map<string, object>();
+let profile: Profile;
+let jupyter: Jupyter;
+
+beforeEach(async ({ skip, onTestFinished }) => {
+  const absence = ADMIN_KUBECONFIG
+    ? await absenceOf('Katib')
+    : 'It needs a testbed cluster, and its admin in SLIPWAY_TEST_ADMIN_KUBECONFIG.';
+  skip(absence !== null, absence ?? '');
+  profile = await Profile.create();
+  onTestFinished(() => profile.remove());
+  profile.kubectl('label', 'namespace', profile.name, `${KATIB_LABEL}=enabled`);
+});
+
+afterAll(() => {
+  for (const [name, objects] of process.env.SLIPWAY_RECORD ? recordings : []) {
+    const folder = path.join(REPOSITORY, 'tests/recordings/tuning', process.env.SLIPWAY_RECORD!);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(path.join(folder, `${name}.jsonl`), `${JSON.stringify(objects)}\n`);
+  }
+});
+
+async function open(cells: CellSpec[], compute = {}, files: Files = {}): Promise<void> {
+  const slipway = { compute: { image: IMAGES.plain, ...compute } };
+  const server = await Jupyter.start(
+    profile.project({ 'n.ipynb': notebook(cells, { slipway }), ...files })
+  );
+  jupyter = server;
+  onTestFinished(() => server.stop());
+  await jupyter.call('POST', 'connection', { context: 'testbed', namespace: profile.name });
+  await jupyter.call('POST', 'wake', {});
+}
+
+const request = (sweep: Partial<Sweep> | object) => ({
+  requestId: 'one',
+  path: 'n.ipynb',
+  sweep: { name: 'sweep', metric: 'loss', goal: 'minimize', algorithm: 'grid', ...sweep }
+});
+const list = (values: string) => ({ kind: 'list', values });
+const detail = (name = 'sweep'): Promise<TuningDetail> => jupyter.call('GET', `tunings/${name}`);
+const stateOfRun = async (id: string) => (await jupyter.call('GET', `runs/${id}`)).state;
+
+async function ended(name = 'sweep'): Promise<TuningDetail> {
+  await expect.poll(async () => (await detail(name)).phase, SLOWLY).toMatch(/succeeded|failed/);
+  return detail(name);
+}
+
+async function tune(sweep: object): Promise<TuningDetail> {
+  await jupyter.call('POST', 'tunings', request(sweep));
+  return ended();
+}
+
+async function logOf(trial: string, name = 'sweep'): Promise<string> {
+  const { lines } = await jupyter.call('GET', `tunings/${name}/trials/${trial}/log`);
+  return lines.map(({ text }: { text: string }) => text).join('\n');
+}
+
+function record(name: string): void {
+  const slim = ({ kind, metadata, spec, status }: Record<string, Record<string, unknown>>) => {
+    const { name, labels, annotations, creationTimestamp } = metadata;
+    return {
+      kind,
+      metadata: { name, labels, creationTimestamp, annotations: undefined, ...ours(annotations) },
+      spec: { ...spec, trialTemplate: undefined, runSpec: undefined },
+      status
+    };
+  };
+  const ours = (annotations: unknown) => {
+    const facts = (annotations as Record<string, string> | undefined)?.['slipway/tuning'];
+    const placeless = facts?.replace(/"source":".*?"/, '"source":"/home/jovyan/n.ipynb"');
+    return placeless ? { annotations: { 'slipway/tuning': placeless } } : {};
+  };
+  recordings.set(name, profile.get('experiments,trials').items.map(slim));
+}
+
+test('a grid over a scikit-learn notebook finds its optimum, within the quota', async () => {
+  profile.setQuota({ 'requests.cpu': '800m' });
+  await open(
+    [
+      parameters('gamma = 1.0\nkernel = "rbf"'),
+      step('load', 'from sklearn.datasets import load_digits\nX, y = load_digits(return_X_y=True)'),
+      step(
+        'fit',
+        'from sklearn.svm import SVC\nmodel = SVC(gamma=gamma, kernel=kernel).fit(X[:900], y[:900])\nprint(f"Test set: Accuracy: {model.score(X[900:], y[900:]):.2%}")',
+        { compute: { cpu: '300m', limits: [{ name: 'cpu', value: '1' }] } }
+      ),
+      step('report', 'raise SystemError("no trial gets this far")')
+    ],
+    {}
+  );
+  const sweep = {
+    spans: { gamma: list('0.00001, 0.001, 0.1'), kernel: list('rbf, sigmoid') },
+    metric: 'test Accuracy',
+    goal: 'maximize',
+    step: 'fit',
+    parallel: '4'
+  };
+  expect(await jupyter.call('POST', 'tunings/preview', request(sweep))).toMatchObject({
+    trials: 6,
+    parallel: 2,
+    notes: [expect.stringContaining('room for 2 trials at a time, not 4')],
+    refusal: null
+  });
+  const { phase, best, trials } = await tune(sweep);
+  expect([phase, best?.values]).toEqual(['succeeded', { gamma: '0.001', kernel: '"rbf"' }]);
+  expect(best!.objective).toBeGreaterThan(96);
+  expect(trials.map(({ state }) => state)).toEqual(Array(6).fill('succeeded'));
+  expect(profile.kubectl('get', 'events')).not.toContain('exceeded quota');
+  expect(await jupyter.call('GET', `runs/${best!.trial}`)).toMatchObject({
+    state: 'succeeded',
+    tuning: 'sweep',
+    parameters: best!.values,
+    artifacts: [expect.objectContaining({ name: 'model' })]
+  });
+  expect(await logOf(best!.trial)).toContain(`Accuracy: ${best!.objective}`);
+});
+
+test('values stay text and bring their files, and failures are explained', async () => {
+  const odd = `a "b", 'c' $(id) \${trialParameters.text} {{x}} é\\`;
+  await open(
+    [
+      parameters('text = "x"'),
+      'if text == "fails": raise ValueError("no good")\nif text is not None:\n    print("loss:", len(open(text).read() if text.endswith(".txt") else text))'
+    ],
+    {},
+    { 'data/a b.txt': 'four' }
+  );
+  const values = list(`${JSON.stringify(odd)}, data/a b.txt, fails, None`);
+  const { trials, best } = await tune({ spans: { text: values }, parallel: '2' });
+  const outcomes = trials.map(one => [JSON.parse(one.values.text), [one.state, one.objective]]);
+  expect(Object.fromEntries(outcomes)).toEqual({
+    [odd]: ['succeeded', odd.length],
+    'data/a b.txt': ['succeeded', 4],
+    fails: ['failed', null],
+    null: ['unmeasured', null]
+  });
+  expect(best!.values).toEqual({ text: '"data/a b.txt"' });
+  const named = (state: string) => trials.find(one => one.state === state)!.name;
+  expect((await jupyter.call('GET', `runs/${named('failed')}`)).reason).toContain('no good');
+  expect(await logOf(named('unmeasured'))).toContain('printed no number for loss');
+  record('failures');
+});
+
+/** Each trial is worse than those before it, and from the second on would not end by itself. */
+const WORSENING = (folder: string) => `import os, time
+mark = "${folder}/" + repr(x)
+open(mark, "w").close()
+count = len(os.listdir("${folder}"))
+for epoch in range(3 if count == 1 else 600):
+    print(f"epoch {epoch} loss={count + 1 / (epoch + 1)}")
+    time.sleep(0.5)`;
+
+test.each([
+  ['plain', null],
+  ['distributed', { framework: 'pytorch', kind: 'job', nodes: 2 }]
+])('a %s trial that lags behind is stopped early', async (name, training) => {
+  profile.createClaim('shared');
+  await open(
+    [
+      { ...(parameters('x = 0.5') as object), options: { training } } as CellSpec,
+      WORSENING('/shared')
+    ],
+    {
+      volumes: [{ claim: 'shared', path: '/shared' }]
+    }
+  );
+  const { phase, trials, best } = await tune({
+    spans: { x: { kind: 'log', min: '1e-5', max: '1' } },
+    algorithm: 'random',
+    trials: '2',
+    parallel: '1',
+    stopsEarly: true,
+    afterTrials: '1',
+    afterValues: '2'
+  });
+  expect([phase, ...trials.map(({ state }) => state)]).toEqual([
+    'succeeded',
+    'succeeded',
+    'stopped'
+  ]);
+  expect(best).toMatchObject({ trial: trials[0].name, objective: 1 + 1 / 3 });
+  await expect.poll(() => stateOfRun(trials[1].name)).toBe('cancelled');
+  await expect.poll(() => profile.kubectl('get', 'jobs')).not.toContain('Running');
+  record(`${name}-stopped`);
+});
+
+test('the ranks of a trial reach each other, and only the first one reports', async () => {
+  const training = { framework: 'pytorch', kind: 'job', nodes: 2 };
+  await open(
+    [
+      parameters('x = 1'),
+      step(
+        'train',
+        'import torch, torch.distributed as dist\ndist.init_process_group("gloo")\ntotal = torch.tensor(float(x * (dist.get_rank() + 1)))\ndist.all_reduce(total)\nprint("loss", total - 100 * dist.get_rank())',
+        { training }
+      )
+    ],
+    { image: IMAGES.training }
+  );
+  const { best, trials } = await tune({ spans: { x: list('2, 5') }, parallel: '1' });
+  expect(trials.map(({ objective }) => objective).sort()).toEqual([15, 6]);
+  expect(await stateOfRun(best!.trial)).toBe('succeeded');
+});
+
+test('deleting an experiment cancels its trials, which keep their files', async () => {
+  await open([
+    parameters('x = 1'),
+    'import time\nopen("a.txt", "w").close()\nprint("begun")\ntime.sleep(600)'
+  ]);
+  await jupyter.call('POST', 'tunings', request({ spans: { x: list('1, 2') }, parallel: '1' }));
+  await expect.poll(async () => (await detail()).trials.length, SLOWLY).toBe(1);
+  const [{ name }] = (await detail()).trials;
+  await expect.poll(() => logOf(name), SLOWLY).toContain('begun');
+  await jupyter.call('DELETE', 'tunings/sweep');
+  await expect
+    .poll(() => jupyter.call('GET', `runs/${name}`))
+    .toMatchObject({ state: 'cancelled', artifacts: [expect.objectContaining({ name: 'a.txt' })] });
+  await expect.poll(() => profile.names('experiments,trials,jobs,deployments,pods')).toEqual([]);
+});
+
+test("Katib's own refusal is put plainly, and leaves nothing behind", async () => {
+  profile.kubectl('label', 'namespace', profile.name, `${KATIB_LABEL}-`);
+  await open([parameters('x = 1'), 'print("loss:", x)']);
+  await expect(
+    jupyter.call('POST', 'tunings', request({ spans: { x: list('1, 2') } }))
+  ).rejects.toThrow('Katib is not turned on for this namespace');
+  expect([...profile.leftovers(), ...profile.names('experiments')]).toEqual([]);
+});
+
+test("somebody else's architecture search is shown, with its log", async () => {
+  await open(['1']);
+  profile.apply(architectureSearch('cells', IMAGES.plain));
+  const { best, architecture, isArchitectureSearch, source } = await ended('cells');
+  expect([isArchitectureSearch, source, architecture?.layers]).toEqual([true, null, 3]);
+  expect(best?.objective).toContain('separable_convolution_3x3');
+  expect(await logOf(best!.trial, 'cells')).toContain('Best-Genotype=');
+  record('darts');
+});
