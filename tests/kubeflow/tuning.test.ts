@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import type { Sweep, TuningDetail } from '../../src/contract/tuning';
+import type { TuningDetail } from '../../src/contract/tuning';
 import { IMAGES, Profile } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
 import { type CellSpec, type Files, notebook, parameters, step } from '../support/notebooks';
-import { absenceOf, ADMIN_KUBECONFIG } from '../support/platform';
+import { absenceOf, ADMIN_KUBECONFIG, asAdmin } from '../support/platform';
 import { REPOSITORY } from '../support/project';
 import { architectureSearch, KATIB_LABEL } from '../support/tuning';
 
@@ -17,7 +17,7 @@ await vi.hoisted(async () => {
 });
 
 const SLOWLY = { timeout: 500_000, interval: 1000 };
-const recordings = new Map<string, object>();
+const recordings = new Map<string, string>();
 let profile: Profile;
 let jupyter: Jupyter;
 
@@ -35,7 +35,7 @@ afterAll(() => {
   for (const [name, objects] of process.env.SLIPWAY_RECORD ? recordings : []) {
     const folder = path.join(REPOSITORY, 'tests/recordings/tuning', process.env.SLIPWAY_RECORD!);
     mkdirSync(folder, { recursive: true });
-    writeFileSync(path.join(folder, `${name}.jsonl`), `${JSON.stringify(objects)}\n`);
+    writeFileSync(path.join(folder, `${name}.jsonl`), `${objects}\n`);
   }
 });
 
@@ -50,11 +50,13 @@ async function open(cells: CellSpec[], compute = {}, files: Files = {}): Promise
   await jupyter.call('POST', 'wake', {});
 }
 
-const request = (sweep: Partial<Sweep> | object) => ({
+const request = (sweep: object) => ({
   requestId: 'one',
   path: 'n.ipynb',
   sweep: { name: 'sweep', metric: 'loss', goal: 'minimize', algorithm: 'grid', ...sweep }
 });
+const hasTrainingOperator = () =>
+  /training-operator +1\/1/.test(asAdmin('get', 'deployments', '-A'));
 const list = (values: string) => ({ kind: 'list', values });
 const detail = (name = 'sweep'): Promise<TuningDetail> => jupyter.call('GET', `tunings/${name}`);
 const stateOfRun = async (id: string) => (await jupyter.call('GET', `runs/${id}`)).state;
@@ -74,22 +76,13 @@ async function logOf(trial: string, name = 'sweep'): Promise<string> {
   return lines.map(({ text }: { text: string }) => text).join('\n');
 }
 
+/** Keeps what Katib made of an experiment, for src/core/tuning/describe.test.ts. */
 function record(name: string): void {
-  const slim = ({ kind, metadata, spec, status }: Record<string, Record<string, unknown>>) => {
-    const { name, labels, annotations, creationTimestamp } = metadata;
-    return {
-      kind,
-      metadata: { name, labels, creationTimestamp, annotations: undefined, ...ours(annotations) },
-      spec: { ...spec, trialTemplate: undefined, runSpec: undefined },
-      status
-    };
-  };
-  const ours = (annotations: unknown) => {
-    const facts = (annotations as Record<string, string> | undefined)?.['slipway/tuning'];
-    const placeless = facts?.replace(/"source":".*?"/, '"source":"/home/jovyan/n.ipynb"');
-    return placeless ? { annotations: { 'slipway/tuning': placeless } } : {};
-  };
-  recordings.set(name, profile.get('experiments,trials').items.map(slim));
+  const { items } = profile.get('experiments,suggestions,trials');
+  const unread =
+    /^(trialTemplate|runSpec|uid|resourceVersion|ownerReferences|namespace|kubectl.*)$/;
+  const text = JSON.stringify(items, (key, value) => (unread.test(key) ? undefined : value));
+  recordings.set(name, text.replaceAll(jupyter.project.folder, '/home/jovyan'));
 }
 
 test('a grid over a scikit-learn notebook finds its optimum, within the quota', async () => {
@@ -146,7 +139,10 @@ test('values stay text and bring their files, and failures are explained', async
   );
   const values = list(`${JSON.stringify(odd)}, data/a b.txt, fails, None`);
   const { trials, best } = await tune({ spans: { text: values }, parallel: '2' });
-  const outcomes = trials.map(one => [JSON.parse(one.values.text), [one.state, one.objective]]);
+  // Katib starts a further trial for one that had no metric.
+  const outcomes = trials
+    .filter(({ finished }) => finished)
+    .map(one => [JSON.parse(one.values.text), [one.state, one.objective]]);
   expect(Object.fromEntries(outcomes)).toEqual({
     [odd]: ['succeeded', odd.length],
     'data/a b.txt': ['succeeded', 4],
@@ -169,16 +165,15 @@ for epoch in range(3 if count == 1 else 600):
     print(f"epoch {epoch} loss={count + 1 / (epoch + 1)}")
     time.sleep(0.5)`;
 
-test.each([
+test.for([
   ['plain', null],
-  ['distributed', { framework: 'pytorch', kind: 'job', nodes: 2 }]
-])('a %s trial that lags behind is stopped early', async (name, training) => {
+  ['job', { framework: 'pytorch', kind: 'job', nodes: 2 }],
+  ['tfjob', { framework: 'tensorflow', kind: 'tfjob', nodes: 2 }]
+] as const)('a %s trial that lags behind is stopped early', async ([name, training], { skip }) => {
+  skip(name === 'tfjob' && !hasTrainingOperator(), 'No Training Operator is running.');
   profile.createClaim('shared');
   await open(
-    [
-      { ...(parameters('x = 0.5') as object), options: { training } } as CellSpec,
-      WORSENING('/shared')
-    ],
+    [{ source: 'x = 0.5', tags: ['parameters'], options: { training } }, WORSENING('/shared')],
     {
       volumes: [{ claim: 'shared', path: '/shared' }]
     }
@@ -199,27 +194,32 @@ test.each([
   ]);
   expect(best).toMatchObject({ trial: trials[0].name, objective: 1 + 1 / 3 });
   await expect.poll(() => stateOfRun(trials[1].name)).toBe('cancelled');
-  await expect.poll(() => profile.kubectl('get', 'jobs')).not.toContain('Running');
-  record(`${name}-stopped`);
+  const ofTrials = ['get', 'pods', '--selector', 'katib.kubeflow.org/trial'];
+  await expect.poll(() => profile.kubectl(...ofTrials)).not.toMatch(/Running|NotReady/);
+  record('stopped');
 });
 
-test('the ranks of a trial reach each other, and only the first one reports', async () => {
-  const training = { framework: 'pytorch', kind: 'job', nodes: 2 };
-  await open(
-    [
-      parameters('x = 1'),
-      step(
-        'train',
-        'import torch, torch.distributed as dist\ndist.init_process_group("gloo")\ntotal = torch.tensor(float(x * (dist.get_rank() + 1)))\ndist.all_reduce(total)\nprint("loss", total - 100 * dist.get_rank())',
-        { training }
-      )
-    ],
-    { image: IMAGES.training }
-  );
-  const { best, trials } = await tune({ spans: { x: list('2, 5') }, parallel: '1' });
-  expect(trials.map(({ objective }) => objective).sort()).toEqual([15, 6]);
-  expect(await stateOfRun(best!.trial)).toBe('succeeded');
-});
+test.for(['job', 'pytorchjob'])(
+  'the ranks of a %s reach each other, and only the first reports',
+  async (kind, { skip }) => {
+    skip(kind !== 'job' && !hasTrainingOperator(), 'No Training Operator is running.');
+    const training = { framework: 'pytorch', kind, nodes: 2 };
+    await open(
+      [
+        parameters('x = 1'),
+        step(
+          'train',
+          'import torch, torch.distributed as dist\ndist.init_process_group("gloo")\ntotal = torch.tensor(float(x * (dist.get_rank() + 1)))\ndist.all_reduce(total)\nprint("loss", total - 100 * dist.get_rank())',
+          { training }
+        )
+      ],
+      { image: IMAGES.training }
+    );
+    const { best, trials } = await tune({ spans: { x: list('2, 5') }, parallel: '1' });
+    expect(trials.map(({ objective }) => objective).sort()).toEqual([15, 6]);
+    expect(await stateOfRun(best!.trial)).toBe('succeeded');
+  }
+);
 
 test('deleting an experiment cancels its trials, which keep their files', async () => {
   await open([
@@ -246,12 +246,32 @@ test("Katib's own refusal is put plainly, and leaves nothing behind", async () =
   expect([...profile.leftovers(), ...profile.names('experiments')]).toEqual([]);
 });
 
-test("somebody else's architecture search is shown, with its log", async () => {
+test("somebody else's DARTS search is shown, with its log", async () => {
   await open(['1']);
-  profile.apply(architectureSearch('cells', IMAGES.plain));
-  const { best, architecture, isArchitectureSearch, source } = await ended('cells');
+  profile.apply(architectureSearch('darts', IMAGES.plain));
+  const { best, architecture, isArchitectureSearch, source } = await ended('darts');
   expect([isArchitectureSearch, source, architecture?.layers]).toEqual([true, null, 3]);
-  expect(best?.objective).toContain('separable_convolution_3x3');
-  expect(await logOf(best!.trial, 'cells')).toContain('Best-Genotype=');
+  expect(best?.objective).toContain('convolution_3x3');
+  expect(await logOf(best!.trial, 'darts')).toContain('Best-Genotype=');
   record('darts');
+});
+
+test("an ENAS search shows each trial's layers", async () => {
+  await open(['1']);
+  profile.apply(architectureSearch('enas', IMAGES.plain));
+  const { best, trials } = await ended('enas');
+  expect(best?.objective).toBe(0.5);
+  expect(trials[0].layers).toEqual(
+    Array(3).fill(expect.stringMatching(/^convolution\(filter_size=[35]\)/))
+  );
+  record('enas');
+});
+
+test("an algorithm's refusal of an experiment is told", async () => {
+  await open(['1']);
+  const search = architectureSearch('darts', IMAGES.plain);
+  search.spec.nasConfig.operations[0].parameters = [];
+  profile.apply(search);
+  expect((await ended('darts')).reason).toContain('Missing ParameterConfigs');
+  record('refused');
 });

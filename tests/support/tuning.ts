@@ -1,55 +1,49 @@
 /** Kubeflow gives it to every profile's namespace. */
 export const KATIB_LABEL = 'katib.kubeflow.org/metrics-collector-injection';
 
-/** A DARTS experiment as its users write them. Its trial only names the first operation that it is offered. */
-export function architectureSearch(name: string, image: string) {
-  const command = [
-    'sh',
-    '-c',
-    `sleep 5; echo Best-Genotype=Genotype_$(echo "\${trialParameters.space}" | cut -d "'" -f 2)`
-  ];
-  const sizes = {
-    name: 'filter_size',
-    parameterType: 'categorical',
-    feasibleSpace: { list: ['3'] }
+const SEARCHES = {
+  darts: {
+    metric: 'Best-Genotype',
+    given: ['search-space', 'algorithm-settings', 'num-layers'],
+    result: `Genotype_$(echo "$GIVEN_0" | cut -d "'" -f 2)`
+  },
+  enas: { metric: 'Validation-Accuracy', given: ['architecture', 'nn_config'], result: '0.5' }
+};
+
+/** An experiment as users of Katib write them. Its one trial trains nothing. */
+export function architectureSearch(algorithm: keyof typeof SEARCHES, image: string) {
+  const { metric, given, result } = SEARCHES[algorithm];
+  const container = {
+    name: 'search',
+    image,
+    command: ['sh', '-c', `sleep 5; echo ${metric}=${result}`],
+    env: given.map((_, at) => ({ name: `GIVEN_${at}`, value: `\${trialParameters.p${at}}` }))
   };
-  const env = ['settings', 'layers'].map(one => ({
-    name: one,
-    value: `\${trialParameters.${one}}`
-  }));
-  const pod = { restartPolicy: 'Never', containers: [{ name: 'search', image, command, env }] };
+  const feasibleSpace = { list: ['3', '5'] };
+  const parameters = [{ name: 'filter_size', parameterType: 'categorical', feasibleSpace }];
+  const template = { spec: { restartPolicy: 'Never', containers: [container] } };
   return {
     apiVersion: 'kubeflow.org/v1beta1',
     kind: 'Experiment',
-    metadata: { name },
+    metadata: { name: algorithm },
     spec: {
       maxTrialCount: 1,
       parallelTrialCount: 1,
-      objective: { type: 'maximize', objectiveMetricName: 'Best-Genotype' },
+      objective: { type: 'maximize', objectiveMetricName: metric },
       metricsCollectorSpec: {
         collector: { kind: 'StdOut' },
-        source: { filter: { metricsFormat: [String.raw`([\w-]+)=(Genotype.*)`] } }
+        source: { filter: { metricsFormat: [String.raw`([\w-]+)=(\S+)`] } }
       },
-      algorithm: {
-        algorithmName: 'darts',
-        algorithmSettings: [{ name: 'num_epochs', value: '1' }]
-      },
+      algorithm: { algorithmName: algorithm },
       nasConfig: {
-        graphConfig: { numLayers: 3 },
-        operations: [
-          { operationType: 'separable_convolution', parameters: [sizes] },
-          { operationType: 'skip_connection' }
-        ]
+        graphConfig: { numLayers: 3, inputSizes: [32, 32, 3], outputSizes: [10] },
+        operations: [{ operationType: 'convolution', parameters }]
       },
       trialTemplate: {
         retain: true,
-        primaryContainerName: 'search',
-        trialParameters: [
-          { name: 'settings', reference: 'algorithm-settings' },
-          { name: 'space', reference: 'search-space' },
-          { name: 'layers', reference: 'num-layers' }
-        ],
-        trialSpec: { apiVersion: 'batch/v1', kind: 'Job', spec: { template: { spec: pod } } }
+        primaryContainerName: container.name,
+        trialParameters: given.map((reference, at) => ({ name: `p${at}`, reference })),
+        trialSpec: { apiVersion: 'batch/v1', kind: 'Job', spec: { template } }
       }
     }
   };

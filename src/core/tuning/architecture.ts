@@ -20,8 +20,8 @@ export function layersOf({ architecture, nn_config }: Record<string, string>): s
     return Choices.parse(read(architecture)).map(([operation, ...skips]) => {
       const { opt_type: type, opt_params: settings } = embedding[operation];
       const given = Object.entries(settings).map(([name, value]) => `${name}=${String(value)}`);
-      const inputs = skips.flatMap((flag, at) => (flag ? at : []));
-      return `${type}(${given.join(', ')})${inputs.length ? ` ← ${inputs.join(', ')}` : ''}`;
+      const inputs = skips.flatMap((flag, at) => (flag ? (at ? `layer ${at}` : 'the input') : []));
+      return `${type}(${given.join(', ')})${inputs.length ? `, also from ${inputs.join(', ')}` : ''}`;
     });
   } catch {
     return [];

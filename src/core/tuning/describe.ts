@@ -5,7 +5,7 @@ import { clause } from '../kubernetes/clause';
 import { type ISeen, summarise } from '../managed/kind';
 import { explainStart } from '../managed/start';
 import { CONTROLLER_IS_LATE_MS, createdAt } from '../workloads/observe';
-import { holding } from '../workloads/workload';
+import { holding, type IWorkload } from '../workloads/workload';
 import type { Experiment } from './katib';
 import { EXPERIMENT } from './kind';
 import { byName, factsOf, listOf, Readings } from './readings';
@@ -14,13 +14,19 @@ const SUGGESTION_LABEL = 'katib.kubeflow.org/suggestion';
 
 const countOf = (value: unknown) => (Number.isInteger(value) ? (value as number) : null);
 
-export function describeTuning(seen: ISeen<Experiment>, trials: Trial[], now: number): Tuning {
+/** `suggestion` is Katib's object of the same name, which stands for the algorithm. */
+export function describeTuning(
+  seen: ISeen<Experiment>,
+  trials: Trial[],
+  suggestion: IWorkload | undefined,
+  now: number
+): Tuning {
   const { object } = seen;
   const { spec, status } = object;
   const readings = new Readings(object);
   const { bestTrialName, parameterAssignments, observation } = status?.currentOptimalTrial ?? {};
   return {
-    ...summarise(object, stateOf(seen, trials, now)),
+    ...summarise(object, stateOf(seen, trials, suggestion, now)),
     metric: readings.metric,
     goal: String(spec?.objective?.type ?? ''),
     algorithm: String(spec?.algorithm?.algorithmName ?? ''),
@@ -81,6 +87,7 @@ function failedCount({ status }: Experiment): number {
 function stateOf(
   seen: ISeen<Experiment>,
   trials: Trial[],
+  suggestion: IWorkload | undefined,
   now: number
 ): Pick<Managed, 'phase' | 'reason'> {
   const { object } = seen;
@@ -90,7 +97,8 @@ function stateOf(
     return { phase: 'succeeded', reason: isEarly ? 'A trial has reached the goal.' : null };
   }
   if (end) {
-    return { phase: 'failed', reason: explainFailure(object, end.message ?? '', trials) };
+    const { message = '' } = (suggestion && holding(suggestion, 'Failed')) ?? end;
+    return { phase: 'failed', reason: explainFailure(object, message, trials) };
   }
   if (!object.status?.conditions?.length) {
     const isLate = now - createdAt(object) > CONTROLLER_IS_LATE_MS;
@@ -107,7 +115,7 @@ function stateOf(
 
 function explainFailure(experiment: Experiment, message: string, trials: Trial[]): string {
   if (!message.includes('max failed count')) {
-    const cause = message.replace(/^.*\bdesc = /s, '');
+    const cause = message.replace(/^.*\bdesc = /s, '').replace(/\s+/g, ' ');
     return `Katib has given up (${clause(cause)}); change that, and start another experiment.`;
   }
   const last = trials.findLast(({ state }) => state === 'failed' || state === 'unmeasured');

@@ -30,6 +30,7 @@ const GROUPS = {
   'mpijobs.v2beta1': 'apis/kubeflow.org/v2beta1',
   notebooks: 'apis/kubeflow.org/v1',
   experiments: 'apis/kubeflow.org/v1beta1',
+  suggestions: 'apis/kubeflow.org/v1beta1',
   trials: 'apis/kubeflow.org/v1beta1',
   inferenceservices: 'apis/serving.kserve.io/v1beta1',
   tensorboards: 'apis/tensorboard.kubeflow.org/v1alpha1',

@@ -47,6 +47,8 @@ export class Mirrors {
   readonly work: { kind: WorkKind; title: string; mirror: Mirror<IWorkload> }[];
   readonly managed: Record<ManagedKind, Mirror<KubernetesObject>>;
   readonly trials: Mirror<KatibTrial>;
+  /** Only their conditions, which say why an experiment's algorithm has failed. */
+  readonly suggestions: Mirror<IWorkload>;
   /** Kueue's current API, and the one before. */
   private readonly queues: [Mirror<LocalQueue>, Mirror<LocalQueue>];
   /** Only their versions, to know when the lists of schedules and of burst targets must be read. */
@@ -115,6 +117,7 @@ export class Mirrors {
       })
     ) as Mirrors['managed'];
     this.trials = mirror('trials', 'Katib trials', slimTrial);
+    this.suggestions = mirror('suggestions', 'Katib suggestions', withoutSpec);
     const jobs = this.jobs.map(({ kind, mirror }) => ({ title: kind.title, mirror }));
     this.byTitle = groupBy([...jobs, ...this.scaled, ...this.parents], ({ title }) => title);
     this.queues = [
@@ -189,8 +192,8 @@ export class Mirrors {
         return [pods, ...allJobs, ...this.work.map(({ mirror }) => mirror)];
       default: {
         const kinds = [topic, ...(MANAGED_KINDS[topic].relatives ?? [])];
-        const trials = topic === 'experiment' ? [this.trials] : [];
-        return [pods, this.events, ...kinds.map(id => this.managed[id]), ...trials];
+        const below = topic === 'experiment' ? [this.trials, this.suggestions] : [];
+        return [pods, this.events, ...kinds.map(id => this.managed[id]), ...below];
       }
     }
   }

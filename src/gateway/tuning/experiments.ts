@@ -39,9 +39,14 @@ export class Experiments {
   }
 
   list(): Promise<ManagedList<Tuning>> {
-    const { trials } = this.lists.mirrors;
+    const { trials, suggestions } = this.lists.mirrors;
     return this.lists.list<Experiment, Tuning>('experiment', (seen, now) =>
-      describeTuning(seen, describeTrials(seen, trials.all ?? [], now), now)
+      describeTuning(
+        seen,
+        describeTrials(seen, trials.all ?? [], now),
+        suggestions.get(seen.object.metadata!.name!),
+        now
+      )
     );
   }
 
@@ -54,7 +59,7 @@ export class Experiments {
     const events = (mirrors.events.all ?? []).sort(bySecond);
     const seen = see(EXPERIMENT, object, mirrors.pods.all ?? [], events);
     const trials = describeTrials(seen, mirrors.trials.all ?? [], Date.now());
-    const tuning = describeTuning(seen, trials, Date.now());
+    const tuning = describeTuning(seen, trials, mirrors.suggestions.get(name), Date.now());
     return {
       ...tuning,
       ...describeSetup(object),
