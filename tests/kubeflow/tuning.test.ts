@@ -42,7 +42,10 @@ afterAll(() => {
 async function open(cells: CellSpec[], compute = {}, files: Files = {}): Promise<void> {
   const slipway = { compute: { image: IMAGES.plain, ...compute } };
   const server = await Jupyter.start(
-    profile.project({ 'n.ipynb': notebook(cells, { slipway }), ...files })
+    profile.project(
+      { 'n.ipynb': notebook(cells, { slipway }), ...files },
+      { HF_TOKEN: 'hf_Zq81xKw0PbT5rLmN' }
+    )
   );
   jupyter = server;
   onTestFinished(() => server.stop());
@@ -74,6 +77,14 @@ async function tune(sweep: object): Promise<TuningDetail> {
 async function logOf(trial: string, name = 'sweep'): Promise<string> {
   const { lines } = await jupyter.call('GET', `tunings/${name}/trials/${trial}/log`);
   return lines.map(({ text }: { text: string }) => text).join('\n');
+}
+
+/** The first trial's name, once it has printed that word. */
+async function begun(): Promise<string> {
+  await expect.poll(async () => (await detail()).trials.length, SLOWLY).toBe(1);
+  const [{ name }] = (await detail()).trials;
+  await expect.poll(() => logOf(name), SLOWLY).toContain('begun');
+  return name;
 }
 
 /** Keeps what Katib made of an experiment, for src/core/tuning/describe.test.ts. */
@@ -127,16 +138,18 @@ test('a grid over a scikit-learn notebook finds its optimum, within the quota', 
   expect(await logOf(best!.trial)).toContain(`Accuracy: ${best!.objective}`);
 });
 
-test('values stay text and bring their files, and failures are explained', async () => {
+test('values stay text and bring their files, secrets arrive, and failures are explained', async () => {
   const odd = `a "b", 'c' $(id) \${trialParameters.text} {{x}} é\\`;
   await open(
     [
       parameters('text = "x"'),
-      'if text == "fails": raise ValueError("no good")\nif text is not None:\n    print("loss:", len(open(text).read() if text.endswith(".txt") else text))'
+      'import os\nassert len(os.environ["HF_TOKEN"]) == 19\nif text == "fails": raise ValueError("no good")\nif text is not None:\n    print("loss:", len(open(text).read() if text.endswith(".txt") else text))'
     ],
     {},
     { 'data/a b.txt': 'four' }
   );
+  const choices = { HF_TOKEN: true };
+  await jupyter.call('POST', 'secrets/consent', { path: 'n.ipynb', target: 'cluster', choices });
   const values = list(`${JSON.stringify(odd)}, data/a b.txt, fails, None`);
   const { trials, best } = await tune({ spans: { text: values }, parallel: '2' });
   // Katib starts a further trial for one that had no metric.
@@ -227,15 +240,60 @@ test('deleting an experiment cancels its trials, which keep their files', async 
     'import time\nopen("a.txt", "w").close()\nprint("begun")\ntime.sleep(600)'
   ]);
   await jupyter.call('POST', 'tunings', request({ spans: { x: list('1, 2') }, parallel: '1' }));
-  await expect.poll(async () => (await detail()).trials.length, SLOWLY).toBe(1);
-  const [{ name }] = (await detail()).trials;
-  await expect.poll(() => logOf(name), SLOWLY).toContain('begun');
+  const name = await begun();
   await jupyter.call('DELETE', 'tunings/sweep');
   await expect
     .poll(() => jupyter.call('GET', `runs/${name}`))
     .toMatchObject({ state: 'cancelled', artifacts: [expect.objectContaining({ name: 'a.txt' })] });
   await expect.poll(() => profile.names('experiments,trials,jobs,deployments,pods')).toEqual([]);
 });
+
+test('a cancelled trial fails, the next reaches the goal, and counted jobs do not stay', async () => {
+  profile.setQuota({ 'count/jobs.batch': '2' });
+  profile.createClaim('shared');
+  await open(
+    [
+      parameters('x = 1'),
+      'import os, time\nif not os.listdir("/shared"):\n    os.mkdir("/shared/first")\n    print("begun")\n    time.sleep(600)\nprint("loss: 0\\nloss: 2")'
+    ],
+    { volumes: [{ claim: 'shared', path: '/shared' }] }
+  );
+  const sweep = { spans: { x: list('1, 2, 3') }, parallel: '1', counts: 'last', target: '2' };
+  await jupyter.call('POST', 'tunings', request(sweep));
+  const name = await begun();
+  await jupyter.call('POST', `runs/${name}/cancel`, {});
+  const { reason, trials, best } = await ended();
+  expect([reason, best?.objective]).toEqual(['A trial has reached the goal.', 2]);
+  expect([trials[0].state, await stateOfRun(name)]).toEqual(['failed', 'cancelled']);
+  await expect.poll(() => profile.names('jobs')).toEqual([]);
+});
+
+test('a trial that cannot start says why', async () => {
+  await open([parameters('x = 1')], { image: 'testbed.invalid/absent:1' });
+  await jupyter.call('POST', 'tunings', request({ spans: { x: list('1, 2') } }));
+  await expect
+    .poll(async () => (await detail()).reason, SLOWLY)
+    .toMatch(/^Trial sweep-\w+ waits.*absent:1/);
+});
+
+test.each(['multivariate-tpe', 'bayesianoptimization', 'cmaes', 'sobol'])(
+  '%s proposes values of the declared types',
+  async algorithm => {
+    await open([
+      parameters('n = 1\nx = 0.5\nsize = 8\nshape = (1,)'),
+      'assert [*map(type, (n, x, size, shape))] == [int, float, int, tuple]\nprint("loss:", n * x)'
+    ]);
+    const spans = {
+      n: { kind: 'range', min: '1', max: '9' },
+      x: { kind: 'range', min: '0', max: '1' },
+      size: list('8, 16'),
+      shape: list('(1,), (2, 3)')
+    };
+    const { trials } = await tune({ spans, algorithm, trials: '4', parallel: '2' });
+    expect(trials.map(({ state }) => state)).toEqual(Array(4).fill('succeeded'));
+    expect(new Set(trials.map(({ values }) => values.x)).size).toBe(4);
+  }
+);
 
 test("Katib's own refusal is put plainly, and leaves nothing behind", async () => {
   profile.kubectl('label', 'namespace', profile.name, `${KATIB_LABEL}-`);

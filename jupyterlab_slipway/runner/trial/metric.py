@@ -116,8 +116,11 @@ class MetricReader:
                     self._full_bar = value if is_full_bar else None
                     self.report(value)
             elif is_final and _plain(name).endswith(f" {self._wanted}"):
-                if name in self._like or len(self._like) < _MOST_LIKE_NAMES:
-                    self._like.setdefault(name, []).append(value)
+                self._keep_like(name, value)
+
+    def _keep_like(self, name: str, value: float) -> None:
+        if name in self._like or len(self._like) < _MOST_LIKE_NAMES:
+            self._like.setdefault(name, []).append(value)
 
     def _add_table(self, table: str, html: str) -> None:
         """Hugging Face's Trainer and fastai redraw theirs whole as it grows."""

@@ -68,7 +68,12 @@ def _perform(
     # The cells' process returns here too.
     if status or os.getpid() != supervisor or not collector.is_here or reader.finish():
         return status
-    result = patiently(lambda: open_store(settings).read_json(replica.record("result")))
+    store, key = open_store(settings), replica.record("result")
+    result: dict[str, Any] = patiently(lambda: store.read_json(key) if store.exists(key) else {})
+    if result.get("outcome") != "succeeded":
+        # Katib replaces a job that a cancel has deleted, but a run is done only once.
+        print("slipway: the trial's run was stopped; its page has the log", file=sys.stderr)
+        return 1
     if metric in result.get("metrics", {}):
         reader.report(result["metrics"][metric])
     else:
