@@ -9,10 +9,13 @@ import { type ReadList, useManagedList } from './hooks';
 import { PHASE_MARKS, phaseLabel } from './labels';
 
 const PAGE = 20;
+const SETTLE_MS = 1500;
 
 export interface IRowLook {
   /** In place of the phase's own label. */
   state?: string;
+  /** It deserves a look, whatever its phase. */
+  isFlagged?: boolean;
   /** The first follows the state on its line; each other has a line. */
   facts: (string | false | null | undefined)[];
   /** Links below them. */
@@ -29,6 +32,8 @@ interface IGroupProps<Item> {
   /** `refused` stands in for the button where the account may not. */
   create?: { label: string; command: string; refused: string };
   look(item: Item, may: Rights): IRowLook;
+  /** Below the list. */
+  children?: ReactNode;
 }
 
 /** A folded part of the Workspace section. A command can unfold it. */
@@ -37,7 +42,22 @@ export function useUnfolded(id: string) {
   const open = usePart(workspace, state => state.open.includes(id));
   const shown = usePart(workspace, state => (state.shown?.id === id ? state.shown : null));
   const anchor = useRef<HTMLDivElement>(null);
-  useEffect(() => void (shown && anchor.current?.scrollIntoView({ block: 'nearest' })), [shown]);
+  useEffect(() => {
+    const node = anchor.current;
+    if (!shown || !node) {
+      return;
+    }
+    // It grows as its list arrives, and so do the sections above it.
+    const observer = new ResizeObserver(() => node.scrollIntoView({ block: 'nearest' }));
+    [node, ...(node.closest('.jp-slipway-Sidebar')?.children ?? [])].forEach(one =>
+      observer.observe(one)
+    );
+    const timer = setTimeout(() => observer.disconnect(), SETTLE_MS);
+    return () => {
+      clearTimeout(timer);
+      observer.disconnect();
+    };
+  }, [shown]);
   return { open, anchor, onToggle: (isOpen: boolean) => workspace.toggle(id, isOpen) };
 }
 
@@ -90,6 +110,7 @@ export function ManagedGroup<Item extends Managed>(props: IGroupProps<Item>) {
             )}
           </div>
         )}
+        {props.children}
       </Section>
     </div>
   );
@@ -115,7 +136,7 @@ export function ManagedRow({ item: { name, phase, reason }, look, isStale, onOpe
         title={reason ?? name}
         onClick={onOpen}
       >
-        <Mark kind={isStale ? 'warning' : PHASE_MARKS[phase]} />
+        <Mark kind={isStale || look.isFlagged ? 'warning' : PHASE_MARKS[phase]} />
         <span className="jp-slipway-RunRow-name">{name}</span>
         {[lead, ...others, reason].filter(Boolean).map((text, index) => (
           <span key={index} className="jp-slipway-RunRow-facts jp-slipway-Muted">
