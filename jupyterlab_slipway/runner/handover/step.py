@@ -7,8 +7,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..secrets import with_masks
 from ..packages.survey import installed_packages
+from ..secrets import with_masks
 from ..store import Store
 from ..values.distributed import reading_locally, unwrapped
 from ..values.missing import Missing
