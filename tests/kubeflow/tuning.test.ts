@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import type { TuningDetail } from '../../src/contract/tuning';
 import { IMAGES, Profile } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
@@ -8,13 +8,6 @@ import { type CellSpec, type Files, notebook, parameters, step } from '../suppor
 import { absenceOf, ADMIN_KUBECONFIG, asAdmin } from '../support/platform';
 import { REPOSITORY } from '../support/project';
 import { architectureSearch, KATIB_LABEL } from '../support/tuning';
-
-// Profile does its set-up with KUBECONFIG. The product gets the new namespace's default-editor.
-await vi.hoisted(async () => {
-  const { homedir } = await import('node:os');
-  const { SLIPWAY_TEST_ADMIN_KUBECONFIG: admin, KUBECONFIG: own } = process.env;
-  process.env.KUBECONFIG = admin ?? own ?? `${homedir()}/.kube/config`;
-});
 
 const SLOWLY = { timeout: 500_000, interval: 1000 };
 const recordings = new Map<string, string>();

@@ -137,7 +137,7 @@ function explainAlgorithm({ object, pods, events }: ISeen<Experiment>, now: numb
   // Katib's first calls come before the pod's Service leads to it.
   const isLasting = fault && fault.time - createdAt(object) > 120_000;
   return reason
-    ? `The algorithm's pod is not ready. ${reason}`
+    ? `The algorithm's pod, whose image and size an admin sets, is not ready. ${reason}`
     : isLasting
       ? `The algorithm proposes no values (${clause(fault.message)}); see its pod's log.`
       : null;

@@ -84,6 +84,11 @@ export function readSweep(
       : null,
     notes: notesOn(sweep, asked, points)
   };
+  if (sweep.algorithm === 'tpe' && search.parallel > 1) {
+    search.notes.push(
+      "Katib's TPE may give trials that start together the same values; Multivariate TPE does not."
+    );
+  }
   read('afterTrials', () =>
     refuseIf(
       !problems.trials && (search.earlyStopping?.trials ?? 0) >= trials && spans.length > 0,

@@ -75,7 +75,7 @@ export class Creation {
 
   private async check() {
     const { target, draft } = this;
-    await requireKatib(target);
+    await this.experiments.requireCreatable();
     const plan = { ...draft, steps: await completeSteps(target, draft.steps) };
     const [step] = plan.steps;
     this.notes.push(...(await requireClearance(target, this.sweep.name, plan, 'later')));
@@ -127,21 +127,5 @@ export class Creation {
       const message = error instanceof KubernetesError && explainKatibRefusal(error.detail);
       throw message ? new SlipwayError('invalid', message) : error;
     }
-  }
-}
-
-async function requireKatib({ client }: ClusterTarget): Promise<void> {
-  const [isServed, isAllowed] = await Promise.all([
-    client.serves('experiments'),
-    client.may('create', 'experiments')
-  ]);
-  if (!isServed) {
-    throw new SlipwayError('invalid', 'The cluster cannot tune; ask an admin to install Katib.');
-  }
-  if (!isAllowed) {
-    throw new SlipwayError(
-      'forbidden',
-      `This account may not create Katib experiments in namespace "${client.namespace}"; ask an admin for that right.`
-    );
   }
 }

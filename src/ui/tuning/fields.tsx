@@ -2,7 +2,7 @@ import React from 'react';
 import type { Preview } from '../../contract/plan';
 import { Algorithm, type Sweep } from '../../contract/tuning';
 import type { Problems } from '../../core/tuning/search';
-import { Section, TextField } from '../common/controls';
+import { Checkbox, Section, TextField } from '../common/controls';
 import { SelectField } from '../common/select-field';
 import { useTrans } from '../common/view';
 import { algorithmLabel } from './labels';
@@ -98,14 +98,11 @@ export function Fields({ model, sweep, problems, preview }: IFormProps) {
           </SelectField>
         )}
       </div>
-      <label className="jp-slipway-Check">
-        <input
-          type="checkbox"
-          checked={sweep.stopsEarly}
-          onChange={({ target }) => model.change({ stopsEarly: target.checked })}
-        />
-        {trans.__('Stop trials early that lag behind those before them')}
-      </label>
+      <Checkbox
+        label={trans.__('Stop trials early that lag behind those before them')}
+        checked={sweep.stopsEarly}
+        onChange={stopsEarly => model.change({ stopsEarly })}
+      />
       {sweep.stopsEarly && (
         <div className="jp-slipway-Train-grid">
           <TextField

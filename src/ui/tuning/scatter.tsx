@@ -1,6 +1,7 @@
 import React, { useState } from 'react';
 import { type IAxis, numberAxis } from '../../core/tuning/axes';
 import { numberLabel } from '../charts/labels';
+import { Checkbox } from '../common/controls';
 import { useTrans } from '../common/view';
 
 interface IPoint {
@@ -48,10 +49,7 @@ export function Scatter({ title, axis, points }: IScatterProps) {
       <figcaption>
         <strong>{title}</strong>
         {ys.every(y => y > 0) && (
-          <label className="jp-slipway-Check">
-            <input type="checkbox" checked={isLog} onChange={() => setLog(!isLog)} />
-            {trans.__('Log scale')}
-          </label>
+          <Checkbox label={trans.__('Log scale')} checked={isLog} onChange={setLog} />
         )}
       </figcaption>
       <div className="jp-slipway-Scatter">
