@@ -278,7 +278,7 @@ test.each(['multivariate-tpe', 'bayesianoptimization', 'cmaes', 'sobol'])(
     ]);
     const spans = {
       n: { kind: 'range', min: '1', max: '9' },
-      x: { kind: 'range', min: '0', max: '1' },
+      x: { kind: algorithm === 'bayesianoptimization' ? 'log' : 'range', min: '0.01', max: '1' },
       size: list('8, 16'),
       shape: list('(1,), (2, 3)')
     };

@@ -11,6 +11,8 @@ import { EXPERIMENT } from './kind';
 import { byName, factsOf, listOf, Readings } from './readings';
 
 const SUGGESTION_LABEL = 'katib.kubeflow.org/suggestion';
+/** Katib's first calls fail, before the pod's Service leads to it. */
+const ALGORITHM_IS_LATE_MS = 120_000;
 
 const countOf = (value: unknown) => (Number.isInteger(value) ? (value as number) : null);
 
@@ -109,14 +111,13 @@ function stateOf(
   const waiting = open.find(({ reason }) => reason);
   const reason = open.length
     ? waiting && `Trial ${waiting.name} waits. ${waiting.reason}`
-    : explainAlgorithm(seen, now);
+    : explainAlgorithm(seen, trials, now);
   return { phase: object.status.trials ? 'running' : 'starting', reason: reason ?? null };
 }
 
 function explainFailure(experiment: Experiment, message: string, trials: Trial[]): string {
   if (!message.includes('max failed count')) {
-    const cause = message.replace(/^.*\bdesc = /s, '').replace(/\s+/g, ' ');
-    return `Katib has given up (${clause(cause)}); change that, and start another experiment.`;
+    return `Katib has given up (${causeIn(message)}); change that, and start another experiment.`;
   }
   const last = trials.findLast(({ state }) => state === 'failed' || state === 'unmeasured');
   const count = `Katib has given up after ${counted(failedCount(experiment), 'failed trial')}.`;
@@ -124,21 +125,30 @@ function explainFailure(experiment: Experiment, message: string, trials: Trial[]
 }
 
 /** Why the pod that proposes values does not, while no trial is under way. */
-function explainAlgorithm({ object, pods, events }: ISeen<Experiment>, now: number): string | null {
+function explainAlgorithm(
+  { object, pods, events }: ISeen<Experiment>,
+  trials: Trial[],
+  now: number
+): string | null {
   const own = {
     object,
     pods: pods.filter(({ metadata }) => metadata?.labels?.[SUGGESTION_LABEL]),
     events: events.filter(({ aboutKind }) => !/Job$|^Trial$/.test(aboutKind ?? ''))
   };
   const { reason } = explainStart(EXPERIMENT, own, now);
+  const since = Math.max(createdAt(object), ...trials.map(({ finished }) => finished ?? 0));
   const fault = own.events.findLast(
-    ({ warning, aboutKind, time }) => warning && aboutKind === 'Suggestion' && now - time < 60_000
+    ({ warning, aboutKind, time }) => warning && aboutKind === 'Suggestion' && time >= since
   );
-  // Katib's first calls come before the pod's Service leads to it.
-  const isLasting = fault && fault.time - createdAt(object) > 120_000;
+  const isLasting = fault && now - since > ALGORITHM_IS_LATE_MS;
   return reason
     ? `The algorithm's pod, whose image and size an admin sets, is not ready. ${reason}`
     : isLasting
-      ? `The algorithm proposes no values (${clause(fault.message)}); see its pod's log.`
+      ? `The algorithm proposes no values (${causeIn(fault.message)}); see its pod's log.`
       : null;
+}
+
+/** Without gRPC's preamble. */
+function causeIn(message: string): string {
+  return clause(message.replace(/^.*\bdesc = /s, '').replace(/\s+/g, ' '));
 }

@@ -46,6 +46,7 @@ test.each<[object, string, string]>([
   [{ spans: { kernel: range('1', '2') } }, 'span:kernel', 'give it a list'],
   [{ spans: { kernel: { kind: 'list', values: 'a, "a"' } } }, 'span:kernel', 'has one value'],
   [{ algorithm: 'grid' }, 'span:lr', 'needs a step'],
+  [{ algorithm: 'bayesianoptimization' }, 'span:lr', 'only on a log scale'],
   [{ algorithm: 'cmaes' }, 'algorithm', 'two ranges'],
   [{ metric: 'loss;$(x)' }, 'metric', 'is not a name'],
   [{ target: 'low' }, 'target', '"Stop at" cannot be "low"'],

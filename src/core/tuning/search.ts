@@ -14,7 +14,7 @@ const MOST_VALUES = 1000;
 /** Katib's service lists all points of a grid in its memory. */
 const MOST_GRID_POINTS = 100_000;
 /** The services of the others take no notice of a distribution. */
-export const HAS_LOG_SCALE: Algorithm[] = ['random', 'tpe', 'multivariate-tpe'];
+const HAS_LOG_SCALE: Algorithm[] = ['random', 'tpe', 'multivariate-tpe'];
 const METRIC = /^[\p{L}_][\p{L}\p{N}_@./()% -]{0,119}$/u;
 
 export interface ISearch {
@@ -176,10 +176,16 @@ function readSpan(name: string, span: Span, { algorithm }: Sweep, declared: Para
   const min = readNumber(`"From" of ${name}`, span.min, type);
   const max = readNumber(`"To" of ${name}`, span.max, type);
   refuseIf(Number(min) >= Number(max), `"From" of ${name} is not below "To"; lower it.`);
+  // It would stall for good on a range that reaches 0.
+  const isAlwaysLog = algorithm === 'bayesianoptimization' && type === 'float';
+  refuseIf(
+    isAlwaysLog && span.kind === 'range' && !step,
+    `Katib's Bayesian optimisation can search ${name} only on a log scale; choose a log range, or give a step.`
+  );
   if (span.kind === 'log') {
     refuseIf(Number(min) <= 0, `A log range of ${name} cannot reach ${min}; begin above 0.`);
     refuseIf(
-      !HAS_LOG_SCALE.includes(algorithm),
+      !isAlwaysLog && !HAS_LOG_SCALE.includes(algorithm),
       `This algorithm cannot search ${name} on a log scale; use a list, or choose random search or TPE.`
     );
   } else if (step || algorithm === 'grid') {
