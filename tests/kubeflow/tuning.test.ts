@@ -1,16 +1,21 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import type { TuningDetail } from '../../src/contract/tuning';
 import { IMAGES, Profile } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
-import { type CellSpec, type Files, notebook, parameters, step } from '../support/notebooks';
+import {
+  type CellSpec,
+  type Files,
+  notebook,
+  parameters,
+  step,
+  writeFiles
+} from '../support/notebooks';
 import { absenceOf, ADMIN_KUBECONFIG, asAdmin } from '../support/platform';
 import { REPOSITORY } from '../support/project';
 import { architectureSearch, KATIB_LABEL } from '../support/tuning';
 
 const SLOWLY = { timeout: 500_000, interval: 1000 };
-const recordings = new Map<string, string>();
 let profile: Profile;
 let jupyter: Jupyter;
 
@@ -22,14 +27,6 @@ beforeEach(async ({ skip, onTestFinished }) => {
   profile = await Profile.create();
   onTestFinished(() => profile.remove());
   profile.kubectl('label', 'namespace', profile.name, `${KATIB_LABEL}=enabled`);
-});
-
-afterAll(() => {
-  for (const [name, objects] of process.env.SLIPWAY_RECORD ? recordings : []) {
-    const folder = path.join(REPOSITORY, 'tests/recordings/tuning', process.env.SLIPWAY_RECORD!);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(path.join(folder, `${name}.jsonl`), `${objects}\n`);
-  }
 });
 
 async function open(cells: CellSpec[], compute = {}, files: Files = {}): Promise<void> {
@@ -82,11 +79,16 @@ async function begun(): Promise<string> {
 
 /** Keeps what Katib made of an experiment, for src/core/tuning/describe.test.ts. */
 function record(name: string): void {
+  if (!process.env.SLIPWAY_RECORD) {
+    return;
+  }
   const { items } = profile.get('experiments,suggestions,trials');
   const unread =
     /^(trialTemplate|runSpec|uid|resourceVersion|ownerReferences|namespace|kubectl.*)$/;
   const text = JSON.stringify(items, (key, value) => (unread.test(key) ? undefined : value));
-  recordings.set(name, text.replaceAll(jupyter.project.folder, '/home/jovyan'));
+  const file = `${text.replaceAll(jupyter.project.folder, '/home/jovyan')}\n`;
+  const folder = path.join(REPOSITORY, 'tests/recordings/tuning', process.env.SLIPWAY_RECORD);
+  writeFiles(folder, { [`${name}.jsonl`]: file });
 }
 
 test('a grid over a scikit-learn notebook finds its optimum, within the quota', async () => {
