@@ -18,7 +18,7 @@ const ON_A_CLUSTER = [
   ...['mountables', 'training', 'jobs', 'pipelines', 'schedules', 'dashboard', 'resources'],
   ...[
     'workspace',
-    'tuning',
+    'tunings',
     'models',
     'tensorboards',
     'servers',
