@@ -148,7 +148,7 @@ function explainAlgorithm(
       : null;
 }
 
-/** Without gRPC's preamble. */
+/** Without the preamble of gRPC or of Katib. */
 function causeIn(message: string): string {
-  return clause(message.replace(/^.*\bdesc = /s, '').replace(/\s+/g, ' '));
+  return clause(message.replace(/^.*(\bdesc =|Settings Error:) /s, '').replace(/\s+/g, ' '));
 }
