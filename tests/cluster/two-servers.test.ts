@@ -96,7 +96,7 @@ describe.each(['local', 'cluster'])('two servers with one store, for %s runs', t
     const resumed = await oneRun(`runs/${id}/resume`, { requestId: `${target} again` });
     await deleteEverywhere(id);
     await expectListed({ [resumed]: 'running' });
-    expect(processesOf(resumed, ['conduct'])).toHaveLength(1);
+    await expect.poll(() => processesOf(resumed, ['conduct'])).toHaveLength(1);
     await servers[1].call('POST', `runs/${resumed}/cancel`);
     await expectListed({ [resumed]: 'cancelled' });
     await deleteEverywhere(resumed);
@@ -104,12 +104,13 @@ describe.each(['local', 'cluster'])('two servers with one store, for %s runs', t
   });
 
   test.each(['one', 'two'])('clean and pin beside a run of %s step(s)', LONG, async name => {
-    const cleaning = () => everywhere('POST', 'store/clean', { target, days: 1 });
+    const cleaning = () =>
+      Promise.all(servers.map(server => server.call('POST', 'store/clean', { target, days: 1 })));
     const request = { path: `${name}.ipynb`, target, requestId: target };
     const [id] = await Promise.all([oneRun('runs', request), cleaning()]);
     await Promise.all([expectListed({ [id]: 'succeeded' }), cleaning()]);
     const { artifacts, steps } = await servers[1].call('GET', `runs/${id}`);
-    expect(steps.map(({ attempts }: { attempts: number }) => attempts)).not.toContain(2);
+    expect(steps).toMatchObject(steps.map(() => ({ attempts: 1 })));
     const pinning = `artifacts/${artifacts[0].id}/pin`;
     await everywhere('POST', pinning);
     await expect(servers[1].call('DELETE', `runs/${id}`)).rejects.toThrow('unpin it');
