@@ -27,7 +27,11 @@ export const Profile = z.strictObject({
     .default([]),
   image: Field,
   /** Of one pod for one hour, in whatever currency the team counts in. */
-  price: z.number().nonnegative().optional()
+  price: z.preprocess(
+    value =>
+      typeof value === 'string' && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value,
+    z.number().nonnegative().optional()
+  )
 });
 export type Profile = z.infer<typeof Profile>;
 

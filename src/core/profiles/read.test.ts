@@ -27,6 +27,7 @@ describe('our own form', () => {
     ['a list', [{ name: 'a', cpu: 2, price: 0 }]],
     ['one by itself', { name: 'a', cpu: 2, price: 0 }],
     ['a map', { a: { cpu: 2, price: 0 } }],
+    ['numbers as text', [{ name: 'a', cpu: '2', price: ' 0.00' }]],
     ['a settings file', "// mine\n{profiles: [{name: 'a', cpu: 2, price: 0,}], store: ''}"],
     ['YAML from Windows', '\uFEFF- name: a\r\n  cpu: 2\r\n  price: 0\r\n  image:\r\n']
   ])('may be %s', (_, source) => {

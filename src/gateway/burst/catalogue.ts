@@ -20,6 +20,7 @@ import { isObjectName } from '../../core/kubernetes/names';
 import { KUBEFLOW_SECRET } from '../../core/store/kubeflow';
 import type { IHost } from '../host/host';
 import { readSettings } from '../host/settings';
+import { decodeText } from '../io/files';
 import { KubernetesClient, tolerating } from '../kubernetes/client';
 import { type IContext, readContexts } from '../kubernetes/contexts';
 import { parseEndpoint } from '../stores/location';
@@ -32,7 +33,7 @@ import { Site } from './site';
 
 export function valuesOf({ data = {} }: V1Secret): TargetValues {
   return Object.fromEntries(
-    Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()])
+    Object.entries(data).map(([key, value]) => [key, decodeText(Buffer.from(value, 'base64'))])
   );
 }
 

@@ -1,9 +1,9 @@
-import { readFile } from 'node:fs/promises';
 import type { V1Secret } from '@kubernetes/client-node';
 import type { NewTarget } from '../../contract/burst';
 import { SlipwayError } from '../../contract/errors';
 import { isTarget, type TargetValues } from '../../core/burst/definition';
 import { isObjectName } from '../../core/kubernetes/names';
+import { readText } from '../io/files';
 import { findContext } from '../kubernetes/contexts';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { Catalogue, secretOf, valuesOf } from './catalogue';
@@ -63,7 +63,7 @@ async function valuesOfContext(
   hasToken: boolean
 ): Promise<TargetValues> {
   const { server, namespace, cluster, user } = findContext(host.env, name);
-  const read = (file: unknown) => (file ? readFile(String(file), 'utf8') : '');
+  const read = (file: unknown) => (file ? readText(String(file)) : '');
   const token = String(user.token ?? '') || (await read(user.tokenFile));
   if (!token && !hasToken) {
     throw new SlipwayError(

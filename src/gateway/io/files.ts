@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { lstat, realpath } from 'node:fs/promises';
+import { lstat, readFile, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import { isInside } from './paths';
@@ -63,6 +63,10 @@ export async function sha256OfFile(file: string): Promise<string> {
 export async function hasContent(file: string, size: number, hash: string): Promise<boolean> {
   const status = await unlessMissing(lstat(file));
   return Boolean(status?.isFile() && status.size === size && (await sha256OfFile(file)) === hash);
+}
+
+export async function readText(file: string): Promise<string> {
+  return decodeText(await readFile(file));
 }
 
 /** Text as editors save it: UTF-8 or, with a byte-order mark, UTF-16. */

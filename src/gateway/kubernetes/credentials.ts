@@ -1,7 +1,8 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import type { Agent, RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf, SlipwayError } from '../../contract/errors';
+import { readText } from '../io/files';
 import { findContext, type IContext, readContexts } from './contexts';
 import type { Login } from './sign-in/login';
 import { logins } from './sign-in/logins';
@@ -74,15 +75,27 @@ export class Credentials implements ICredentials {
     };
     await config.applyToHTTPSOptions(options);
     const { tokenFile, token } = context.user;
-    const bearer = tokenFile ? await readFile(String(tokenFile), 'utf8') : token || grant?.token;
+    const bearer = tokenFile ? await readText(String(tokenFile)) : token || grant?.token;
     if (bearer) {
-      options.headers.Authorization = `Bearer ${String(bearer).trim()}`;
+      options.headers.Authorization = `Bearer ${this.tokenIn(String(bearer))}`;
     }
     options.agent = this.reuse(options);
     if (grant) {
       this.grants.set(options, grant);
     }
     return options;
+  }
+
+  /** People paste one with its header's word, or wrapped by their terminal. */
+  private tokenIn(saved: string): string {
+    const token = saved.trim().replace(/^Bearer\s+/i, '');
+    if (/[^ -~]/.test(token)) {
+      throw new SlipwayError(
+        'forbidden',
+        `The token of context "${this.contextName}" holds a line break or a character that no token has; save it alone, on one line.`
+      );
+    }
+    return token;
   }
 
   private explained<T>(work: Promise<T>): Promise<T> {

@@ -1,4 +1,4 @@
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { SentItem } from '../../contract/secrets';
@@ -7,7 +7,7 @@ import { describesMachine, isNeverSent, soundsSecret } from '../../core/secrets/
 import { assignedIn, definedIn, type IReading, readCode } from '../../core/secrets/reading';
 import { hasSecretName } from '../../core/bundle/secrets';
 import type { ICollected } from '../bundle/collect';
-import { isInside } from '../io/files';
+import { isInside, readText } from '../io/files';
 import { portableRelative } from '../io/paths';
 import type { ISituation } from '../planning/provision';
 import { type IKernelEnvironment, kernelEnvironment } from './environment';
@@ -229,5 +229,5 @@ function isFile(file: string): Promise<boolean> {
 }
 
 function textOf(file: string): Promise<string> {
-  return readFile(file, 'utf8').catch(() => '');
+  return readText(file).catch(() => '');
 }

@@ -3,6 +3,7 @@ import type http from 'node:http';
 import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
+import { decodeText } from '../io/files';
 import { isObjectName } from '../../core/kubernetes/names';
 import { awsEndpoint, type ISecretKeys } from '../../core/store/kubeflow';
 
@@ -86,7 +87,8 @@ export function s3Location(
       `There are no keys for ${uri}; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a Secret in Slipway's settings.`
     );
   }
-  const region = settings?.s3Region || env.AWS_REGION || env.AWS_DEFAULT_REGION || 'us-east-1';
+  const region =
+    settings?.s3Region || env.AWS_REGION?.trim() || env.AWS_DEFAULT_REGION?.trim() || 'us-east-1';
   const endpoint = settings?.s3Endpoint || env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL;
   return {
     ...keys,
@@ -110,7 +112,7 @@ export function parseEndpoint(typed: string): string {
 
 function readCa({ AWS_CA_BUNDLE: file }: NodeJS.ProcessEnv): string | undefined {
   try {
-    return file ? readFileSync(file, 'utf8') : undefined;
+    return file ? decodeText(readFileSync(file)) : undefined;
   } catch (error) {
     throw new SlipwayError(
       'invalid',

@@ -12,7 +12,7 @@ import { servingClaim } from '../../../core/kubernetes/porter-job';
 import { type ISecretKeys, kubeflowStore, LAUNCHER_CONFIG_MAP } from '../../../core/store/kubeflow';
 import { keys } from '../../../core/store/layout';
 import type { IHost } from '../../host/host';
-import { isInside } from '../../io/files';
+import { decodeText, isInside } from '../../io/files';
 import { portableRelative } from '../../io/paths';
 import { faultReaching, isLoopback } from '../../io/reach';
 import { tolerating } from '../../kubernetes/client';
@@ -233,9 +233,7 @@ async function keysFromSettings({ client }: Namespace, name: string): Promise<IS
 
 function keysIn({ data = {} }: V1Secret, secret: ISecretKeys): IS3Keys | null {
   const [accessKey, secretKey] = [secret.accessKey, secret.secretKey].map(key =>
-    Buffer.from(data[key] ?? '', 'base64')
-      .toString()
-      .trim()
+    decodeText(Buffer.from(data[key] ?? '', 'base64')).trim()
   );
   return accessKey && secretKey
     ? { accessKey, secretKey, secret, keysFrom: `the Secret "${secret.name}"` }
