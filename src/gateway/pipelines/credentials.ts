@@ -4,7 +4,7 @@ import { messageOf } from '../../contract/errors';
 import { type PipelinesConnection, PipelinesCredential } from '../../contract/pipelines';
 import { TOKEN_PATH } from '../../core/pipelines/pod-default';
 import type { IHost } from '../host/host';
-import { sha256, unlessMissing } from '../io/files';
+import { sha256, readText, unlessMissing } from '../io/files';
 import { writeAtomically } from '../stores/folder';
 import type { IEndpoint } from './endpoint';
 import { ConnectionFault } from './faults';
@@ -117,7 +117,7 @@ function checked(credential: ICredential): ICredential {
 
 async function readToken(file: string): Promise<string | undefined> {
   try {
-    return (await unlessMissing(readFile(file, 'utf8')))?.trim();
+    return (await unlessMissing(readText(file)))?.trim();
   } catch (error) {
     throw new ConnectionFault(
       'settings',
