@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from .allowance import Allowance
 from .layout import Replica
 from .store import BlobRef, Store, StoreError, transfer_each
 
@@ -22,6 +23,10 @@ LISTENERS: list[Callable[[dict[str, Any]], None]] = []
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
+
+
+def _line_of(event: dict[str, Any]) -> bytes:
+    return json.dumps({"time": now_ms(), **event}).encode() + b"\n"
 
 
 class Journal:
@@ -36,6 +41,7 @@ class Journal:
         self._sent = self._fetch_chunks() if self._chunks else 0
         self._file = spool.open("ab" if goes_on else "wb")
         self._written = self._file.tell()
+        self._allowance = Allowance(self._write, self._written)
         self._chunk_end = 0
         self._lock = threading.Lock()
         self._grown = threading.Event()
@@ -46,15 +52,21 @@ class Journal:
     def add(self, event: dict[str, Any]) -> None:
         if self._store.masks and event["type"] == "note":
             event = self._store.masks.shown_in(event)  # the cells' own events come masked
-        line = json.dumps({"time": now_ms(), **event}).encode() + b"\n"
+        line = _line_of(event)
         with self._lock:
             if self._file.closed:
                 return  # the journal's own upload has no place in it
-            self._file.write(line)
-            self._file.flush()
-            self._written += len(line)
+            self._allowance.add(event["type"], line)
             for listener in LISTENERS if self._replica.rank == "0" else ():
                 listener(event)
+
+    def _write(self, line: bytes | str) -> None:
+        """Text is a note about the journal itself."""
+        if isinstance(line, str):
+            line = _line_of({"type": "note", "text": line})
+        self._file.write(line)
+        self._file.flush()
+        self._written += len(line)
         self._grown.set()
 
     def note(self, text: str) -> None:
@@ -77,6 +89,7 @@ class Journal:
         self._grown.set()
         self._sender.join()
         with self._lock:
+            self._allowance.release()
             self._file.close()
 
     def drop_chunks(self) -> None:
