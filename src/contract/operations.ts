@@ -113,7 +113,12 @@ export const operations = {
   ),
   /** The numbers in the log, as charts. */
   curves: operation('GET', 'runs/:id/curves', RunOrStep.extend({ rank: Count.default(0) }), Curves),
-  executedNotebook: operation('GET', 'runs/:id/notebook', OneRun, Notebook),
+  executedNotebook: operation(
+    'GET',
+    'runs/:id/notebook',
+    OneRun.extend({ abridged: z.union([z.boolean(), z.stringbool()]).default(false) }),
+    Notebook
+  ),
   saveNotebook: operation('POST', 'runs/:id/notebook', OneRun, z.object({ path: z.string() })),
   cancel: operation('POST', 'runs/:id/cancel', OneRun, RunSummary),
   /** Free a training's GPUs until `resume`, which goes on from its checkpoint folder. */

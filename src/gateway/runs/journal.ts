@@ -5,6 +5,7 @@ import type { Notebook } from '../../contract/notebook';
 import type { Step } from '../../contract/plan';
 import { ResultRecord } from '../../contract/records';
 import { listed } from '../../core/format';
+import { abridged } from '../../core/notebook/abridged';
 import { ExecutedNotebook } from '../../core/notebook/executed';
 import type { IAttemptRecords } from '../../core/runs/attempt';
 import { placeEvents } from '../../core/runs/logged';
@@ -16,6 +17,8 @@ import { readRecord } from '../stores/store';
 import type { StoredRun } from './stored-run';
 
 const CHUNKS_AT_ONCE = 16;
+/** A larger chunk is streamed, since a page of the log may need only its start. */
+const LARGEST_READ_AHEAD = 1 << 18;
 
 /** A journal from an offset on: one blob once its rank has a result, and chunks until then. */
 async function* journalBytes(
@@ -35,14 +38,17 @@ async function* journalBytes(
         all.findLastIndex(key => chunkOffset(key) <= offset)
       )
     );
+    const open = (key: string) => store.read(key, Math.max(0, offset - chunkOffset(key)));
     for (let first = 0; first < wanted.length; first += CHUNKS_AT_ONCE) {
-      const batch = wanted.slice(first, first + CHUNKS_AT_ONCE).map(async key => {
-        const start = Math.max(offset, chunkOffset(key));
-        const chunks = await store.read(key, start - chunkOffset(key));
-        return { start, bytes: chunks && (await buffer(chunks)) };
+      const batch = wanted.slice(first, first + CHUNKS_AT_ONCE).map(async (key, at) => {
+        const next = wanted.at(first + at + 1);
+        const isSmall = next && chunkOffset(next) - chunkOffset(key) <= LARGEST_READ_AHEAD;
+        const chunks = isSmall && (await open(key));
+        return { key, ahead: chunks ? [await buffer(chunks)] : null };
       });
-      for (const { start, bytes } of await Promise.all(batch)) {
-        if (bytes && start === position) {
+      for (const { key, ahead } of await Promise.all(batch)) {
+        const goesOn = Math.max(offset, chunkOffset(key)) === position;
+        for await (const bytes of (goesOn && (ahead ?? (await open(key)))) || []) {
           position += bytes.length;
           yield bytes;
         }
@@ -108,7 +114,7 @@ export function checkRank(run: StoredRun, rank: number, step?: string): void {
   }
 }
 
-export async function readExecutedNotebook(run: StoredRun): Promise<Notebook> {
+export async function readExecutedNotebook(run: StoredRun, isAbridged = false): Promise<Notebook> {
   const executed = new ExecutedNotebook(await run.notebook());
   for (const attempt of (await run.records()).steps.flatMap(step => currentAttempt(step) ?? [])) {
     for await (const { event } of eventsOf(run, attempt, 0, 0)) {
@@ -117,7 +123,7 @@ export async function readExecutedNotebook(run: StoredRun): Promise<Notebook> {
       }
     }
   }
-  return executed.notebook;
+  return isAbridged ? abridged(executed.notebook) : executed.notebook;
 }
 
 export function notebookText(notebook: Notebook): string {

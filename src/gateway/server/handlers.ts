@@ -168,7 +168,8 @@ export function createHandlers(session: Session, tensorboards: TensorboardRoutes
     log: async ({ id, ...wanted }) => readLogPage(await session.run(id), wanted),
     stepIo: async ({ id, step }) => ({ steps: await describeIo(await session.run(id), step) }),
     curves: async ({ id, step, rank }) => readCurves(await session.run(id), step, rank),
-    executedNotebook: async ({ id }) => readExecutedNotebook(await session.run(id)),
+    executedNotebook: async ({ id, abridged }) =>
+      readExecutedNotebook(await session.run(id), abridged),
     saveNotebook: async ({ id }) => ({
       path: await saveExecutedNotebook(await session.run(id), root)
     }),

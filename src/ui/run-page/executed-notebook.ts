@@ -17,7 +17,7 @@ export async function createExecutedNotebook(
   const model = new NotebookModel();
   const notebook = createStaticNotebook(lab);
   const load = async () => {
-    const executed = await client.call('executedNotebook', { id });
+    const executed = await client.call('executedNotebook', { id, abridged: true });
     const cells = executed.cells.map(cell => ({
       ...cell,
       metadata: { ...cell.metadata, editable: false }
