@@ -58,3 +58,27 @@ test('tails that overlap give each line once, and say where some were missed', (
     ['6', true]
   ]);
 });
+
+test('a line without end goes on in the next, and loses nothing', () => {
+  const screen = new MergedScreen();
+  const piece = `${'x'.repeat(2999)}${'😀'.repeat(1000)}`;
+  [piece, piece].forEach(text => screen.add({ kind: 'stdout', text }));
+  const texts = screen.lines.map(({ text }) => text);
+  expect(texts.map(text => text.length)).toEqual([4001, 4001, 1996]);
+  expect(texts.join('')).toBe(piece + piece);
+});
+
+test('of a flood the newest million lines stay, and the rest are counted', () => {
+  const screen = new MergedScreen();
+  for (let piece = 0; piece < 126; piece += 1) {
+    screen.add({ kind: 'stdout', text: `${piece}\n`.repeat(10_000) });
+  }
+  screen.add({ kind: 'stdout', text: '\x1b[Adrawn over\n' });
+  const { lines, dropped } = screen;
+  expect([dropped, lines.length, lines[0].text, lines.at(-1)!.text]).toEqual([
+    260_000,
+    1e6,
+    '26',
+    'drawn over'
+  ]);
+});

@@ -2,10 +2,18 @@ import type { LogEntry } from '../../contract/journal';
 import { LogScreen } from './screen';
 
 const LONGEST_PENDING = 1 << 16;
+/** A browser is slow to lay out a screenful of longer lines. */
+const WIDTH = 4000;
+/** Each rank's cursor can go back over this many of its lines. */
+const REACH = 1000;
+export const LINES_KEPT = 1_000_000;
 
 /** Several ranks on one screen. Each line stands where it began, and only its own rank adds to it. */
 export class MergedScreen {
-  readonly lines: LogEntry[] = [];
+  /** It grows in place, and is replaced when its oldest lines are given up. */
+  lines: LogEntry[] = [];
+  /** How many were given up. */
+  dropped = 0;
   private readonly screens = new Map<number | undefined, LogScreen>();
 
   add(entry: LogEntry): void {
@@ -14,13 +22,20 @@ export class MergedScreen {
       this.screens.delete(undefined);
       this.screens.delete(0);
     }
-    const screen = this.screens.get(entry.rank) ?? new LogScreen();
+    const screen = this.screens.get(entry.rank) ?? new LogScreen(WIDTH);
     this.screens.set(entry.rank, screen);
     const before = screen.lines.length;
     screen.add(entry);
     for (const line of screen.lines.slice(before)) {
       line.rank = entry.rank;
       this.lines.push(line);
+    }
+    if (screen.lines.length > 2 * REACH) {
+      screen.keepLast(REACH);
+    }
+    if (this.lines.length > 1.25 * LINES_KEPT) {
+      this.dropped += this.lines.length - LINES_KEPT;
+      this.lines = this.lines.slice(-LINES_KEPT);
     }
   }
 }

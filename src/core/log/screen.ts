@@ -1,7 +1,7 @@
 /* eslint-disable no-control-regex -- terminal control codes are this file's subject */
 import type { LogEntry } from '../../contract/journal';
 
-const TOKENS = /(\r*\n|\r|\x08+|\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\))/;
+const TOKENS = /(\r*\n|\r+|\x08+|\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\))/;
 const UNFINISHED_CODE = /\x1b(\[[0-9;?]{0,40})?$/;
 const COLOUR = /\x1b\[[0-9;]*m/g;
 const RESET = /^\x1b\[(0|00|39|49|39;49|39;49;00)?m$/;
@@ -24,6 +24,15 @@ export class LogScreen {
   private pending = '';
   private kind: LogEntry['kind'] = 'stdout';
 
+  /** Text goes on in the next line after `width` characters. */
+  constructor(private readonly width = Infinity) {}
+
+  /** Give up the lines above the last `count`. The cursor can no longer go back to them. */
+  keepLast(count: number): void {
+    const dropped = this.lines.splice(0, this.lines.length - count).length;
+    this.row = Math.max(0, this.row - dropped);
+  }
+
   add(entry: LogEntry): void {
     if (entry.kind !== this.kind) {
       this.row = this.lines.length;
@@ -43,9 +52,16 @@ export class LogScreen {
   }
 
   private write(text: string): void {
-    const line = (this.lines[this.row] ??= { kind: this.kind, text: this.style });
-    line.text = (this.redraw ? this.style : line.text) + text;
-    this.redraw = false;
+    for (let start = 0; start < text.length;) {
+      const line = (this.lines[this.row] ??= { kind: this.kind, text: this.style });
+      const before = this.redraw ? this.style : line.text;
+      let end = start + Math.max(0, this.width - before.length);
+      end += Number(end > start && end < text.length && /[\uDC00-\uDFFF]/.test(text.charAt(end)));
+      line.text = before + text.slice(start, end);
+      this.redraw = end < text.length;
+      this.row += Number(this.redraw);
+      start = end;
+    }
   }
 
   private control(code: string): void {
@@ -54,12 +70,12 @@ export class LogScreen {
       this.lines[this.row] ??= { kind: this.kind, text: '' };
       this.row += 1;
       this.redraw = true;
-    } else if (code === '\r' || /^\x1b\[[01]?G$/.test(code)) {
+    } else if (code.startsWith('\r') || /^\x1b\[[01]?G$/.test(code)) {
       this.redraw = true;
     } else if (code.startsWith('\b') && line) {
       line.text = stripAnsi(line.text).slice(0, -code.length);
     } else if (/^\x1b\[[0-9;]*m$/.test(code)) {
-      if (line && !this.redraw) {
+      if (line && !this.redraw && line.text.length < this.width) {
         line.text += code;
       }
       const kept = this.style.length > LONGEST_STYLE ? '' : this.style;

@@ -9,6 +9,7 @@ import { Tails } from '../../core/log/tails';
 export interface IJobOutput {
   /** In a merged log, a line's `rank` is its replica's position in `replicas`. */
   lines: LogEntry[];
+  dropped: number;
   revision: number;
   replicas: string[];
   /** By replica, for those that have any. */
@@ -23,6 +24,7 @@ export class JobFeed {
   private readonly collectors = new Map<string, CurveCollector>();
   private output: IJobOutput = {
     lines: this.screen.lines,
+    dropped: this.screen.dropped,
     revision: 1,
     replicas: [],
     charts: new Map(),
@@ -39,7 +41,7 @@ export class JobFeed {
     if (fresh.length === 0) {
       return this.output;
     }
-    const { lines, revision, replicas, isPartial } = this.output;
+    const { revision, replicas, isPartial } = this.output;
     if (isBroken) {
       this.screen.add({ kind: 'note', text: `${this.trans.__('Earlier lines are left out.')}\n` });
     }
@@ -55,7 +57,8 @@ export class JobFeed {
     const all = [...this.collectors].map(([name, one]) => [name, one.charts()] as const);
     const charts = new Map(all.filter(([, own]) => own.length));
     this.output = {
-      lines,
+      lines: this.screen.lines,
+      dropped: this.screen.dropped,
       revision: revision + 1,
       replicas,
       charts,

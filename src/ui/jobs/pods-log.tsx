@@ -49,6 +49,7 @@ export function usePodsLog(readLog: ReadLog | null, replicas: string[], isOpen: 
   const view = (
     <Log
       lines={output?.lines ?? []}
+      dropped={output?.dropped}
       revision={output?.revision ?? 0}
       isOpen={isOpen}
       controls={picker}

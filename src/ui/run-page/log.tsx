@@ -1,18 +1,11 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
-import React, {
-  type ReactNode,
-  useDeferredValue,
-  useLayoutEffect,
-  useMemo,
-  useRef,
-  useState
-} from 'react';
+import React, { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react';
 import type { LogEntry } from '../../contract/journal';
-import { stripAnsi } from '../../core/log/screen';
 import { colourOf } from '../charts/labels';
-import { Empty, LinkButton, TextInput } from '../common/controls';
+import { Empty, LinkButton, Notice, TextInput } from '../common/controls';
 import { useTrans } from '../common/view';
 import { Ansi } from './ansi';
+import { useMatches } from './log-matches';
+import { useRows } from './log-rows';
 
 const LINE_PIXELS = 18;
 const LONGEST_LINE = 20_000;
@@ -21,6 +14,8 @@ interface ILogProps {
   /** They are changed in place, and `revision` with them. It is 0 until some have been read. */
   lines: LogEntry[];
   revision: number;
+  /** How many earlier lines are not among them. */
+  dropped?: number;
   /** Whether output may yet come. */
   isOpen: boolean;
   /** For the bar above the lines. */
@@ -30,30 +25,21 @@ interface ILogProps {
 }
 
 /** Only the lines in view are in the page, so a long log costs no more than a short one. */
-export function Log({ lines: all, revision, isOpen, controls, prefixOf }: ILogProps) {
+export function Log({ lines: all, revision, dropped = 0, isOpen, controls, prefixOf }: ILogProps) {
   const trans = useTrans();
   const [search, setSearch] = useState('');
   const [following, setFollowing] = useState(true);
   const find = useDeferredValue(search);
   const scroller = useRef<HTMLDivElement>(null);
-  const lines = useMemo(
-    () =>
-      find && revision
-        ? all.filter(line => stripAnsi(line.text).toLowerCase().includes(find.toLowerCase()))
-        : all,
-    [all, find, revision]
-  );
-  const rows = useVirtualizer({
-    count: lines.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => LINE_PIXELS,
-    overscan: 30
-  });
+  const matches = useMatches(all, revision, find);
+  const lines = find ? (matches ?? []) : all;
+  const { first, end, top, height, measure } = useRows(scroller, lines.length, LINE_PIXELS);
   useLayoutEffect(() => {
     if (following) {
       scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
     }
-  }, [following, lines.length, isOpen]);
+    measure();
+  }, [following, lines.length, isOpen, measure]);
 
   return (
     <div className="jp-slipway-Log">
@@ -67,12 +53,23 @@ export function Log({ lines: all, revision, isOpen, controls, prefixOf }: ILogPr
           onChange={setSearch}
         />
         <span className="jp-slipway-Muted" role="status">
-          {find && trans._n('%1 matching line', '%1 matching lines', lines.length)}
+          {find &&
+            (matches
+              ? trans._n('%1 matching line', '%1 matching lines', lines.length)
+              : trans.__('Searching…'))}
         </span>
         {!following && (
           <LinkButton onClick={() => setFollowing(true)}>{trans.__('Go to the end')}</LinkButton>
         )}
       </div>
+      {dropped > 0 && (
+        <Notice kind="info">
+          {trans.__(
+            'The first %1 lines are not shown; read the whole log from the command line.',
+            dropped.toLocaleString()
+          )}
+        </Notice>
+      )}
       <div
         ref={scroller}
         className="jp-slipway-Log-lines jp-RenderedText"
@@ -80,23 +77,21 @@ export function Log({ lines: all, revision, isOpen, controls, prefixOf }: ILogPr
         aria-label={trans.__('Log')}
         aria-live="off"
         tabIndex={0}
-        onScroll={({ currentTarget: box }) =>
-          setFollowing(box.scrollHeight - box.scrollTop - box.clientHeight < LINE_PIXELS)
-        }
+        onScroll={({ currentTarget: box }) => {
+          setFollowing(box.scrollHeight - box.scrollTop - box.clientHeight < LINE_PIXELS);
+          measure();
+        }}
       >
         {all.length === 0 && revision > 0 && (
           <Empty>
             {isOpen ? trans.__('Waiting for the first output…') : trans.__('There is no output.')}
           </Empty>
         )}
-        <pre
-          style={{ height: rows.getTotalSize(), paddingTop: rows.getVirtualItems().at(0)?.start }}
-        >
-          {rows.getVirtualItems().map(({ index }) => {
-            const { kind, text, cell, rank } = lines[index];
+        <pre style={{ height, paddingTop: top }}>
+          {lines.slice(first, end).map(({ kind, text, cell, rank }, at) => {
             return (
               <div
-                key={index}
+                key={first + at}
                 className="jp-slipway-Log-line"
                 data-kind={kind}
                 style={{ height: LINE_PIXELS }}

@@ -4,6 +4,7 @@ import type { RunDetail } from '../../contract/runs';
 import { MergedScreen } from '../../core/log/merged';
 import { isActive } from '../../core/runs/state';
 import { Model } from '../common/model';
+import { inSlices } from '../common/slices';
 import type { IViewModel } from '../common/view';
 import type { Workbench } from '../shell/workbench';
 
@@ -120,10 +121,10 @@ export class RunPageModel extends Model<IRunPageState> implements IViewModel {
     }
     for (let more = true; more && this.visible && screen === this.state.screen;) {
       const page = await client.call('log', { id, step, rank, ...this.position });
+      await inSlices(page.entries, entry => screen.add(entry));
       if (screen !== this.state.screen) {
         return;
       }
-      page.entries.forEach(entry => screen.add(entry));
       more = page.more;
       this.position = { offset: page.next, cursor: page.cursor };
       if (page.entries.length || !this.state.revision) {

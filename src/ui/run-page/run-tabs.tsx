@@ -47,6 +47,7 @@ export function RunTabs({ run, model }: { run: RunDetail; model: RunPageModel })
         <Log
           key={step}
           lines={screen.lines}
+          dropped={screen.dropped}
           revision={revision}
           isOpen={isOpen}
           controls={picker(rank, true)}
