@@ -13,7 +13,7 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n|\\r)+[\w+/:-]{10}
 const TOKEN =
   /\b(sk-[\w-]{20,}|hf_[A-Za-z0-9]{20,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abp]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35})/;
 const PASSWORD =
-  /^[\s{]*["']?\w*(password|passwd|api[_-]?key|secret(_access)?_key|client_secret|access_token)["']?[ \t]*[=:][ \t]*["']?(?!null|none|false)[^\s"'$<{%]{6,}/im;
+  /^[ \t{]*["']?\w*(password|passwd|api[_-]?key|secret(_access)?_key|client_secret|access_token)["']?[ \t]*[=:][ \t]*["']?(?!null|none|false)[^\s"'$<{%]{6,}/im;
 
 /** Changes whenever a verdict may. */
 export const CREDENTIAL_RULES = [SECRET_NAMES, SECRET_FOLDERS, EXAMPLE, PRIVATE_KEY].join();

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { messageOf, parseOrRefuse, SlipwayError } from '../../contract/errors';
+import { checkJson } from '../text/json';
 
 const OLDEST = 4;
 const NEWEST = 8;
@@ -99,6 +100,7 @@ function parseText(text: string, name: string): unknown {
       `${name} is empty; save it from Elyra's editor or ${RESTORE}.`
     );
   }
+  checkJson(text, name);
   try {
     return JSON.parse(text.replace(/^\uFEFF/, ''));
   } catch (error) {

@@ -1,4 +1,5 @@
 import { SlipwayError } from '../../contract/errors';
+import { LIMITS, pastLimit } from '../../contract/limits';
 import type { Flow, IPipelineFile, Link, Node } from './file';
 
 /** A node that does work, wherever super nodes had put it. */
@@ -15,6 +16,16 @@ interface IScope {
   outer: { scope: IScope; node: Node } | null;
   work: Map<Node, IWorkNode>;
   inner: Map<Node, IScope>;
+  byId: Map<string, Node>;
+}
+
+/** What one search has met. Bindings can form a loop, or more paths than could ever be walked. */
+type Passed = Map<IScope, Set<Link | Node>>;
+
+function isNew(passed: Passed, scope: IScope, met: Link | Node): boolean {
+  const known = passed.get(scope) ?? new Set();
+  passed.set(scope, known);
+  return known.size < known.add(met).size;
 }
 
 /** The pipeline's nodes with super nodes dissolved, each after those that it waits for. */
@@ -71,16 +82,25 @@ function labelOf({ app_data: { label, component_parameters, ui_data }, op, id }:
 class Flattening {
   readonly nodes: IWorkNode[] = [];
   private readonly names = new Set<string>();
+  private opened = 0;
 
   constructor(private readonly file: IPipelineFile) {
     this.link(this.open(file.primary, null));
   }
 
   private open(flow: Flow, outer: IScope['outer']): IScope {
-    const scope: IScope = { flow, outer, work: new Map(), inner: new Map() };
-    const ids = new Set<string>();
+    const scope: IScope = { flow, outer, work: new Map(), inner: new Map(), byId: new Map() };
+    this.opened += flow.nodes.length;
+    if (this.opened > LIMITS.elyraNodes) {
+      throw pastLimit(
+        this.file.name,
+        LIMITS.elyraNodes,
+        'nodes',
+        'split it into several pipelines'
+      );
+    }
     for (const node of flow.nodes) {
-      if (ids.size === ids.add(node.id).size) {
+      if (scope.byId.size === scope.byId.set(node.id, node).size) {
         this.refuse(node, 'has the id of another node; delete it and add it again');
       } else if (node.type === 'super_node') {
         scope.inner.set(node, this.open(this.insideOf(node, scope), { scope, node }));
@@ -120,17 +140,16 @@ class Flattening {
 
   private link(scope: IScope): void {
     scope.work.forEach(
-      (work, node) => (work.after = [...new Set(this.before(scope, node, new Set()))])
+      (work, node) => (work.after = [...new Set(this.before(scope, node, new Map()))])
     );
     scope.inner.forEach(inner => this.link(inner));
   }
 
-  /** `passed` holds the links on the way here, since bindings alone can form a loop. */
-  private before(scope: IScope, node: Node, passed: Set<Link>): IWorkNode[] {
+  private before(scope: IScope, node: Node, passed: Passed): IWorkNode[] {
     const own = node.inputs
       .flatMap(port => port.links)
-      .filter(link => !passed.has(link))
-      .flatMap(link => this.behind(scope, node, link, new Set(passed).add(link)));
+      .filter(link => isNew(passed, scope, link))
+      .flatMap(link => this.behind(scope, node, link, passed));
     if (!scope.outer) {
       return own;
     }
@@ -146,8 +165,8 @@ class Flattening {
   }
 
   /** The working nodes at the far end of a link. */
-  private behind(scope: IScope, asker: Node, link: Link, passed: Set<Link>): IWorkNode[] {
-    const source = scope.flow.nodes.find(({ id }) => id === link.node_id_ref);
+  private behind(scope: IScope, asker: Node, link: Link, passed: Passed): IWorkNode[] {
+    const source = scope.byId.get(link.node_id_ref);
     if (!source) {
       this.refuse(
         asker,
@@ -157,10 +176,10 @@ class Flattening {
     return this.through(scope, source, link.port_id_ref, passed);
   }
 
-  private through(scope: IScope, node: Node, portId: string, passed: Set<Link>): IWorkNode[] {
+  private through(scope: IScope, node: Node, portId: string, passed: Passed): IWorkNode[] {
     const [work, inner] = [scope.work.get(node), scope.inner.get(node)];
     if (!inner) {
-      return work ? [work] : this.before(scope, node, passed);
+      return work ? [work] : isNew(passed, scope, node) ? this.before(scope, node, passed) : [];
     }
     const port = node.outputs.find(({ id }) => id === portId);
     const exit =

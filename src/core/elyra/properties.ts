@@ -52,7 +52,7 @@ const LISTS = {
       volumes: [
         {
           claim: pvc_name,
-          path: `/${path.trim().replace(/^\/+|\/+$/g, '')}`,
+          path: `/${path.trim().replace(/^\/+|(?<!\/)\/+$/g, '')}`,
           readOnly: isTrue(read_only),
           ...(sub_path && { subPath: sub_path })
         }

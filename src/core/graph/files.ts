@@ -60,5 +60,7 @@ export function pathsOf(text: string, variables: Variables): string[] {
   const fewest = Math.min(...all.map(unknowns));
   return all
     .filter(path => unknowns(path) === fewest && !path.includes('://'))
-    .map(path => path.replace(/\*+/g, '*').replace(/(^|(?<=\/))(\.\/)+|(?<=.)\/+$/g, '') || '.');
+    .map(
+      path => path.replace(/\*+/g, '*').replace(/(^|(?<=\/))(\.\/)+|(?<=^\/|[^/])\/+$/g, '') || '.'
+    );
 }

@@ -1,3 +1,4 @@
+import { LIMITS, pastLimit } from '../../contract/limits';
 import type { Notebook, Split } from '../../contract/notebook';
 import type { Warning } from '../../contract/outline';
 import { listed } from '../format';
@@ -52,8 +53,15 @@ export function cutNotebook(
       cells: isOwnStep ? [`cell_${index + 1}`] : [],
       none: []
     }[split];
+    if (names.length > LIMITS.stepsInTag) {
+      throw pastLimit(`A tag of ${describeCell(index)}`, LIMITS.stepsInTag, 'steps', 'name one');
+    }
+    if (found.segments.length + names.length > LIMITS.steps) {
+      throw pastLimit('The notebook', LIMITS.steps, 'steps', 'merge some, or split it by tags');
+    }
     if (split === 'tags') {
-      found.warnings.push(...tagProblems(tags, index, named), ...misspelt(metadata.tags, index));
+      const problems = [...tagProblems(tags, index, named), ...misspelt(metadata.tags, index)];
+      problems.forEach(problem => found.warnings.push(problem));
     }
     names.forEach((name, nth) => {
       const asked = split === 'tags' ? [...tags.prev, ...names.slice(0, nth)] : [];
@@ -105,14 +113,16 @@ function tagProblems(
     return []; // Kale leaves stale `prev:` tags on such cells, and ignores them.
   }
   const where = describeCell(cell);
-  const choices = above.size ? `name one of ${listed([...above], 10)}, or remove` : 'remove';
+  const unknown = prev.filter(name => !above.has(name));
+  const choices =
+    unknown.length && above.size ? `name one of ${listed([...above], 10)}, or remove` : 'remove';
   const messages = [
     ...(steps.length > 1
       ? [`The tags of ${where} start more than one step (${listed(steps.flat())}); keep one.`]
       : []),
-    ...prev
-      .filter(name => !above.has(name))
-      .map(name => `The tag prev:${name} on ${where} names no step above it; ${choices} the tag.`)
+    ...unknown.map(
+      name => `The tag prev:${name} on ${where} names no step above it; ${choices} the tag.`
+    )
   ];
   return messages.map(message => ({ message, cell, blocks: true }));
 }

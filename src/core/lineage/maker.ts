@@ -3,7 +3,7 @@ import { isVariable } from './items';
 
 /** The cell of a step whose text shows best that it made the artifact. Of equal ones, the last. */
 export function cellThatMade(artifact: Item, cells: CodeCell[]): CodeCell | undefined {
-  const code = cells.map(({ source }) => source.replace(/^\s*#.*$/gm, ''));
+  const code = cells.map(({ source }) => source.replace(/^[ \t]*#.*$/gm, ''));
   for (const sign of signsOf(artifact)) {
     const found = code.findLastIndex(source => sign.test(source));
     if (found >= 0) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { messageOf, parseOrRefuse, SlipwayError } from '../../contract/errors';
+import { LIMITS, pastLimit } from '../../contract/limits';
 import {
   type Cell,
   type Notebook,
@@ -7,8 +8,15 @@ import {
   NOTEBOOK_OPTIONS_VERSION,
   NotebookOptions
 } from '../../contract/notebook';
+import { checkJson } from '../text/json';
 
-const Source = z.union([z.string(), z.array(z.string())]).nullish();
+// By hand: zod would keep an issue for each wrong line, and there may be millions.
+const Source = z
+  .custom<string | string[]>(
+    value => (Array.isArray(value) ? value : [value]).every(line => typeof line === 'string'),
+    'expected text, or lines of text'
+  )
+  .nullish();
 const Metadata = z.record(z.string(), z.unknown()).nullish();
 const SavedCell = z.object({
   id: z.unknown().optional(),
@@ -22,7 +30,7 @@ const SavedCell = z.object({
 type SavedCell = z.infer<typeof SavedCell>;
 
 const SavedNotebook = z.object({
-  nbformat: z.coerce.number().optional(),
+  nbformat: z.union([z.number(), z.string().transform(Number)]).nullish(),
   metadata: Metadata,
   cells: z.array(SavedCell).optional(),
   worksheets: z.array(z.object({ cells: z.array(SavedCell) })).optional()
@@ -32,9 +40,13 @@ const RESTORE = 'restore it from a checkpoint or from version control';
 
 /** Read a notebook of any nbformat from 2 on, as text or parsed JSON, and drop its outputs. */
 export function readNotebook(content: unknown, path: string): Notebook {
+  const parsed = typeof content === 'string' ? parseText(content, path) : content;
+  if (countCells(parsed) > LIMITS.cells) {
+    throw pastLimit(path, LIMITS.cells, 'cells', 'split it into several notebooks');
+  }
   const saved = parseOrRefuse(
     SavedNotebook,
-    typeof content === 'string' ? parseText(content, path) : content,
+    parsed,
     fault => `${path} is not a valid notebook (${fault}); ${RESTORE}.`
   );
   const cells = saved.cells ?? saved.worksheets?.flatMap(sheet => sheet.cells);
@@ -48,18 +60,46 @@ export function readNotebook(content: unknown, path: string): Notebook {
     );
   }
   const ids = new Set<string>();
+  const read = cells.map((cell, index) =>
+    readCell(cell, uniqueId(cell.id, index, ids), !saved.cells)
+  );
+  read.forEach(({ cell_type, source }, index) => {
+    if (cell_type === 'code') {
+      checkCode(source, `Cell ${index + 1} of ${path}`);
+    }
+  });
   return {
     nbformat: 4,
     nbformat_minor: 5,
     metadata: without(saved.metadata, ['widgets', 'signature', 'name', 'orig_nbformat']),
-    cells: cells.map((cell, index) => readCell(cell, uniqueId(cell.id, index, ids), !saved.cells))
+    cells: read
   };
+}
+
+/** Python needs some hundred times a source's size to parse it. */
+function checkCode(source: string, subject: string): void {
+  if (source.length > LIMITS.cellCharacters) {
+    throw pastLimit(subject, LIMITS.cellCharacters, 'characters', 'move its data into a file');
+  }
+}
+
+/** Before anything is known of its shape. An empty worksheet counts as one. */
+function countCells(saved: unknown): number {
+  const listAt = (holder: unknown, key: string): unknown[] => {
+    const list = (holder as Record<string, unknown> | null)?.[key];
+    return Array.isArray(list) ? list : [];
+  };
+  return listAt(saved, 'worksheets').reduce<number>(
+    (sum, sheet) => sum + (listAt(sheet, 'cells').length || 1),
+    listAt(saved, 'cells').length
+  );
 }
 
 function parseText(text: string, path: string): unknown {
   if (!text.trim()) {
     throw new SlipwayError('invalid', `${path} is empty; save it from JupyterLab or ${RESTORE}.`);
   }
+  checkJson(text, path, LIMITS.notebookValues, 'clear its outputs');
   try {
     return JSON.parse(text.replace(/^\uFEFF/, ''));
   } catch (error) {

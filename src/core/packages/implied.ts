@@ -37,13 +37,13 @@ export function namedModules(source: string): string[] {
 export function namedPrograms(source: string): string[] {
   const lines = /^\s*%%(bash|sh)\b/.test(source)
     ? [source]
-    : (source.match(/(?<=^\s*(\w+ *= *)?!).*/gm) ?? []);
+    : [...source.matchAll(/^[ \t]*(?:\w+ *= *)?!(.*)/gm)].map(([, line]) => line);
   return lines.flatMap(line => line.split(/[;&|\n]/).flatMap(part => /[\w.-]+/.exec(part) ?? []));
 }
 
 /** Whether the code may make a module importable as it runs, or end before it imports one. */
 export function mayProvideModules(source: string): boolean {
-  return /^\s*(\w+ *= *)?!|^\s*%(?!matplotlib|config|%?time)|\bsys\.(path|modules|meta_path)\b|\b(chdir|subprocess|system|site|install|exit|extractall|unpack_archive)\b|\.py\b/m.test(
+  return /^[ \t]*(\w+ *= *)?!|^[ \t]*%(?!matplotlib|config|%?time)|\bsys\.(path|modules|meta_path)\b|\b(chdir|subprocess|system|site|install|exit|extractall|unpack_archive)\b|\.py\b/m.test(
     source
   );
 }

@@ -55,7 +55,7 @@ function requestsAmong(given: string[]): PipRequest[] {
       /^[.~]|[/\\]|\.(whl|zip|tar\.gz)$/.test(text) || /^(-e|--editable)$/.test(before);
     if (isPlace) {
       const [, place, extras] =
-        /^(?:[\w.-]+(?:\[.*?\])?\s*@\s*(?=[\w+]+:))?(.*?)(?:\[(.*)\])?$/s.exec(text)!;
+        /^(?:[\w.-]+(?:\[[^[\]]*\])?\s*@\s*(?=[\w+]+:))?(.*?)(?:\[([^[\]]*)\])?$/s.exec(text)!;
       return [{ kind: 'place', text, place, extras: extrasIn(extras) }];
     }
     const [, name, extras, versions = ''] = NAMED.exec(text) ?? [];
@@ -76,5 +76,6 @@ export function bareAddress(url: string): string {
     .replace(/^git\+/, '')
     .replace(/(?<=:\/\/)[^/@]*@/, '')
     .replace(/[@#].*/s, '')
-    .replace(/(\.git)?\/*$/, '');
+    .replace(/(?<!\/)\/+$/, '')
+    .replace(/\.git$/, '');
 }

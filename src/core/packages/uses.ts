@@ -18,7 +18,8 @@ export interface IUse {
   folder: string;
 }
 
-const IMPORT = /\bfrom[ \t]+([\p{L}\d_]*)\S*[ \t]+import\b|\bimport[ \t]+([^#;\n]+)/gu;
+const IMPORT =
+  /\bfrom[ \t]+(?=\S)([\p{L}\d_]*)(?![\p{L}\d_])\S*[ \t]+import\b|\bimport[ \t]+([^#;\n]+)/gu;
 
 /** Tells each step's share of the imports, which are known only for all the code together. */
 export class Uses {

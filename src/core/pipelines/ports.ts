@@ -4,7 +4,7 @@ import type { Port } from '../../contract/template';
 const FITS = /\.(fit|fit_transform|fit_predict|partial_fit|train|backward|save_pretrained)\s*\(/;
 const SAVES_MODEL = /\b(torch\.save|save_model|save_weights|joblib\.dump)\s*\(/;
 const WRITES =
-  /\.(to_(csv|parquet|json|pickle|feather|excel|hdf|html)|save\w*|write_\w+|dump|imwrite)\s*\(|\bopen\s*\(.*["'][wax][bt+]*["']|%%writefile|^\s*!.*>/m;
+  /\.(to_(csv|parquet|json|pickle|feather|excel|hdf|html)|save\w*|write_\w+|dump|imwrite)\s*\(|\bopen\s*\(.*["'][wax][bt+]*["']|%%writefile|^[ \t]*!.*>/m;
 export const MODEL_NAME = /model|clf|classifier|regressor|estimator|booster|^net$/i;
 const DATA_NAME = /(^|_)(df|data|dataset|table|frame|train|test|features|labels|[xy])(_|\d|$)/i;
 const MAKES_DATA = /\b(read_\w+|DataFrame|Series|array|load_dataset|pd\.\w+|np\.\w+)\s*\(/;

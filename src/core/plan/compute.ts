@@ -75,10 +75,10 @@ export function layCompute(under: Compute, over: Compute): Compute {
   const moves = over.burst && over.burst !== under.burst;
   const placed = moves ? withoutPlace(under) : under;
   const base = over.profile ? withoutSizes(placed) : placed;
-  const joined = <T>(below: T[], above: T[], key: (item: T) => string) => [
-    ...below.filter(item => !above.some(other => key(other) === key(item))),
-    ...above
-  ];
+  const joined = <T>(below: T[], above: T[], key: (item: T) => string) => {
+    const replaced = new Set(above.map(key));
+    return [...below.filter(item => !replaced.has(key(item))), ...above];
+  };
   const laid: Compute = {
     ...base,
     ...Object.fromEntries(Object.entries(over).filter(([, value]) => value || value === 0)),

@@ -4,6 +4,7 @@ import type { Notebook } from '../../contract/notebook';
 import type { Parameter } from '../../contract/plan';
 import { listed } from '../format';
 import { PARAMETER_TAGS } from '../notebook/tags';
+import { jsonExcess } from '../text/json';
 
 export interface IDeclared {
   parameters: Parameter[];
@@ -90,6 +91,10 @@ export function parameterProblem(parameter: Parameter, text: string): string | u
   if (valueOf(parameter, text) !== undefined) {
     return undefined;
   }
+  const excess = jsonExcess(text, `The parameter "${name}"`);
+  if (excess) {
+    return excess.message;
+  }
   const fix =
     type === 'int' && toJson('float', text)
       ? 'for fractions, give its default a decimal point'
@@ -129,11 +134,17 @@ export function toJson(type: ParameterType, typed: string): string | undefined {
       if (/^(True|False)$/.test(text)) {
         return text.toLowerCase();
       }
+      if (/^[[{]/.test(text) && jsonExcess(text, '')) {
+        return undefined;
+      }
       return isJson(text) ? text : JSON.stringify(typed);
   }
 }
 
 function isJson(text: string): boolean {
+  if (jsonExcess(text, '')) {
+    return false;
+  }
   try {
     JSON.parse(text, (_, value: unknown) => {
       if (typeof value === 'number' && !Number.isFinite(value)) {

@@ -1,3 +1,4 @@
+import { LIMITS, pastLimit } from '../../contract/limits';
 import { Compute } from '../../contract/notebook';
 import { computeProblems, layCompute } from './compute';
 
@@ -30,12 +31,14 @@ export class ForeignSettings implements ISettings {
   compute = Compute.parse({});
   reusable?: boolean;
   readonly problems: string[] = [];
+  private count = 0;
 
   /** `what` begins a sentence about the setting; `fields` are meant to be a `Compute`'s. */
   add(what: string, fields: Partial<Record<keyof Compute, unknown>>): boolean {
     const { data } = Compute.safeParse(fields);
     const [problem] = data ? Object.values(computeProblems(data)) : [];
     if (data && !problem) {
+      this.checkRoom();
       this.compute = layCompute(this.compute, data);
       return true;
     }
@@ -47,6 +50,19 @@ export class ForeignSettings implements ISettings {
     what: string,
     why = 'Its form is not one that Slipway knows; correct or remove it.'
   ): void {
+    this.checkRoom();
     this.problems.push(`${what} is not applied. ${why}`);
+  }
+
+  private checkRoom(): void {
+    this.count += 1;
+    if (this.count > LIMITS.foreignSettings) {
+      throw pastLimit(
+        'A step',
+        LIMITS.foreignSettings,
+        "of Kale's or Elyra's settings",
+        'remove some'
+      );
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { LIMITS, pastLimit } from '../../contract/limits';
 import { Profile, type ReadProfiles } from '../../contract/profiles';
 import { listed } from '../format';
 import { computeProblems } from '../plan/compute';
@@ -13,6 +14,11 @@ export function fieldsOf(value: unknown): Fields {
   return isFields(value) ? value : {};
 }
 
+/** `String` would show a map as [object Object], or throw if it has a key toString. */
+export function asText(value: unknown): string {
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
 export function isSet(value: unknown): boolean {
   return typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : (value ?? '') !== '';
 }
@@ -23,9 +29,23 @@ export class Gathered {
   private readonly problems = new Set<string>();
   /** The names of those that are wrong, with the reason. */
   readonly spoiled = new Map<string, string>();
+  private tried = 0;
+
+  checkRoom(count: number): void {
+    if (this.tried + count > LIMITS.profiles) {
+      throw pastLimit(
+        'The list',
+        LIMITS.profiles,
+        'profiles',
+        'remove some, or some of their options'
+      );
+    }
+  }
 
   /** `spelled` has the source's own names for our fields. */
   add(fields: Fields, spelled: Record<string, string> = {}): void {
+    this.checkRoom(1);
+    this.tried += 1;
     const name = typeof fields.name === 'object' ? '' : String(fields.name ?? '').trim();
     const set = Object.entries(fields).filter(([, value]) => value !== null);
     const { data, error } = Profile.safeParse(Object.fromEntries(set));

@@ -1,6 +1,6 @@
 import { counted } from '../format';
 import { parseQuantity } from '../kubernetes/quantity';
-import { type Fields, fieldsOf, type Gathered, isFields, isSet } from './gathered';
+import { asText, type Fields, fieldsOf, type Gathered, isFields, isSet } from './gathered';
 import { plainTolerations } from './tolerations';
 import { defaultFirst, type IChoice, variantsOf } from './variants';
 
@@ -57,24 +57,24 @@ export function readKubeflowForm(form: Fields, into: Gathered): void {
 
 /** A factor that is no number is passed on as the limit, where it is refused by name. */
 function limitOf({ value, limitFactor }: Fields, spell: (amount: number) => unknown): unknown {
-  const request = parseQuantity(String(value));
+  const request = parseQuantity(asText(value));
   if (!isSet(limitFactor) || limitFactor === 'none' || request === null) {
     return undefined;
   }
-  const factor = Number(limitFactor);
+  const factor = Number(asText(limitFactor));
   return factor === 1 ? value : factor > 0 ? spell(request * factor) : limitFactor;
 }
 
 function gpuChoices({ value, readOnly }: Fields): IChoice<Fields>[] {
   const { num, vendor, vendors } = fieldsOf(value);
-  const hasDefault = isSet(num) && !['none', '0'].includes(String(num)) && isSet(vendor);
+  const hasDefault = isSet(num) && !['none', '0'].includes(asText(num)) && isSet(vendor);
   const gpus = hasDefault ? num : 1;
   const offered = listIn(vendors).map(fieldsOf);
   const isListed = offered.some(({ limitsKey }) => limitsKey === vendor);
   const choices = [...offered, ...(hasDefault && !isListed ? [{ limitsKey: vendor }] : [])].map(
     ({ limitsKey, uiName = limitsKey }: Fields) => ({
-      id: String(uiName),
-      label: String(uiName),
+      id: asText(uiName),
+      label: asText(uiName),
       value: { gpus, gpuResource: limitsKey }
     })
   );
@@ -93,8 +93,8 @@ function groupChoices(
   const choices = listIn(options)
     .map(fieldsOf)
     .map(option => ({
-      id: String(option[key]),
-      label: String(option.displayName ?? option[key]),
+      id: asText(option[key]),
+      label: asText(option.displayName ?? option[key]),
       value: fields(option)
     }));
   const hasNone = choices.some(({ id }) => id === NONE.id);

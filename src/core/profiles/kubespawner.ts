@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, type Gathered, isFields, isSet } from './gathered';
+import { asText, type Fields, fieldsOf, type Gathered, isFields, isSet } from './gathered';
 import { toSlug } from './profile';
 import { plainTolerations } from './tolerations';
 import { defaultFirst, type IChoice, variantsOf } from './variants';
@@ -47,7 +47,7 @@ export function helmDefaults(singleuser: Fields): Fields {
     cpu_limit: fieldsOf(cpu).limit,
     mem_guarantee: fieldsOf(memory).guarantee,
     mem_limit: fieldsOf(memory).limit,
-    image: name && (tag ? `${name}:${tag}` : name),
+    image: name && (tag ? `${asText(name)}:${asText(tag)}` : name),
     extra_resource_guarantees: fieldsOf(extraResource).guarantees,
     extra_resource_limits: fieldsOf(extraResource).limits,
     node_selector: nodeSelector,
@@ -58,8 +58,8 @@ export function helmDefaults(singleuser: Fields): Fields {
 
 /** One entry of a `profile_list`, which gives a profile for each combination of its options. */
 export function readKubeSpawnerProfile(entry: Fields, defaults: Fields, into: Gathered): void {
-  const title = String(entry.display_name ?? entry.slug ?? '');
-  const name = String(entry.slug ?? '') || toSlug(title).slice(0, 100) || title;
+  const title = asText(entry.display_name ?? entry.slug ?? '');
+  const name = asText(entry.slug ?? '') || toSlug(title).slice(0, 100) || title;
   const wrong = ['kubespawner_override', 'profile_options'].find(
     key => isSet(entry[key]) && !isFields(entry[key])
   );
@@ -86,7 +86,7 @@ function choicesOf(choices: Fields): IChoice<Fields>[] {
   const all = Object.entries(choices).map(([id, choice]) => ({ id, choice: fieldsOf(choice) }));
   return defaultFirst(all, ({ choice }) => choice.default === true).map(({ id, choice }) => ({
     id,
-    label: String(choice.display_name ?? id),
+    label: asText(choice.display_name ?? id),
     value: fieldsOf(choice.kubespawner_override)
   }));
 }
@@ -150,7 +150,7 @@ function extraResources(override: Fields, leftOut: string[]): Fields {
       .map(([name]) => `extra_resource_guarantees.${name}`)
   );
   const all = Object.entries({ ...Object.fromEntries(devices), ...fieldsOf(limits) }).filter(
-    ([, amount]) => String(amount) !== '0'
+    ([, amount]) => asText(amount) !== '0'
   );
   const [gpu] = ACCELERATORS.flatMap(sign => all.filter(([name]) => sign.test(name)));
   return {

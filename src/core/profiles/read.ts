@@ -1,8 +1,9 @@
 import JSON5 from 'json5';
-import { parseAllDocuments } from 'yaml';
-import { messageOf } from '../../contract/errors';
+import { messageOf, SlipwayError } from '../../contract/errors';
 import { Profile } from '../../contract/profiles';
-import { type Fields, fieldsOf, Gathered, isFields } from './gathered';
+import { checkJson, checkNesting } from '../text/json';
+import { checkLength, parseYaml } from '../text/yaml';
+import { asText, type Fields, fieldsOf, Gathered, isFields } from './gathered';
 import { readKubeflowForm } from './kubeflow';
 import { helmDefaults, isKubeSpawnerProfile, readKubeSpawnerProfile } from './kubespawner';
 
@@ -15,7 +16,8 @@ const FORMS =
 /** Read profiles in any form that we know, as text or parsed. `where` begins a sentence. */
 export function readProfiles(source: unknown, where: string, into = new Gathered()): Gathered {
   try {
-    if (!new Reader(into).list(source, {}, 0)) {
+    checkNesting(source, where);
+    if (!new Reader(into, where).list(source, {}, 0)) {
       into.note(`${where} holds no profiles; ${FORMS}.`);
     }
   } catch (error) {
@@ -24,14 +26,20 @@ export function readProfiles(source: unknown, where: string, into = new Gathered
   return into;
 }
 
-function unreadable(where: string, error: unknown): string {
+export function unreadable(where: string, error: unknown): string {
+  if (error instanceof SlipwayError) {
+    return error.message;
+  }
   const cause = messageOf(error).split('\n')[0].replace(/:$/, '');
   return `${where} is not valid JSON or YAML (${cause}); correct it.`;
 }
 
 /** Each method returns whether it has found something that is meant as profiles. */
 class Reader {
-  constructor(private readonly into: Gathered) {}
+  constructor(
+    private readonly into: Gathered,
+    private readonly where: string
+  ) {}
 
   /** A place where profiles are expected. `defaults` is for those of KubeSpawner. */
   list(source: unknown, defaults: Fields, depth: number): boolean {
@@ -39,10 +47,13 @@ class Reader {
       return false;
     }
     if (typeof source === 'string') {
-      const documents = parseText(source).filter(document => document !== source.trim());
+      const documents = parseText(source, this.where).filter(
+        document => document !== source.trim()
+      );
       return any(documents, document => this.list(document, defaults, depth + 1));
     }
     if (Array.isArray(source)) {
+      this.into.checkRoom(source.length);
       source.forEach((entry, at) => this.entry(entry, `Entry ${at + 1}`, defaults, depth));
       return true;
     }
@@ -86,7 +97,9 @@ class Reader {
   /** Profiles inside something else, such as Helm's values or a ConfigMap. */
   private wrapped(source: unknown, depth: number): boolean {
     if (typeof source === 'string') {
-      const documents = HOLDS_PROFILES.test(source) ? quietly(() => parseText(source)) : [];
+      const documents = HOLDS_PROFILES.test(source)
+        ? quietly(() => parseText(source, this.where))
+        : [];
       return any(documents, document => this.wrapped(document, depth + 1));
     }
     if (typeof source !== 'object' || !source || depth > DEEPEST) {
@@ -105,7 +118,7 @@ class Reader {
       return key === 'data' && fields.kind === 'ConfigMap'
         ? any(Object.values(fieldsOf(value)), text =>
             any(
-              quietly(() => parseText(String(text))),
+              quietly(() => parseText(asText(text), this.where)),
               document => this.list(document, {}, depth + 1)
             )
           )
@@ -137,17 +150,17 @@ function quietly(parse: () => unknown[]): unknown[] {
   }
 }
 
-export function parseText(written: string): unknown[] {
+/** JSON5 or YAML. `where` begins the sentence for a text that is past a limit. */
+export function parseText(written: string, where: string): unknown[] {
+  checkLength(written, where);
   const text = written.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const json = /^\s*[[{/]/.test(text) ? quietly(() => [JSON5.parse(text)]) : [];
-  if (json.length) {
-    return json;
-  }
-  return [...parseAllDocuments(text, { merge: true, uniqueKeys: false })].map(document => {
-    if (document.errors.length) {
-      throw document.errors[0];
+  if (/^\s*[[{/]/.test(text)) {
+    checkJson(text, where);
+    const json = quietly(() => [JSON5.parse(text)]);
+    if (json.length) {
+      checkNesting(json[0], where);
+      return json;
     }
-    // An alias may stand inside its own anchor, which only this copy refuses.
-    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 2000 }) ?? null));
-  });
+  }
+  return parseYaml(text, where);
 }

@@ -26,6 +26,7 @@ export function variantsOf<T>(
   into: Gathered
 ): IVariant<T>[] {
   const options = offered.filter(choices => choices.length);
+  into.checkRoom(options.reduce((sum, choices) => sum + choices.length, 0));
   const count = options.reduce((product, choices) => product * choices.length, 1);
   const defaults = options.map(([first]) => first);
   const combinations =

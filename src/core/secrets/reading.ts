@@ -3,15 +3,15 @@ import { type ILibrary, LIBRARIES } from './libraries';
 import { isVariableName } from './names';
 
 const QUOTED = /["'](\w+)["']/g;
-const EXPANDED = /\$\{?(?:oc\.env:|env:)?([A-Za-z_]\w*)|^\s*%env +(\w+)\s*$/gm;
+const EXPANDED = /\$\{?(?:oc\.env:|env:)?([A-Za-z_]\w*)|^[ \t]*%env +(\w+)[ \t]*$/gm;
 const REQUIRED = /\benviron\[\s*["'](\w+)["']\s*\](?!\s*=[^=])/g;
 const GUARDED =
   /["'](\w+)["']\s+(?:not\s+)?in\s+[\w.]*environ|(?:getenv|environ\.get)\(\s*["'](\w+)/g;
 const ASSIGNED =
-  /\benviron\[\s*["'](\w+)["']\s*\]\s*=(?!=)|\bputenv\(\s*["'](\w+)|^\s*%(?:set_)?env +(\w+)[ =]+\S/gm;
+  /\benviron\[\s*["'](\w+)["']\s*\]\s*=(?!=)|\bputenv\(\s*["'](\w+)|^[ \t]*%(?:set_)?env +(\w+)[ =]+\S/gm;
 const DEFAULTED = /\benviron\.setdefault\(\s*["'](\w+)/g;
 const SETS_UNNAMED = /\benviron(\.update\(|\s*\|=|\[[^"'\]]+\]\s*=[^=])/;
-const COMMENT = /^\s*#.*$/gm;
+const COMMENT = /^[ \t]*#.*$/gm;
 /** Their settings classes read a variable for each field. */
 const READ_FIELDS = ['pydantic_settings', 'environs'];
 
@@ -36,11 +36,13 @@ export function readCode(sources: string[], facts: Facts[]): IReading {
       .flatMap(module => [1, 2].map(parts => module.split('.', parts).join('.')))
   );
   const shellWords = new Set(
-    [...code.matchAll(/^\s*!.*|^%%(?:ba)?sh\b[^]*/gm)].flatMap(([line]) => line.split(/[\s!;|&]+/))
+    [...code.matchAll(/^[ \t]*!.*|^%%(?:ba)?sh\b[^]*/gm)].flatMap(([line]) =>
+      line.split(/[\s!;|&]+/)
+    )
   );
   const addresses = [...texts].filter(text => text.includes('://'));
   const fields = READ_FIELDS.some(module => modules.has(module))
-    ? [...captured(code, /^\s+(\w+)\s*:/gm)].map(field => field.toUpperCase())
+    ? [...captured(code, /^[ \t]+(\w+)\s*:/gm)].map(field => field.toUpperCase())
     : [];
   const assigned = captured(code, ASSIGNED);
   const optional = new Set([...assigned, ...captured(code, GUARDED), ...captured(code, DEFAULTED)]);
@@ -69,7 +71,7 @@ export function assignedIn(code: string): Set<string> {
 
 /** The variables that a `.env` file sets. */
 export function definedIn(text: string): Set<string> {
-  return captured(text, /^\s*(?:export\s+)?(\w+)\s*=/gm);
+  return captured(text, /^[ \t]*(?:export[ \t]+)?(\w+)\s*=/gm);
 }
 
 function captured(text: string, pattern: RegExp): Set<string> {

@@ -1,9 +1,9 @@
-import { messageOf, parseOrRefuse, SlipwayError } from '../../contract/errors';
+import { parseOrRefuse, SlipwayError } from '../../contract/errors';
 import { ServerOptions, type ServerType } from '../../contract/servers';
 import { parseQuantity } from '../kubernetes/quantity';
 import { affinityProblem } from '../plan/affinity';
 import { type Fields, fieldsOf, isFields, isSet } from '../profiles/gathered';
-import { parseText } from '../profiles/read';
+import { parseText, unreadable } from '../profiles/read';
 import { plainTolerations } from '../profiles/tolerations';
 
 /**
@@ -25,12 +25,11 @@ export function readServerOptions(sources: { source: unknown; where: string }[])
 
 function fieldsIn(source: unknown, where: string): unknown {
   try {
-    const value = (typeof source === 'string' ? parseText(source)[0] : source) ?? {};
+    const value = (typeof source === 'string' ? parseText(source, where)[0] : source) ?? {};
     const { spawnerFormDefaults: form } = fieldsOf(value);
     return isFields(form) ? fromKubeflow(form) : value;
   } catch (error) {
-    const cause = messageOf(error).split('\n')[0].replace(/:$/, '');
-    throw new SlipwayError('invalid', `${where} is not valid JSON or YAML (${cause}); correct it.`);
+    throw new SlipwayError('invalid', unreadable(where, error));
   }
 }
 

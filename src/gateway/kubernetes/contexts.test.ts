@@ -43,3 +43,32 @@ test('a credential plugin supplies the token, and its failure names the fix', as
   });
   await expect(options('echo expired >&2; exit 1')).rejects.toThrow(/expired.*sign in again/);
 });
+
+async function headersWith(token: string | Buffer) {
+  const folder = temporaryFolder({
+    c: config('x', 'https://a.invalid', '{tokenFile: t}'),
+    t: token
+  });
+  return (await new Credentials({ KUBECONFIG: path.join(folder, 'c') }, 'x').options()).headers;
+}
+
+test.each([
+  ['a BOM and CRLF', '\uFEFFabc.def\r\n'],
+  ["PowerShell's UTF-16", Buffer.from('\uFEFFabc.def\r\n', 'utf16le')],
+  ["its header's word", 'Bearer abc.def\n']
+])('a token may be saved with %s', async (_, token) => {
+  expect(await headersWith(token)).toEqual({ Authorization: 'Bearer abc.def' });
+});
+
+test('a wrapped token is named, and not quoted', async () => {
+  await expect(headersWith('hunter\n2')).rejects.toThrow(/^(?!.*hunter).*holds a line break/s);
+});
+
+test('a kubeconfig may merge anchors, repeat a key, or be empty', () => {
+  const folder = temporaryFolder({
+    a: '# nothing yet\n',
+    b: `${config('x', 'https://a.invalid', '{<<: &shared {token: t}}')}current-context: y\ncurrent-context: x`
+  });
+  const KUBECONFIG = ['a', 'b'].map(name => path.join(folder, name)).join(path.delimiter);
+  expect(findContext({ KUBECONFIG })).toMatchObject({ name: 'x', user: { token: 't' } });
+});

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { parse } from 'yaml';
 import * as z from 'zod';
 import { IN_CLUSTER } from '../../contract/connection';
 import { messageOf, SlipwayError } from '../../contract/errors';
+import { parseYaml } from '../../core/text/yaml';
 import { decodeText } from '../io/files';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -83,8 +83,11 @@ export function readContexts(env: NodeJS.ProcessEnv): IContexts {
 function readKubeconfig(file: string): NonNullable<z.infer<typeof KubeconfigFile>> {
   let config: z.infer<typeof KubeconfigFile>;
   try {
-    config = KubeconfigFile.parse(parse(decodeText(readFileSync(file)), { logLevel: 'error' }));
+    config = KubeconfigFile.parse(parseYaml(decodeText(readFileSync(file)), file)[0]);
   } catch (error) {
+    if (error instanceof SlipwayError) {
+      throw error;
+    }
     // Only the first line: the rest quotes the file, which holds credentials.
     const cause =
       error instanceof z.ZodError ? 'it is not a kubeconfig' : messageOf(error).split('\n')[0];

@@ -1,12 +1,29 @@
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { messageOf, SlipwayError } from '../../contract/errors';
+import { LIMITS, pastLimit } from '../../contract/limits';
 import type { Notebook } from '../../contract/notebook';
 import { isPipelineFile } from '../../core/elyra/file';
 import { readNotebook } from '../../core/notebook/read';
 import { otherLanguage } from '../../core/plan/joined';
 import { decodeText, errorCode, isInside, realLocation, unlessMissing } from '../io/files';
 import type { IOutlineRequest } from './request';
+
+/** Of a file that has no size, such as a pipe, no more is read than the limit. */
+async function readLimited(file: string): Promise<string> {
+  const most = LIMITS.documentBytes;
+  const isLarger = (await stat(file)).size > most;
+  const bytes = isLarger
+    ? null
+    : await buffer(createReadStream(file, { end: most, highWaterMark: 1 << 20 }));
+  if (!bytes || bytes.length > most) {
+    const fix = 'clear its outputs, or move its data into a file';
+    throw pastLimit(path.basename(file), most / 1e6, 'MB', fix);
+  }
+  return decodeText(bytes);
+}
 
 /** The file that the user asked for, as it is on the screen or else as it is saved. */
 export async function readDocument({ file, notebook }: IOutlineRequest): Promise<unknown> {
@@ -16,8 +33,11 @@ export async function readDocument({ file, notebook }: IOutlineRequest): Promise
       ? ['script', '.py']
       : ['notebook', '.ipynb'];
   try {
-    return notebook ?? decodeText(await readFile(file));
+    return notebook ?? (await readLimited(file));
   } catch (error) {
+    if (error instanceof SlipwayError) {
+      throw error;
+    }
     throw errorCode(error) === 'ENOENT'
       ? new SlipwayError('not-found', `There is no ${kind} at ${file}; check the path.`)
       : new SlipwayError(
@@ -46,7 +66,7 @@ export async function readNamedFile(
         `There is no file ${name}; restore it, or correct the path, which starts from the folder of ${path.basename(file)}.`
       );
     }
-    return { path: target, text: decodeText(await readFile(target)) };
+    return { path: target, text: await readLimited(target) };
   } catch (error) {
     throw error instanceof SlipwayError
       ? error

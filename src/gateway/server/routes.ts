@@ -11,6 +11,7 @@ import {
   streams
 } from '../../contract/operations';
 import { fileNameOf } from '../../core/lineage/items';
+import { checkJson } from '../../core/text/json';
 import { contentOf, fileAmong } from '../artifacts/content';
 import { textOf } from '../io/http';
 import { SignInPending } from '../kubernetes/sign-in/login';
@@ -129,6 +130,7 @@ async function dispatch(routes: IRoute[], request: IncomingMessage, response: Se
 }
 
 function parseBody(text: string): object {
+  checkJson(text, 'The request');
   try {
     return JSON.parse(text || '{}');
   } catch {

@@ -66,13 +66,13 @@ export function parseStored<S extends z.ZodType>(
   uri: string
 ): z.output<S> {
   const damaged = (fault: string) => `The record ${uri} is damaged (${fault}); delete its run.`;
-  let value: { version?: number } | null;
+  let value: { version?: unknown } | null;
   try {
     value = JSON.parse(bytes.toString());
   } catch {
     throw new SlipwayError('invalid', damaged('not JSON'));
   }
-  if ((value?.version ?? 0) > FORMAT_VERSION) {
+  if (typeof value?.version === 'number' && value.version > FORMAT_VERSION) {
     throw new SlipwayError(
       'invalid',
       `The record ${uri} is from a newer version; upgrade jupyterlab-slipway.`
