@@ -17,8 +17,10 @@ from .launch import NodeMissingError, gateway_environment
 
 _PREFIX = "/slipway/v1/"
 _BOARD_PAGES = "(?:local-)?tensorboards/[a-z0-9-]+/pages/.*"
+_LARGEST_REQUEST_MB = 128
 
 
+@web.stream_request_body
 class _Forwarder(JupyterHandler):
     auth_resource = "slipway"
     request_headers: tuple[str, ...] = ()
@@ -27,17 +29,40 @@ class _Forwarder(JupyterHandler):
     def initialize(self, gateway: GatewayProcess) -> None:
         self._gateway = gateway
         self._upstream: asyncio.StreamWriter | None = None
+        self._body: list[bytes] = []
+        self._size = 0
+
+    def data_received(self, chunk: bytes) -> None:
+        """A body that will be refused is dropped but read: a browser hears no answer before that."""
+        self._size += len(chunk)
+        if self.current_user and not self._is_too_large():
+            self._body.append(chunk)
+        else:
+            self._body.clear()
+
+    def _is_too_large(self) -> bool:
+        declared = int(self.request.headers.get("Content-Length", "0").partition(",")[0])
+        return max(declared, self._size) > _LARGEST_REQUEST_MB * 10**6
 
     def on_connection_close(self) -> None:
+        super().on_connection_close()
         if self._upstream:
             self._upstream.close()
 
     async def _forward(self) -> None:
         # Following runs is not the user's activity, and must not keep an idle server alive.
         self._track_activity = self.request.method != "GET"
+        if self._is_too_large():
+            cause = f"The request has more than {_LARGEST_REQUEST_MB} MB, which is the limit"
+            self._fail("invalid", f"{cause}; clear the notebook's outputs, or send less.", 413)
+            return
         try:
             reader, self._upstream = await self._gateway.connect()
-            self._upstream.write(self._request_head() + self.request.body)
+            self._upstream.write(self._request_head())
+            self._body.reverse()
+            while self._body:
+                self._upstream.write(self._body.pop())
+                await self._upstream.drain()
             head = await reader.readuntil(b"\r\n\r\n")
         except (NodeMissingError, GatewayStartError) as error:
             self._fail("gateway-missing", str(error))
@@ -58,7 +83,7 @@ class _Forwarder(JupyterHandler):
         # HTTP/1.0, so that the reply is not chunked and simply ends with the connection.
         return (
             f"{self.request.method} /{route} HTTP/1.0\r\n{self._gateway.headers}{passed}"
-            f"Content-Length: {len(self.request.body)}\r\n\r\n"
+            f"Content-Length: {self._size}\r\n\r\n"
         ).encode("latin-1")
 
     def _take_headers(self, headers: httputil.HTTPHeaders) -> None:
@@ -80,8 +105,8 @@ class _Forwarder(JupyterHandler):
         except (iostream.StreamClosedError, ConnectionError):
             pass
 
-    def _fail(self, code: str, message: str) -> None:
-        self.set_status(503)
+    def _fail(self, code: str, message: str, status: int = 503) -> None:
+        self.set_status(status)
         self.set_header("Content-Type", "application/json")
         self.finish(json.dumps({"code": code, "message": message}))
 

@@ -2,7 +2,9 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { LIMITS } from '../../src/contract/limits';
 import { operations, streams } from '../../src/contract/operations';
 import { Jupyter, TOKEN } from '../support/jupyter';
 import { type CellSpec, notebook, waitFor } from '../support/notebooks';
@@ -263,4 +265,34 @@ test('without Node, a route says so', async () => {
   const lab = await Jupyter.start(new Project({}, { PATH: path.join(VENV, 'bin') }));
   onTestFinished(() => lab.stop());
   await expect(lab.call('GET', 'runs')).rejects.toThrow('503 Slipway needs Node.js 20 or later');
+});
+
+describe('limits', () => {
+  /** Its size is not declared, and it is never whole on this side either. */
+  function post(megabytes: number): Promise<Response> {
+    const spaces = Buffer.alloc(1e6, ' ');
+    return fetch(`${jupyter.url}slipway/v1/wake`, {
+      method: 'POST',
+      headers: { authorization: `token ${TOKEN}` },
+      body: Readable.toWeb(Readable.from([...Array(megabytes).fill(spaces), Buffer.from('{}')])),
+      duplex: 'half'
+    } as RequestInit);
+  }
+
+  test('a large request arrives whole, and one past the limit is refused', async () => {
+    const most = LIMITS.requestBytes / 1e6;
+    expect((await post(3)).status).toBe(200);
+    const refused = await post(most);
+    expect([refused.status, await refused.json()]).toEqual([
+      413,
+      { code: 'invalid', message: expect.stringContaining(`more than ${most} MB`) }
+    ]);
+  });
+
+  test('a request that is nested too deeply is refused', async () => {
+    const notebook = JSON.parse('['.repeat(1000) + ']'.repeat(1000));
+    await expect(jupyter.call('POST', 'runs', { ...request([]), notebook })).rejects.toThrow(
+      '400 The request has more than 200 levels of nesting'
+    );
+  });
 });

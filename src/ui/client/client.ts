@@ -2,6 +2,7 @@ import { URLExt } from '@jupyterlab/coreutils';
 import { ServerConnection } from '@jupyterlab/services';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import { Problem, SlipwayError } from '../../contract/errors';
+import { LIMITS } from '../../contract/limits';
 import {
   type OperationName,
   operations,
@@ -87,6 +88,15 @@ export class Client {
   private async send(route: IRoute, input: object, signal?: AbortSignal): Promise<Response> {
     const { trans } = this;
     const { url, body } = this.locate(route, input);
+    if (body && body.length > LIMITS.requestBytes) {
+      throw new SlipwayError(
+        'invalid',
+        trans.__(
+          "The request has more than %1 MB, which is the limit; clear the notebook's outputs, or send less.",
+          LIMITS.requestBytes / 1e6
+        )
+      );
+    }
     const response = await ServerConnection.makeRequest(
       url,
       { method: route.method, body, signal },
