@@ -30,6 +30,9 @@ const BENCHMARKS = {
   download: (script, env) => withTestbed(inside => inside('node', [script], { env })),
   'lineage-pan': (script, env) =>
     run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
+  scaling: (script, env) => run('node', [script], { env }),
+  'log-scroll': (script, env) =>
+    run('node', [script], { env: { ...env, SLIPWAY_TEST_BROWSER: findBrowser() } }),
   'gauge-delay': withBrowserAndTestbed,
   'idle-cost': withBrowserAndTestbed,
   'large-namespace': withBrowserAndTestbed
