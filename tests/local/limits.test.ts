@@ -6,15 +6,15 @@ import { notebook } from '../support/notebooks';
 import { Project } from '../support/project';
 import { LONG } from '../support/tiers';
 
-test('a notebook past the limit is refused unread', async () => {
-  const project = new Project(
-    { 'n.ipynb': notebook(['1']) },
-    { NODE_OPTIONS: '--max-old-space-size=64' }
-  );
-  truncateSync(path.join(project.folder, 'n.ipynb'), LIMITS.documentBytes + 1);
-  const { status, stderr } = await project.slipway('run', 'n.ipynb');
+test.each([
+  ['n.ipynb', LIMITS.documentBytes, 'more than 100 MB, which is the limit; clear its outputs'],
+  ['n.py', LIMITS.cellCharacters, 'more than 5 MB, which is the limit; move its data']
+])('%s past the limit is refused', async (name, most, says) => {
+  const project = new Project({ [name]: '' }, { NODE_OPTIONS: '--max-old-space-size=64' });
+  truncateSync(path.join(project.folder, name), most + 1);
+  const { status, stderr } = await project.slipway('run', name);
   expect([status, project.stored()]).toEqual([2, []]);
-  expect(stderr).toContain('n.ipynb has more than 100 MB, which is the limit; clear its outputs');
+  expect(stderr).toContain(`${name} has ${says}`);
 });
 
 test('a flood of output is cut in the open, and the run goes on', LONG, async () => {

@@ -21,6 +21,11 @@ export class ExecutedNotebook {
   }
 
   add(event: JournalEvent): void {
+    if ('index' in event && !this.planned.cells[event.index]) {
+      // A damaged journal. What follows belongs to no cell.
+      this.outputs = [];
+      return;
+    }
     switch (event.type) {
       case 'cell': {
         this.forgetFrom(event.index);
@@ -78,7 +83,8 @@ export class ExecutedNotebook {
       const output = { output_type: 'display_data', ...rich(event) };
       this.append(output);
       if (event.displayId) {
-        this.displays.set(event.displayId, [...shown, output]);
+        shown.push(output);
+        this.displays.set(event.displayId, shown);
       }
     }
   }

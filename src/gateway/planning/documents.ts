@@ -13,13 +13,15 @@ import type { IOutlineRequest } from './request';
 
 /** Of a file that has no size, such as a pipe, no more is read than the limit. */
 async function readLimited(file: string): Promise<string> {
-  const most = LIMITS.documentBytes;
+  // A script is parsed whole, as a cell is.
+  const isScript = /\.py$/i.test(file);
+  const most = isScript ? LIMITS.cellCharacters : LIMITS.documentBytes;
   const isLarger = (await stat(file)).size > most;
   const bytes = isLarger
     ? null
     : await buffer(createReadStream(file, { end: most, highWaterMark: 1 << 20 }));
   if (!bytes || bytes.length > most) {
-    const fix = 'clear its outputs, or move its data into a file';
+    const fix = `${isScript ? '' : 'clear its outputs, or '}move its data into a file`;
     throw pastLimit(path.basename(file), most / 1e6, 'MB', fix);
   }
   return decodeText(bytes);
