@@ -33,7 +33,7 @@ class _Forwarder(JupyterHandler):
         self._size = 0
 
     def data_received(self, chunk: bytes) -> None:
-        """A body that will be refused is dropped but read: a browser hears no answer before that."""
+        """A body that will be refused is still read, or a browser would not hear the answer."""
         self._size += len(chunk)
         if self.current_user and not self._is_too_large():
             self._body.append(chunk)

@@ -17,7 +17,7 @@ test('markup stays text in every view of a run', { tag: '@long' }, async ({ star
   await lab.execute('docmanager:open', { path: file });
   await lab.show('pipeline');
   await expect(lab.pipeline).toContainText(ODD_TEXT);
-  await expect(lab.chips.first()).toContainText(ODD_TEXT);
+  await expect(lab.chips.nth(1)).toContainText(ODD_TEXT);
   await lab.runFromPanel();
   await lab.expectState('failed');
   await expect(lab.log).toContainText(`ValueError: ${ODD_TEXT}`);

@@ -12,7 +12,7 @@ TAIL_BYTES = 250_000
 
 
 class Allowance:
-    """Passes a journal's lines on. Past the allowance only the newest wait, and the gap is named."""
+    """Passes a journal's lines on. Past the allowance the newest wait, and the gap is named."""
 
     def __init__(self, write: Callable[[bytes | str], None], written: int = 0) -> None:
         self._write = write
@@ -35,8 +35,8 @@ class Allowance:
         if not self._has_warned:
             self._has_warned = True
             self._write(
-                f"The output is past the limit of {FREE_BYTES // 10**6} MB, so from here on the log "
-                f"keeps {BYTES_PER_SECOND // 1000} kB a second and the end of each cell; "
+                f"The output is past the limit of {FREE_BYTES // 10**6} MB, so from here on "
+                f"the log keeps {BYTES_PER_SECOND // 1000} kB a second and the end of each cell; "
                 "print less, or write to a file."
             )
         while self._held > TAIL_BYTES and len(self._tail) > (kind == "error"):

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { messageOf, SlipwayError } from '../../contract/errors';
@@ -16,10 +16,10 @@ async function readLimited(file: string): Promise<string> {
   // A script is parsed whole, as a cell is.
   const isScript = /\.py$/i.test(file);
   const most = isScript ? LIMITS.cellCharacters : LIMITS.documentBytes;
-  const isLarger = (await stat(file)).size > most;
-  const bytes = isLarger
-    ? null
-    : await buffer(createReadStream(file, { end: most, highWaterMark: 1 << 20 }));
+  const status = await stat(file);
+  const read = () =>
+    status.isFile() ? readFile(file) : buffer(createReadStream(file, { end: most }));
+  const bytes = status.size > most ? null : await read();
   if (!bytes || bytes.length > most) {
     const fix = `${isScript ? '' : 'clear its outputs, or '}move its data into a file`;
     throw pastLimit(path.basename(file), most / 1e6, 'MB', fix);
