@@ -15,8 +15,13 @@ const PATIENCE = { timeout: 300_000 };
 const TRAINING = `for first in range(0, ${LINES}, 100):
     print("\\n".join(f"\\x1b[32mINFO\\x1b[0m line {n}: batch done, shard data/part-{n % 977:05}.parquet" for n in range(first, first + 100)))`;
 
+const ENDLESS = 'while True: print("y\\n" * 1000, end="")';
+
 async function main(): Promise<void> {
-  const project = new Project({ 'n.ipynb': notebook([TRAINING]) });
+  const project = new Project({
+    'n.ipynb': notebook([TRAINING]),
+    'endless.ipynb': notebook([ENDLESS])
+  });
   const id = await project.detach('n.ipynb');
   const [jupyter, browser] = await Promise.all([
     Jupyter.start(project),
@@ -75,6 +80,16 @@ async function main(): Promise<void> {
       },
       false
     );
+    const endless = await project.detach('endless.ipynb');
+    await report(
+      'Following a cell that prints without end',
+      async () => {
+        await lab.execute('slipway:open-run', { id: endless });
+        await lab.runPage.getByText('lines are not shown').waitFor(PATIENCE);
+        await sleep(5000);
+      },
+      false
+    ).finally(() => project.output('cancel', endless));
   } finally {
     await browser.close();
     await jupyter.stop();
