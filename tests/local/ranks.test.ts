@@ -18,6 +18,7 @@ for turn in range(rank, 4, 2):
     print(turn, flush=True)
     pathlib.Path(f"${folder}/turn{turn}").touch()
 while not os.path.exists("${folder}/turn3"): time.sleep(0.01)
+time.sleep(0.1)
 for step in range(${STEPS}):
     print(f"step={step} loss={99 if step == 777 else rank + 1 / (step + 1)} {'.' * 40}")
 `;
