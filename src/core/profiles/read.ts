@@ -153,7 +153,7 @@ function quietly(parse: () => unknown[]): unknown[] {
 /** JSON5 or YAML. `where` begins the sentence for a text that is past a limit. */
 export function parseText(written: string, where: string): unknown[] {
   checkLength(written, where);
-  const text = written.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const text = written.replace(/^\uFEFF/, '');
   if (/^\s*[[{/]/.test(text)) {
     checkJson(text, where);
     const json = quietly(() => [JSON5.parse(text)]);

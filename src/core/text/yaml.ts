@@ -20,8 +20,9 @@ const FEWER = 'use fewer aliases';
  * The documents of a text, as plain JSON. Past a limit it throws a `SlipwayError` that begins with
  * `subject`; for a fault of syntax, an `Error` with the cause and its place.
  */
-export function parseYaml(text: string, subject: string): unknown[] {
-  checkLength(text, subject);
+export function parseYaml(written: string, subject: string): unknown[] {
+  checkLength(written, subject);
+  const text = written.replace(/\r\n?/g, '\n');
   const lines = new LineCounter();
   // The library's own check of keys, and its excerpts for errors, take quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });

@@ -64,10 +64,10 @@ test('a wrapped token is named, and not quoted', async () => {
   await expect(headersWith('hunter\n2')).rejects.toThrow(/^(?!.*hunter).*holds a line break/s);
 });
 
-test('a kubeconfig may merge anchors, repeat a key, or be empty', () => {
+test('a kubeconfig may merge anchors, repeat a key, end a line in CR, or be empty', () => {
   const folder = temporaryFolder({
     a: '# nothing yet\n',
-    b: `${config('x', 'https://a.invalid', '{<<: &shared {token: t}}')}current-context: y\ncurrent-context: x`
+    b: `${config('x', 'https://a.invalid', '{<<: &shared {token: t}}')}current-context: y\rcurrent-context: x`
   });
   const KUBECONFIG = ['a', 'b'].map(name => path.join(folder, name)).join(path.delimiter);
   expect(findContext({ KUBECONFIG })).toMatchObject({ name: 'x', user: { token: 't' } });
