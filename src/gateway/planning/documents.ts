@@ -1,12 +1,31 @@
+import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { messageOf, SlipwayError } from '../../contract/errors';
+import { LIMITS, pastLimit } from '../../contract/limits';
 import type { Notebook } from '../../contract/notebook';
 import { isPipelineFile } from '../../core/elyra/file';
 import { readNotebook } from '../../core/notebook/read';
 import { otherLanguage } from '../../core/plan/joined';
 import { decodeText, errorCode, isInside, realLocation, unlessMissing } from '../io/files';
 import type { IOutlineRequest } from './request';
+
+/** Of a file that has no size, such as a pipe, no more is read than the limit. */
+async function readLimited(file: string): Promise<string> {
+  // A script is parsed whole, as a cell is.
+  const isScript = /\.py$/i.test(file);
+  const most = isScript ? LIMITS.cellCharacters : LIMITS.documentBytes;
+  const status = await stat(file);
+  const read = () =>
+    status.isFile() ? readFile(file) : buffer(createReadStream(file, { end: most }));
+  const bytes = status.size > most ? null : await read();
+  if (!bytes || bytes.length > most) {
+    const fix = `${isScript ? '' : 'clear its outputs, or '}move its data into a file`;
+    throw pastLimit(path.basename(file), most / 1e6, 'MB', fix);
+  }
+  return decodeText(bytes);
+}
 
 /** The file that the user asked for, as it is on the screen or else as it is saved. */
 export async function readDocument({ file, notebook }: IOutlineRequest): Promise<unknown> {
@@ -16,8 +35,11 @@ export async function readDocument({ file, notebook }: IOutlineRequest): Promise
       ? ['script', '.py']
       : ['notebook', '.ipynb'];
   try {
-    return notebook ?? decodeText(await readFile(file));
+    return notebook ?? (await readLimited(file));
   } catch (error) {
+    if (error instanceof SlipwayError) {
+      throw error;
+    }
     throw errorCode(error) === 'ENOENT'
       ? new SlipwayError('not-found', `There is no ${kind} at ${file}; check the path.`)
       : new SlipwayError(
@@ -46,7 +68,7 @@ export async function readNamedFile(
         `There is no file ${name}; restore it, or correct the path, which starts from the folder of ${path.basename(file)}.`
       );
     }
-    return { path: target, text: decodeText(await readFile(target)) };
+    return { path: target, text: await readLimited(target) };
   } catch (error) {
     throw error instanceof SlipwayError
       ? error
