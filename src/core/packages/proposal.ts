@@ -34,3 +34,7 @@ export function proposeImage(
     ? `tensorflow/tensorflow:${tensorflow}${hasGpus ? '-gpu' : ''}`
     : `python:${python}`;
 }
+
+export function lacksImage(proposal: string): string {
+  return `No image is chosen. ${proposal} suits the kernel; choose it under Packages in the Pipeline panel, or pass --image ${proposal}.`;
+}

@@ -3,6 +3,7 @@ import { access, constants, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import { counted, formatDuration } from '../../core/format';
+import { lacksImage } from '../../core/packages/proposal';
 import { currentAttempt } from '../../core/runs/state';
 import type { IHost } from '../host/host';
 import { finalFiles } from '../runs/artifacts';
@@ -41,6 +42,10 @@ export function run(
       draftFrom(host, notebook, scriptArguments, options),
       openTarget(host, options)
     ]);
+    const { proposal } = draft.provisions.packages.shown ?? {};
+    if (proposal) {
+      throw new SlipwayError('invalid', lacksImage(proposal));
+    }
     draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
     const mayBurst = draft.steps.some(step => step.burst);
     if (!target.remote && !mayBurst && (options.image ?? options.namespace ?? options.context)) {

@@ -5,7 +5,7 @@ import type { PackagesPreview, ShownPackage } from '../../contract/packages';
 import type { Step } from '../../contract/plan';
 import { targetsOf } from '../../core/burst/steps';
 import { listed } from '../../core/format';
-import { proposeImage } from '../../core/packages/proposal';
+import { lacksImage, proposeImage } from '../../core/packages/proposal';
 import { importsIn, Uses } from '../../core/packages/uses';
 import { runnableCells } from '../../core/plan/steps';
 import type { ICollected } from '../bundle/collect';
@@ -99,8 +99,7 @@ export class Packages {
     );
     const shown = this.show(steps, kernel, installs ? [] : kernel.lacking(sure, local));
     const warnings = [
-      shown.proposal &&
-        `No image is chosen. ${shown.proposal} suits the kernel; choose it under Packages in the Pipeline panel, or pass --image ${shown.proposal}.`,
+      shown.proposal && lacksImage(shown.proposal),
       steps.some(({ packages }) => packages?.modules.length) &&
         `The kernel has no ${listed(shown.missing)}, so the run stops before its first cell unless the image has it.`
     ];
