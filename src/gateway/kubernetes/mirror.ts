@@ -33,6 +33,7 @@ export class Mirror<T> {
   private following: AbortController | null = null;
   private lingering: NodeJS.Timeout | undefined;
   private hasListed = false;
+  private poll: (() => Promise<unknown>) | null = null;
 
   constructor(
     private readonly client: KubernetesClient,
@@ -78,9 +79,14 @@ export class Mirror<T> {
     release();
   }
 
+  /** After a change of our own, which a kind that may not be watched would show only at its next poll. */
+  async catchUp(): Promise<void> {
+    await this.poll?.().catch(() => undefined);
+  }
+
   private stop(): void {
     this.following?.abort();
-    this.following = this.standing = null;
+    this.following = this.standing = this.poll = null;
     this.replace(null);
   }
 
@@ -105,6 +111,7 @@ export class Mirror<T> {
           const isRefusal = error instanceof KubernetesError && [403, 405].includes(error.status);
           if (!error || (isRefusal && isWatching)) {
             // Some kinds may be listed but not watched.
+            this.poll = error ? () => this.list(path, signal) : null;
             return error ? POLL_MS : undefined;
           }
           const missing = await this.explain(error);
