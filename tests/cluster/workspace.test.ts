@@ -193,6 +193,15 @@ describe('volumes', { tags: 'long' }, () => {
 });
 
 describe('TensorBoards', { tags: 'long' }, () => {
+  test('the list follows a create and a delete at once, though it may not be watched', async () => {
+    profile.createClaim('events');
+    expect(await listed('tensorboards', 'prompt')).toBeUndefined();
+    await call('POST', 'tensorboards', { name: 'prompt', claim: 'events' });
+    expect(await listed('tensorboards', 'prompt')).toBeDefined();
+    await call('DELETE', 'tensorboards/prompt');
+    expect(await listed('tensorboards', 'prompt')).toBeUndefined();
+  });
+
   test('keys for S3 go by a PodDefault that is deleted with it', async () => {
     const request = {
       name: 's3-board',

@@ -25,19 +25,29 @@ export class TensorboardRoutes {
   handlers(): HandlersOf<typeof tensorboardOperations> {
     const { session, local } = this;
     const boards = () => new Boards(session.cluster.require());
+    // A stock account may not watch TensorBoards.
+    const catchUp = () => session.cluster.view().managed.mirrors.managed.tensorboard.catchUp();
     return {
       tensorboards: async () =>
         session.cluster.view().managed.list<Tensorboard, Board>('tensorboard', describeBoard),
       createTensorboard: async request =>
         boards()
           .createAsAsked(request)
+          .then(catchUp)
           .then(() => ({})),
       viewTensorboard: async ({ name }) => this.ofCluster().open(name),
       deleteTensorboard: async ({ name }) =>
         boards()
           .delete(name)
+          .then(catchUp)
           .then(() => ({})),
-      runTensorboard: async ({ id }) => boardOfRun(await session.run(id)),
+      async runTensorboard({ id }) {
+        const board = await boardOfRun(await session.run(id));
+        if (board.name) {
+          await catchUp();
+        }
+        return board;
+      },
       localTensorboards: async () => ({ boards: local.list() }),
       startLocalTensorboard: async source => local.start(source),
       stopLocalTensorboard: async ({ name }) => local.stop(name).then(() => ({}))

@@ -2,7 +2,7 @@ import { useCallback, useMemo } from 'react';
 import type { Problem } from '../../contract/errors';
 import type { Managed, ManagedKind, ManagedList, Rights } from '../../contract/managed';
 import type { Client } from '../client/client';
-import type { IPolled } from '../common/polled';
+import { type IPolled, usePolled } from '../common/polled';
 import { useWorkbench } from '../common/view';
 import { useFollowed, usePlace } from '../resources/hooks';
 
@@ -43,10 +43,19 @@ export function useManaged<Item extends Managed>(
   read: ReadList<Item>,
   name: string
 ): IShown<Item> {
-  const { app, trans } = useWorkbench().lab;
+  const { client, lab } = useWorkbench();
+  const { app, trans } = lab;
   const place = usePlace();
   const { value, problem, refresh } = useManagedList(kind, read);
   const item = value?.items.find(one => one.name === name) ?? null;
+  // The list comes from a watch, which may not have heard yet of one that was just created.
+  const isUnlisted = value !== null && !value.missing && !item;
+  const lookUp = useMemo(
+    () => (isUnlisted ? () => client.call('inspect', { kind, name }) : null),
+    [client, kind, name, isUnlisted]
+  );
+  const refusal = usePolled(lookUp, POLL_MS).problem;
+  const isGone = refusal?.code === 'not-found';
   const execute = useCallback(
     (command: string, args = {}) => app.commands.execute(command, { name, ...args }).then(refresh),
     [app, name, refresh]
@@ -54,9 +63,9 @@ export function useManaged<Item extends Managed>(
   return {
     item,
     may: value?.may ?? null,
-    isGone: value !== null && !value.missing && !item,
+    isGone,
     trouble: place
-      ? (problem?.message ?? value?.missing?.message ?? null)
+      ? ((problem ?? value?.missing ?? (isGone ? null : refusal))?.message ?? null)
       : trans.__('No cluster is connected.'),
     execute
   };

@@ -2,7 +2,7 @@ import { URLExt } from '@jupyterlab/coreutils';
 import React, { useState } from 'react';
 import { ROUTE_PREFIX } from '../../contract/operations';
 import type { BoardAddress } from '../../contract/tensorboards';
-import { Notice } from '../common/controls';
+import { Empty, Notice } from '../common/controls';
 import { useWorkbench } from '../common/view';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
@@ -11,6 +11,7 @@ const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 export function Frame({ address: { path, port } }: { address: BoardAddress }) {
   const { app, trans } = useWorkbench().lab;
   const [isDark] = useState(document.body.dataset.jpThemeLight === 'false');
+  const [isLoaded, setLoaded] = useState(false);
   if (port && !LOOPBACK.includes(location.hostname)) {
     return (
       <Notice kind="warning">
@@ -27,7 +28,12 @@ export function Frame({ address: { path, port } }: { address: BoardAddress }) {
     : URLExt.join(app.serviceManager.serverSettings.baseUrl, ROUTE_PREFIX, path);
   return (
     <div className="jp-IFrame jp-slipway-Board">
-      <iframe title="TensorBoard" src={`${root}?darkMode=${isDark}`} />
+      {!isLoaded && <Empty>{trans.__('Loading…')}</Empty>}
+      <iframe
+        title="TensorBoard"
+        src={`${root}?darkMode=${isDark}`}
+        onLoad={() => setLoaded(true)}
+      />
     </div>
   );
 }
