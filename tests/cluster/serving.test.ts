@@ -26,8 +26,8 @@ for name in "model.joblib config.pbtxt out/saved_model.pb out/variables/v out/co
     open(name, "w").write(name)`;
 
 /** A user with the artifacts of one local run. */
-async function withModels(project: Project) {
-  project.write({ 'n.ipynb': notebook([WRITES]) });
+async function withModels(project: Project, source = WRITES) {
+  project.write({ 'n.ipynb': notebook([source]) });
   const [{ jupyter }] = await Promise.all([
     User.connect(project, IMAGES.plain),
     project.output('run', 'n.ipynb')
@@ -41,6 +41,17 @@ async function withModels(project: Project) {
   };
   return { jupyter, deploy };
 }
+
+test("a saved file's test request is as wide as the estimator of its step", LONG, async () => {
+  const fits = `import joblib
+from sklearn.linear_model import LinearRegression
+model = LinearRegression().fit([[0, 1, 2], [2, 1, 0]], [0, 1])
+joblib.dump(model, "model.joblib")`;
+  const { jupyter, deploy } = await withModels(profile.project({}), fits);
+  await deploy('wide');
+  const [{ sample }] = (await jupyter.call('GET', 'models')).items;
+  expect(JSON.parse(sample)).toEqual({ instances: [[0, 0, 0]] });
+});
 
 test(
   "every format's manifest passes the CRD, and a refused deploy leaves nothing",

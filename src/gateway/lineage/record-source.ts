@@ -66,7 +66,8 @@ export class RecordSource implements ISource {
       storedContent(run.stored.store, one!, made.summaryAt(parsed.position));
     const filesBeside = () =>
       (records.result?.files ?? []).map(file => fileOfBlob(run.stored.store, file, file.name));
-    return one ? { ...this.found(one, content, work), filesBeside } : null;
+    const variablesBeside = () => records.result?.outputs ?? [];
+    return one ? { ...this.found(one, content, work), filesBeside, variablesBeside } : null;
   }
 
   async links(of: Item, direction: Direction, most: number): Promise<ILinks | null> {

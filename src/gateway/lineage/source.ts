@@ -45,6 +45,8 @@ export interface IFound {
   content(): Promise<IContent | null>;
   /** The files that its step wrote, by their paths. Some models are several. */
   filesBeside?(): IFile[];
+  /** The variables that its step kept. One of them may be what a file was saved from. */
+  variablesBeside?(): { type: string; summary?: BlobRef }[];
   /** Null where no run made it. Its `path` is left to the caller. */
   origin(): Promise<Omit<Origin, 'path'> | null>;
 }

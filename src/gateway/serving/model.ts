@@ -1,3 +1,4 @@
+import type { BlobRef } from '../../contract/blob';
 import { SlipwayError, unlessDamaged } from '../../contract/errors';
 import { ValueSummary } from '../../contract/previews';
 import { isVariable } from '../../core/lineage/items';
@@ -7,6 +8,8 @@ import { artifactId } from '../../core/store/layout';
 import { fileOfBlob, type IFile, type IFound } from '../lineage/source';
 import { readBlobJson } from '../stores/blobs';
 import type { IStore } from '../stores/store';
+
+const ESTIMATOR = /^(sklearn|xgboost|lightgbm)\./;
 
 /** A model that is to be served, wherever it is stored. */
 export interface IModel {
@@ -32,6 +35,7 @@ export async function modelOfArtifact(found: IFound): Promise<IModel> {
   const type = isVariable(item) ? item.type : typeof declared === 'string' ? declared : null;
   const path = isFolder ? '' : typeof named === 'string' ? named : item.name;
   const beside = type ? [] : (found.filesBeside?.() ?? []);
+  const variables = type ? [] : (found.variablesBeside?.() ?? []);
   const all = isFolder ? own : [...beside, ...own.map(file => ({ ...file, name: path }))];
   const files = new Map(all.map(file => [file.name, file]));
   return {
@@ -39,7 +43,9 @@ export async function modelOfArtifact(found: IFound): Promise<IModel> {
     shape: { path, type, files: [...files.keys()] },
     files,
     artifact: () => item.id,
-    features: ValueSummary.safeParse(await content.summary()).data?.facts.features
+    features:
+      ValueSummary.safeParse(await content.summary()).data?.facts.features ??
+      (variables.length ? await featuresAmong(await found.home(), variables) : undefined)
   };
 }
 
@@ -67,13 +73,27 @@ export async function modelOfSteps(
       `No step kept a variable or wrote a file or folder "${wanted}"; name the model that the notebook makes, under Deploy.`
     );
   }
-  const summary =
-    variable?.summary && (await unlessDamaged(readBlobJson(store, variable.summary, ValueSummary)));
   return {
     name: wanted,
     shape: { path: wanted, type: variable?.type ?? null, files },
     files: new Map([...byName].map(([name, blob]) => [name, fileOfBlob(store, blob, name)])),
     artifact: main => byName.get(main)!.id,
-    features: summary?.facts.features
+    features: await featuresAmong(store, variable ? [variable] : made)
   };
+}
+
+/** A file does not say what it takes, but the estimators kept beside it do, if they agree. */
+async function featuresAmong(
+  store: IStore,
+  variables: { type: string | null; summary?: BlobRef }[]
+): Promise<string | undefined> {
+  const summaries = await Promise.all(
+    variables.map(({ type, summary }) =>
+      summary && ESTIMATOR.test(type ?? '')
+        ? unlessDamaged(readBlobJson(store, summary, ValueSummary))
+        : Promise.resolve(null)
+    )
+  );
+  const counts = new Set(summaries.flatMap(summary => summary?.facts.features ?? []));
+  return counts.size === 1 ? [...counts][0] : undefined;
 }
