@@ -11,9 +11,9 @@ export function volumeProblems(volume: NewVolume, taken: string[]): VolumeProble
   const { name, size, storageClass } = volume;
   const problems = {
     name: !isObjectName(name)
-      ? `Name "${name}" is not allowed for a volume; use lower-case letters, digits, hyphens and dots, with a letter or digit first and last.`
+      ? `Name ${name ? `"${name}" is not allowed for a volume` : 'is empty'}; use lower-case letters, digits, hyphens and dots, with a letter or digit first and last.`
       : taken.includes(name) && `There is a volume "${name}" already; choose another name.`,
-    size: sizeProblem('Size', size),
+    size: volumeSizeProblem(size),
     storageClass:
       storageClass &&
       !isObjectName(storageClass) &&
@@ -22,10 +22,14 @@ export function volumeProblems(volume: NewVolume, taken: string[]): VolumeProble
   return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
 }
 
+function volumeSizeProblem(size: string): string | undefined {
+  return size ? sizeProblem('Size', size) : 'Size is empty; write it as 10Gi.';
+}
+
 export function growthProblem(size: string, current: string): string | undefined {
   const grows = parseQuantity(size)! > (parseQuantity(current) ?? 0);
   return (
-    sizeProblem('Size', size) ??
+    volumeSizeProblem(size) ??
     (grows
       ? undefined
       : `Size ${size} is not above the volume's ${current}; a volume can only grow.`)

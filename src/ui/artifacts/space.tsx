@@ -1,4 +1,4 @@
-import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
+import { Dialog, Notification } from '@jupyterlab/apputils';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React, { useMemo } from 'react';
 import type { Space } from '../../contract/artifacts';
@@ -12,6 +12,7 @@ import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
+import { showViewDialog } from '../common/view-dialog';
 import type { Workbench } from '../shell/workbench';
 
 const AGES = [90, 30, 7, 1];
@@ -36,7 +37,7 @@ export async function cleanStore(workbench: Workbench): Promise<void> {
     }
     return measured.get(key)!;
   };
-  const { button } = await showDialog({
+  const { button } = await showViewDialog({
     title: trans.__('Space and cleaning'),
     body: new View(workbench, <SpaceForm choice={choice} measure={measure} />),
     buttons: [

@@ -1,4 +1,4 @@
-import { Dialog, showDialog } from '@jupyterlab/apputils';
+import { Dialog } from '@jupyterlab/apputils';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import type { Conflict } from '../../contract/cells';
@@ -9,6 +9,7 @@ import { Model, useModel } from '../common/model';
 import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
 import { useTrans, View } from '../common/view';
+import { showViewDialog } from '../common/view-dialog';
 import type { Workbench } from '../shell/workbench';
 
 let lastChosen: string | undefined;
@@ -80,7 +81,7 @@ export async function chooseVariables(
 ): Promise<ReadonlySet<string> | null> {
   const { trans } = workbench.lab;
   const choice: Choice = new Model({ replaced: new Set<string>() as ReadonlySet<string> });
-  const { button } = await showDialog({
+  const { button } = await showViewDialog({
     title: trans._n('Replace %1 variable?', 'Replace %1 variables?', conflicts.length),
     body: new View(workbench, <Conflicts {...{ notebook, conflicts, choice }} />),
     buttons: [

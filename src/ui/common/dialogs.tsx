@@ -4,6 +4,7 @@ import type { Workbench } from '../shell/workbench';
 import { Model, useModel } from './model';
 import { Notice } from './controls';
 import { View } from './view';
+import { showViewDialog } from './view-dialog';
 import { messageOf } from '../../contract/errors';
 
 /** Ask before something that cannot be undone. Enter keeps things as they are. */
@@ -35,31 +36,36 @@ export async function showForm<Values>(
   form: IForm<Values>
 ): Promise<boolean> {
   const model = new Model(form.initial);
-  const Body = ({ problem }: { problem: string | null }) => (
-    <div className="jp-slipway-Form">
-      {problem && <Notice kind="error">{problem}</Notice>}
-      {form.fields(useModel(model), changes => model.update(changes))}
-    </div>
-  );
-  for (let problem: string | null = null; ;) {
-    const { button } = await showDialog({
+  const refusal = new Model<{ problem?: string }>({});
+  const Body = () => {
+    const { problem } = useModel(refusal);
+    return (
+      // The reason was about the values as they were.
+      <div className="jp-slipway-Form" onChange={() => refusal.update({ problem: undefined })}>
+        {problem && <Notice kind="error">{problem}</Notice>}
+        {form.fields(useModel(model), changes => model.update(changes))}
+      </div>
+    );
+  };
+  for (;;) {
+    const { button } = await showViewDialog({
       title: form.title,
-      body: new View(workbench, <Body problem={problem} />),
+      body: new View(workbench, <Body />),
       focusNodeSelector: form.focus,
-      buttons: [Dialog.cancelButton(), Dialog.okButton({ label: form.accept })]
+      buttons: [Dialog.cancelButton(), Dialog.okButton({ label: form.accept })],
+      mayAccept() {
+        refusal.update({ problem: form.check?.(model.state) });
+        return !refusal.state.problem;
+      }
     });
     if (!button.accept) {
       return false;
-    }
-    problem = form.check?.(model.state) ?? null;
-    if (problem) {
-      continue;
     }
     try {
       await form.submit(model.state);
       return true;
     } catch (error) {
-      problem = messageOf(error);
+      refusal.update({ problem: messageOf(error) });
     }
   }
 }

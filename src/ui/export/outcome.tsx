@@ -1,9 +1,10 @@
-import { Dialog, showDialog } from '@jupyterlab/apputils';
+import { Dialog } from '@jupyterlab/apputils';
 import React from 'react';
 import type { Exported, ExportFormat } from '../../contract/exports';
 import { Notice } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useTrans, View } from '../common/view';
+import { showViewDialog } from '../common/view-dialog';
 import type { Workbench } from '../shell/workbench';
 
 export function showExported(
@@ -18,7 +19,7 @@ export function showExported(
 }
 
 export async function showNotes(workbench: Workbench, title: string, body: React.ReactNode) {
-  await showDialog({
+  await showViewDialog({
     title,
     body: new View(workbench, <div className="jp-slipway-Form jp-slipway-Exported">{body}</div>),
     buttons: [Dialog.okButton({ label: workbench.lab.trans.__('Close') })]

@@ -1,4 +1,4 @@
-import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
+import { Dialog, Notification } from '@jupyterlab/apputils';
 import React from 'react';
 import { SlipwayError } from '../../contract/errors';
 import type { PipelinesCredential, TokenPodDefault } from '../../contract/pipelines';
@@ -7,6 +7,7 @@ import { showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
 import { useTrans, View } from '../common/view';
+import { showViewDialog } from '../common/view-dialog';
 import { Yaml } from '../run-page/tabs';
 import type { Workbench } from '../shell/workbench';
 
@@ -80,7 +81,7 @@ export async function showPodDefault(workbench: Workbench): Promise<void> {
   const { client, lab } = workbench;
   const { trans } = lab;
   const show = (podDefault: TokenPodDefault, isNew: boolean) =>
-    showDialog({
+    showViewDialog({
       title: trans.__('A token for Kubeflow Pipelines'),
       body: new View(workbench, <PodDefault {...podDefault} isNew={isNew} />),
       buttons:

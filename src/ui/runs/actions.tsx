@@ -1,9 +1,10 @@
-import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
+import { Dialog, Notification } from '@jupyterlab/apputils';
 import React from 'react';
 import type { RunSummary } from '../../contract/runs';
 import { confirm } from '../common/dialogs';
 import { startOnce } from '../common/once';
 import { withProgress } from '../common/progress';
+import { showViewDialog } from '../common/view-dialog';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { isResumable } from './resumable';
@@ -109,7 +110,7 @@ export async function bringFiles(
     withProgress(trans.__('Bringing files…'), client.call('bringFiles', { id, names, ...decided }));
   let outcome = await bring();
   while (outcome.conflicts.length) {
-    const { button } = await showDialog({
+    const { button } = await showViewDialog({
       title: trans._n('Replace %1 file?', 'Replace %1 files?', outcome.conflicts.length),
       body: (
         <FileList
@@ -135,7 +136,7 @@ export async function bringFiles(
   const { folder, brought, identical, refused } = outcome;
   void lab.browsers?.tracker.currentWidget?.model.refresh();
   if (refused.length) {
-    await showDialog({
+    await showViewDialog({
       title: trans.__('Some files were not brought'),
       body: (
         <FileList

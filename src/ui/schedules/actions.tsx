@@ -1,4 +1,4 @@
-import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
+import { Dialog, Notification } from '@jupyterlab/apputils';
 import { UUID } from '@lumino/coreutils';
 import React from 'react';
 import type { Schedule } from '../../contract/schedules';
@@ -7,6 +7,7 @@ import { kaleExperiment } from '../../core/kale/experiment';
 import { confirm, showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { View } from '../common/view';
+import { showViewDialog } from '../common/view-dialog';
 import { connectCluster } from '../connection/connect-dialog';
 import { readDocument } from '../pipeline/document';
 import { DEFAULT_EXPERIMENT } from '../pipelines/experiment-field';
@@ -89,7 +90,7 @@ export async function openSchedule(workbench: Workbench, schedule: Schedule): Pr
     schedule.drift !== 0 && { label: trans.__('Realign'), act: realignSchedule },
     schedule.own?.path && { label: trans.__('Update from notebook'), act: updateSchedule }
   ].flatMap(offer => offer || []);
-  const { button } = await showDialog({
+  const { button } = await showViewDialog({
     title: trans.__('Schedule of %1', schedule.name),
     body: new View(workbench, <Details schedule={schedule} />),
     defaultButton: 0,

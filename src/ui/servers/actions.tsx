@@ -1,9 +1,10 @@
-import { Dialog, showDialog } from '@jupyterlab/apputils';
+import { Dialog } from '@jupyterlab/apputils';
 import React from 'react';
 import type { Server } from '../../contract/servers';
 import { serverPath } from '../../core/servers/types';
 import { confirm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
+import { showViewDialog } from '../common/view-dialog';
 import { requireItem } from '../managed/guards';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
@@ -23,7 +24,7 @@ export async function connectServer(workbench: Workbench, name: string): Promise
   }
   const { namespace } = workbench.connection.state.connection!.chosen!;
   const path = type === 'vscode' || type === 'rstudio' ? '/' : serverPath(namespace, name);
-  const { button } = await showDialog({
+  const { button } = await showViewDialog({
     title: trans.__('Connect to %1', name),
     body: (
       <div className="jp-slipway-Form">

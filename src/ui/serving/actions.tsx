@@ -1,13 +1,15 @@
-import { Dialog, InputDialog, Notification, showDialog } from '@jupyterlab/apputils';
+import { Dialog, Notification, showDialog } from '@jupyterlab/apputils';
 import React from 'react';
 import { Deployment } from '../../contract/notebook';
 import type { ServedModel } from '../../contract/serving';
 import { toLabelName } from '../../core/kubernetes/names';
 import { freeName } from '../../core/managed/names';
+import { FORMATS } from '../../core/serving/formats';
 import { deploymentProblems, longestName, sizeProblems } from '../../core/serving/problems';
 import { Notice } from '../common/controls';
 import { confirm, showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
+import { SelectField } from '../common/select-field';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import {
@@ -92,6 +94,16 @@ export async function deployArtifact(workbench: Workbench, given?: string) {
             unchosen={offer.problem ? trans.__('Choose one') : undefined}
             help={libraries.length ? trans.__('Made with %1.', libraries.join(', ')) : undefined}
           />
+          {values.format && offer.formats.length > 0 && !offer.formats.includes(values.format) && (
+            <Notice kind="warning">
+              {trans.__(
+                '%1 looks like a %2 model, which the %3 runtime cannot load; check the format.',
+                item.name,
+                FORMATS[offer.formats[0]].title,
+                FORMATS[values.format].title
+              )}
+            </Notice>
+          )}
           {old && (
             <Notice kind="info">
               {trans.__('This replaces the model of %1 in place. Its URL stays.', old.name)}
@@ -111,19 +123,33 @@ export async function deployArtifact(workbench: Workbench, given?: string) {
   return isDone ? app.commands.execute(CommandIDs.openModel, { name }).then(() => name) : null;
 }
 
-async function chooseModel({ client, lab: { trans } }: Workbench): Promise<string | null> {
-  const { items } = await client.call('artifacts', { kind: 'model' });
-  const models = new Map(
-    items.filter(one => !one.problem).map(one => [`${one.name} (${one.run?.id})`, one.id])
-  );
-  if (!models.size) {
+async function chooseModel(workbench: Workbench): Promise<string | null> {
+  const { trans } = workbench.lab;
+  const { items } = await workbench.client.call('artifacts', { kind: 'model' });
+  const models = items.filter(one => !one.problem);
+  if (!models.length) {
     throw new Error(
       trans.__('No run has made a model yet; run a notebook that fits or saves one.')
     );
   }
-  const title = trans.__('Deploy a model');
-  const { value } = await InputDialog.getItem({ title, items: [...models.keys()] });
-  return models.get(value ?? '') ?? null;
+  let chosen: string | null = null;
+  await showForm(workbench, {
+    title: trans.__('Deploy a model'),
+    accept: trans.__('Next'),
+    focus: 'select',
+    initial: { id: models[0].id },
+    fields: (values, change) => (
+      <SelectField label={trans.__('Model')} value={values.id} onChange={id => change({ id })}>
+        {models.map(({ id, name, run }) => (
+          <option key={id} value={id}>
+            {run ? `${name} (${run.id})` : name}
+          </option>
+        ))}
+      </SelectField>
+    ),
+    submit: async ({ id }) => void (chosen = id)
+  });
+  return chosen;
 }
 
 function valuesOf({ name, compute, minReplicas, maxReplicas }: ServedModel): IValues {
