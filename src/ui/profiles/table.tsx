@@ -34,29 +34,31 @@ export function ProfileTable<P extends Profile>(props: IProfileTableProps<P>) {
     ...[trans.__('Hourly price'), props.lastHeading]
   ];
   return (
-    <table className="jp-slipway-Table" aria-label={props.label}>
-      <thead>
-        <tr>
-          {headings.map(heading => (
-            <th key={heading}>{heading}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {props.profiles.map(profile => (
-          <tr key={profile.name}>
-            <td className="jp-mod-wide">
-              {profile.title} <code>{profile.name}</code>
-              <div className="jp-slipway-Muted">{details(profile)}</div>
-            </td>
-            <td>{range(profile.cpu, profile.cpuLimit)}</td>
-            <td>{range(formatMemory(profile.memory), formatMemory(profile.memoryLimit))}</td>
-            <td>{profile.gpus}</td>
-            <td>{profile.price !== undefined && formatCost(profile.price)}</td>
-            <td>{props.last(profile)}</td>
+    <div className="jp-slipway-ProfileTable" tabIndex={0}>
+      <table className="jp-slipway-Table" aria-label={props.label}>
+        <thead>
+          <tr>
+            {headings.map(heading => (
+              <th key={heading}>{heading}</th>
+            ))}
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {props.profiles.map(profile => (
+            <tr key={profile.name}>
+              <td className="jp-mod-wide">
+                {profile.title} <code>{profile.name}</code>
+                <div className="jp-slipway-Muted">{details(profile)}</div>
+              </td>
+              <td>{range(profile.cpu, profile.cpuLimit)}</td>
+              <td>{range(formatMemory(profile.memory), formatMemory(profile.memoryLimit))}</td>
+              <td>{profile.gpus}</td>
+              <td>{profile.price !== undefined && formatCost(profile.price)}</td>
+              <td>{props.last(profile)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }
