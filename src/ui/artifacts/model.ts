@@ -1,4 +1,5 @@
 import type { ItemFilter } from '../../contract/artifacts';
+import { wasUnfolded } from '../common/folds';
 import { Model } from '../common/model';
 
 export interface IArtifactsState {
@@ -19,7 +20,7 @@ export const NO_FILTER: ItemFilter = { search: '', pinned: false };
 export class ArtifactsModel extends Model<IArtifactsState> {
   constructor() {
     super({
-      open: false,
+      open: wasUnfolded('artifacts') ?? false,
       shown: 0,
       filter: NO_FILTER,
       isThisNotebook: false,

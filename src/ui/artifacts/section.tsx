@@ -31,6 +31,7 @@ export function ArtifactsSection() {
   return (
     <div ref={node} className="jp-slipway-Artifacts">
       <Section
+        id="artifacts"
         title={lab.trans.__('Artifacts')}
         open={open}
         onToggle={isOpen => model.update({ open: isOpen })}

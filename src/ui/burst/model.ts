@@ -1,6 +1,7 @@
 import type { BurstTarget, BurstTargets, TargetHealth } from '../../contract/burst';
 import { messageOf, type Problem, toProblem } from '../../contract/errors';
 import type { Client } from '../client/client';
+import { wasUnfolded } from '../common/folds';
 import { Model } from '../common/model';
 import type { ConnectionModel } from '../connection/model';
 import { findTarget } from './names';
@@ -49,7 +50,7 @@ export class BurstModel extends Model<IBurstState> {
       problem: null,
       health: new Map(),
       revision: 0,
-      open: true,
+      open: wasUnfolded('burst') ?? true,
       unfolded: null
     });
     const home = () => JSON.stringify(connection.state.connection?.chosen ?? null);

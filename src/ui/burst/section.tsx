@@ -29,6 +29,7 @@ export function BurstSection() {
   const shown = targets.filter(({ name }, at) => showsAll || at < FIRST_SHOWN || name === unfolded);
   return (
     <Section
+      id="burst"
       title={trans.__('Burst targets')}
       summary={targets.length && !isUnknown ? String(targets.length) : ''}
       open={open}

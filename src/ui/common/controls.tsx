@@ -1,5 +1,6 @@
 import { caretRightIcon, type LabIcon } from '@jupyterlab/ui-components';
 import React, { type ReactNode, useEffect, useId, useState } from 'react';
+import { rememberUnfolded } from './folds';
 
 type ButtonProps = React.ButtonHTMLAttributes<HTMLButtonElement>;
 
@@ -58,6 +59,8 @@ export function Empty({ children }: { children: ReactNode }) {
 }
 
 interface ISectionProps {
+  /** The name under which the browser remembers whether it is unfolded. */
+  id?: string;
   title: string;
   /** Shown beside the title, so that a folded section still says what it holds. */
   summary?: string;
@@ -66,14 +69,19 @@ interface ISectionProps {
   children: ReactNode;
 }
 
-export function Section({ title, summary, open, onToggle, children }: ISectionProps) {
+export function Section({ id, title, summary, open, onToggle, children }: ISectionProps) {
   return (
     <details
       className="jp-slipway-Section"
       open={open}
-      onToggle={event =>
-        event.target === event.currentTarget && onToggle?.(event.currentTarget.open)
-      }
+      onToggle={({ target, currentTarget }) => {
+        if (target === currentTarget) {
+          if (id) {
+            rememberUnfolded(id, currentTarget.open);
+          }
+          onToggle?.(currentTarget.open);
+        }
+      }}
     >
       <summary>
         <caretRightIcon.react tag="span" className="jp-slipway-Section-caret" />

@@ -2,6 +2,7 @@ import React, { useMemo, useState } from 'react';
 import type { JobSummary } from '../../contract/jobs';
 import { isActive } from '../../core/runs/state';
 import { Empty, LinkButton, Notice, Section, useNow } from '../common/controls';
+import { wasUnfolded } from '../common/folds';
 import { Mark } from '../common/mark';
 import { useModel } from '../common/model';
 import { Trouble } from '../common/trouble';
@@ -28,7 +29,7 @@ function Jobs({ namespace }: { namespace: string }) {
   const { client, connection: link, lab } = useWorkbench();
   const { connection, lost } = useModel(link);
   const { trans } = lab;
-  const [open, setOpen] = useState(true);
+  const [open, setOpen] = useState(wasUnfolded('jobs') ?? true);
   const [limit, setLimit] = useState(PAGE);
   const read = useMemo(() => (open ? () => client.call('jobs', {}) : null), [client, open]);
   const { value, problem } = useFollowed('jobs', read, POLL_MS);
@@ -38,6 +39,7 @@ function Jobs({ namespace }: { namespace: string }) {
   const isSaid = Boolean(lost) || problem?.message === connection?.problem?.message;
   return (
     <Section
+      id="jobs"
       title={trans.__('Other jobs')}
       summary={active ? trans._n('%1 active', '%1 active', active) : ''}
       open={open}

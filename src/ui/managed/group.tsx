@@ -47,6 +47,7 @@ export function useUnfolded(id: string) {
     if (!shown || !node) {
       return;
     }
+    node.querySelector('summary')?.focus({ preventScroll: true });
     // It grows as its list arrives, and so do the sections above it.
     const observer = new ResizeObserver(() => node.scrollIntoView({ block: 'nearest' }));
     [node, ...(node.closest('.jp-slipway-Sidebar')?.children ?? [])].forEach(one =>
@@ -74,6 +75,7 @@ export function ManagedGroup<Item extends Managed>(props: IGroupProps<Item>) {
   return (
     <div ref={anchor} data-managed={kind}>
       <Section
+        id={kind}
         title={title}
         summary={value?.items.length ? String(value.items.length) : ''}
         {...{ open, onToggle }}

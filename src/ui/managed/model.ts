@@ -1,6 +1,9 @@
+import { ManagedKind } from '../../contract/managed';
+import { wasUnfolded } from '../common/folds';
 import { Model } from '../common/model';
 
 export const WORKSPACE = 'workspace';
+export const SHARING = 'sharing';
 
 interface IWorkspaceState {
   /** The section itself, and those of its parts that are unfolded. */
@@ -11,7 +14,7 @@ interface IWorkspaceState {
 
 export class WorkspaceModel extends Model<IWorkspaceState> {
   constructor() {
-    super({ open: [], shown: null });
+    super({ open: [WORKSPACE, ...ManagedKind.options, SHARING].filter(wasUnfolded), shown: null });
   }
 
   toggle(id: string, isOpen: boolean): void {

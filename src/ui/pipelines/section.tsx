@@ -2,6 +2,7 @@ import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import type { PipelinesConnection } from '../../contract/pipelines';
 import { Empty, LinkButton, Section } from '../common/controls';
+import { wasUnfolded } from '../common/folds';
 import { useModel } from '../common/model';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
@@ -36,9 +37,10 @@ export function PipelinesSection() {
       : '';
   return (
     <Section
+      id="pipelines"
       title={trans.__('Pipelines')}
       summary={summary}
-      open={link !== null && link.state !== 'none'}
+      open={wasUnfolded('pipelines') ?? (link !== null && link.state !== 'none')}
     >
       {!isSaid && <Trouble message={problem?.message} stale={link !== null} />}
       {!link && (!problem || isSaid) && (

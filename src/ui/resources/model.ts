@@ -1,6 +1,7 @@
 import type { Request } from '../../contract/operations';
 import type { Quota, Resources, ResourcesEvent, Topic } from '../../contract/resources';
 import type { Client } from '../client/client';
+import { wasUnfolded } from '../common/folds';
 import { Model } from '../common/model';
 import type { ConnectionModel } from '../connection/model';
 
@@ -35,7 +36,14 @@ export class ResourcesModel extends Model<IResourcesState> {
     private readonly client: Client,
     connection: ConnectionModel
   ) {
-    super({ quota: null, resources: null, revisions: {}, edited: null, open: true, shown: 0 });
+    super({
+      quota: null,
+      resources: null,
+      revisions: {},
+      edited: null,
+      open: wasUnfolded('resources') ?? true,
+      shown: 0
+    });
     let place = 'null';
     connection.subscribe(() => {
       const chosen = JSON.stringify(connection.state.connection?.chosen ?? null);

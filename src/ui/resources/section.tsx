@@ -25,6 +25,7 @@ export function ResourcesSection() {
   return (
     <div ref={node} className="jp-slipway-Resources">
       <Section
+        id="resources"
         title={trans.__('Resources')}
         summary={summary}
         open={open}

@@ -12,6 +12,7 @@ import {
   TextInput,
   useNow
 } from '../common/controls';
+import { wasUnfolded } from '../common/folds';
 import { Mark } from '../common/mark';
 import { useModel } from '../common/model';
 import { useWorkbench } from '../common/view';
@@ -43,7 +44,7 @@ export function RunsSection() {
     Boolean(lost) || problems.some(({ target }) => target === place.kind);
 
   return (
-    <Section title={trans.__('Runs')} open>
+    <Section id="runs" title={trans.__('Runs')} open={wasUnfolded('runs') ?? true}>
       <TextInput
         type="search"
         aria-label={trans.__('Search runs')}

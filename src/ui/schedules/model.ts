@@ -1,6 +1,7 @@
 import { Notification } from '@jupyterlab/apputils';
 import type { ScheduledRun, ScheduleFailure } from '../../contract/schedules';
 import type { Client } from '../client/client';
+import { wasUnfolded } from '../common/folds';
 import { Model } from '../common/model';
 import type { ConnectionModel } from '../connection/model';
 import { CommandIDs } from '../shell/ids';
@@ -19,7 +20,7 @@ export class SchedulesModel extends Model<{ open: boolean; revision: number }> {
     private readonly client: Client,
     connection: ConnectionModel
   ) {
-    super({ open: true, revision: 0 });
+    super({ open: wasUnfolded('schedules') ?? true, revision: 0 });
     connection.subscribe(() => {
       const { chosen, store } = connection.state.connection ?? {};
       const place = chosen && store ? JSON.stringify([chosen, store]) : '';

@@ -54,6 +54,7 @@ function Schedules() {
   const isUnknown = Boolean(value ? value.problems.length : problem);
   return (
     <Section
+      id="schedules"
       title={trans.__('Schedules')}
       summary={enabled && !offset && !value?.hasMore ? trans.__('%1 enabled', enabled) : ''}
       open={open}

@@ -7,19 +7,20 @@ import { SelectField } from '../common/select-field';
 import { Trouble } from '../common/trouble';
 import { useTrans, useWorkbench } from '../common/view';
 import { useUnfolded } from '../managed/group';
+import { SHARING } from '../managed/model';
 import { CommandIDs } from '../shell/ids';
 
 export function SharingGroup() {
   const { client, connection, lab } = useWorkbench();
   const { app, trans } = lab;
-  const { open, anchor, onToggle } = useUnfolded('sharing');
+  const { open, anchor, onToggle } = useUnfolded(SHARING);
   const namespace = useModel(connection).connection?.chosen?.namespace ?? '';
   const read = useMemo(() => (open ? () => client.call('sharing', {}) : null), [client, open]);
   const { value, problem } = usePolled(read, null);
   const switchTo = (args = {}) => app.commands.execute(CommandIDs.switchNamespace, args);
   return (
     <div ref={anchor} data-managed="sharing">
-      <Section title={trans.__('Sharing')} {...{ open, onToggle }}>
+      <Section id={SHARING} title={trans.__('Sharing')} {...{ open, onToggle }}>
         <Trouble message={problem?.message} stale={value !== null} />
         {!value && !problem && <Empty>{trans.__('Loading…')}</Empty>}
         {value && (

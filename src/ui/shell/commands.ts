@@ -1,4 +1,4 @@
-import type { WidgetTracker } from '@jupyterlab/apputils';
+import { WidgetTracker } from '@jupyterlab/apputils';
 import type { DocumentWidget } from '@jupyterlab/docregistry';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { Widget } from '@lumino/widgets';
@@ -147,14 +147,23 @@ export function addCommands(
       await pages.add(page);
     }
   });
-  addForRun(CommandIDs.openExecutedNotebook, trans.__('Open Executed Notebook'), id => {
-    openPage(WidgetIDs.executedNotebook(id), id, async host =>
+  const executed = new WidgetTracker<LazyPanel>({ namespace: 'slipway-executed-notebooks' });
+  addForRun(CommandIDs.openExecutedNotebook, trans.__('Open Executed Notebook'), async id => {
+    const page = openPage(WidgetIDs.executedNotebook(id), id, async host =>
       (await import('../run-page/executed-notebook')).createExecutedNotebook(
         await workbench(),
         id,
         host
       )
     );
+    if (!executed.has(page)) {
+      await executed.add(page);
+    }
+  });
+  void lab.restorer?.restore(executed, {
+    command: CommandIDs.openExecutedNotebook,
+    args: page => ({ id: page.node.dataset.run }),
+    name: page => page.id
   });
   addForRun(
     CommandIDs.bringFiles,

@@ -14,7 +14,9 @@ export class Registry {
   /** `properties` describes its arguments. */
   add(command: string, options: Options, properties: object = {}, listed = true): void {
     const describedBy = { args: { type: 'object', properties } } as Options['describedBy'];
-    this.lab.app.commands.addCommand(command, { ...options, describedBy });
+    // The palette gives the focus back when a command returns, which would undo what that showed.
+    const execute: Options['execute'] = args => Promise.resolve(args).then(options.execute);
+    this.lab.app.commands.addCommand(command, { ...options, describedBy, execute });
     if (listed) {
       this.list(command);
     }

@@ -1,9 +1,11 @@
+import { WidgetTracker } from '@jupyterlab/apputils';
 import { startsAround } from '../../core/notebook/step-starts';
 import { editedCells, selectedCode } from '../steps/cells';
 import type { ITrainTarget } from '../train/open';
 import { logoIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
-import { LazyPanel } from './lazy-panel';
+import type { LazyPanel } from './lazy-panel';
+import { showPage } from './pages';
 import type { Registry } from './registry';
 
 const PATH = { type: 'string', description: 'A notebook or a .py file. Default: the current one.' };
@@ -96,21 +98,19 @@ export function addTrainCommands(registry: Registry): void {
     false
   );
 
-  let profiles: LazyPanel | undefined;
+  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-profiles' });
   registry.add(CommandIDs.showProfiles, {
     label: trans.__('Compute Profiles…'),
     caption: trans.__('List, import and share the sizes that steps can choose'),
-    execute: () => {
-      if (!profiles || profiles.isDisposed) {
-        profiles = new LazyPanel(WidgetIDs.profiles, async () =>
-          (await import('../profiles/page')).createProfilesPage(await workbench())
-        );
-        profiles.title.label = trans.__('Compute Profiles');
-        profiles.title.icon = logoIcon;
-        profiles.title.closable = true;
-        app.shell.add(profiles, 'main');
+    execute: async () => {
+      const look = { id: WidgetIDs.profiles, label: trans.__('Compute Profiles'), data: {} };
+      const page = showPage(lab, look, async () =>
+        (await import('../profiles/page')).createProfilesPage(await workbench())
+      );
+      if (!pages.has(page)) {
+        await pages.add(page);
       }
-      app.shell.activateById(profiles.id);
     }
   });
+  void lab.restorer?.restore(pages, { command: CommandIDs.showProfiles, name: page => page.id });
 }

@@ -17,7 +17,7 @@ export function WorkspaceSection() {
   const place = usePlace();
   const { open, onToggle } = useUnfolded(WORKSPACE);
   return (
-    <Section title={trans.__('Workspace')} {...{ open, onToggle }}>
+    <Section id={WORKSPACE} title={trans.__('Workspace')} {...{ open, onToggle }}>
       {open && place && (
         <div key={place} className="jp-slipway-Workspace">
           <ExperimentsGroup />

@@ -27,7 +27,7 @@ export function BoardsGroup() {
     </ManagedGroup>
   ) : (
     <div ref={anchor} data-managed="tensorboard">
-      <Section {...{ title, open, onToggle }}>
+      <Section id="tensorboard" {...{ title, open, onToggle }}>
         <LocalBoards isOpen={open} empty={trans.__('No TensorBoard is running.')} />
       </Section>
     </div>

@@ -41,7 +41,7 @@ export function addTuningCommands(registry: Registry): void {
   commands.addOpen(
     CommandIDs.openExperiment,
     trans.__('Open Katib Experiment'),
-    name => name,
+    name => trans.__('Experiment: %1', name),
     async (workbench, name) => (await import('./page')).createExperimentPage(workbench, name)
   );
   commands.addAction(
