@@ -19,13 +19,16 @@ export function Ansi({ text, find = '' }: { text: string; find?: string }) {
           ['fg', 'color'],
           ['bg', 'backgroundColor']
         ] as const) {
-          // The sixteen named colours are JupyterLab's, which suit both themes.
+          // The sixteen named colours are JupyterLab's.
           const [, bright, name] = NAMED_COLOUR.exec(part[layer] ?? '') ?? [];
           if (name) {
             classes.push(`ansi-${name}${bright ? '-intense' : ''}-${layer}`);
           } else if (exact[index][layer]) {
             style[property] = `rgb(${exact[index][layer]})`;
           }
+        }
+        if (part.fg && !part.bg) {
+          classes.push('jp-slipway-Tinted');
         }
         start += part.content.length;
         return (
