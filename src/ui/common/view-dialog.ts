@@ -8,6 +8,15 @@ type Options = Partial<Dialog.IOptions<unknown>> & {
   mayAccept?(): boolean;
 };
 
+/** Older JupyterLabs take any Enter for the default button. */
+function isOwnEnter(event: Event): boolean {
+  return (
+    event instanceof KeyboardEvent &&
+    event.key === 'Enter' &&
+    (event.target as Element).matches('.jp-Dialog-body :is(button, summary, textarea, a)')
+  );
+}
+
 /** A dialog whose body is drawn by React, and so later than JupyterLab looks for its fields. */
 class ViewDialog extends Dialog<unknown> {
   constructor(private readonly options: Options) {
@@ -24,11 +33,16 @@ class ViewDialog extends Dialog<unknown> {
     }
   }
 
-  /** JupyterLab's own Tab would go round the buttons, and never come back to the fields. */
   handleEvent(event: Event): void {
-    if (!(event instanceof KeyboardEvent) || event.key !== 'Tab') {
-      return super.handleEvent(event);
+    if (event instanceof KeyboardEvent && event.key === 'Tab') {
+      this.wrapFocus(event);
+    } else if (!isOwnEnter(event)) {
+      super.handleEvent(event);
     }
+  }
+
+  /** JupyterLab's own Tab would go round the buttons, and never come back to the fields. */
+  private wrapFocus(event: KeyboardEvent): void {
     const stops = [
       ...this.node.querySelectorAll<HTMLElement>(`${FOCUSABLE}:not(:disabled, [tabindex="-1"])`)
     ].filter(stop => stop.getClientRects().length > 0);
