@@ -30,7 +30,7 @@ export function Frame({ address: { path, port } }: { address: BoardAddress }) {
     <div className="jp-IFrame jp-slipway-Board">
       {!isLoaded && <Empty>{trans.__('Loading…')}</Empty>}
       <iframe
-        title="TensorBoard"
+        title={trans.__('TensorBoard')}
         src={`${root}?darkMode=${isDark}`}
         onLoad={() => setLoaded(true)}
       />
