@@ -17,9 +17,16 @@ test('commands are registered, work from the keyboard, and their layout survives
   );
 
   const choose = async (label: string) => {
-    await page.keyboard.press('ControlOrMeta+Shift+C');
-    await page.locator('.lm-CommandPalette-input').fill(label);
-    await expect(page.locator('.lm-CommandPalette-item.lm-mod-active')).toContainText(label);
+    const input = page.locator('.lm-CommandPalette-input');
+    const active = page.locator('.lm-CommandPalette-item.lm-mod-active:visible');
+    // The palette closes when the launcher, which has just opened, takes the focus.
+    await expect(async () => {
+      if (!(await input.isVisible())) {
+        await page.keyboard.press('ControlOrMeta+Shift+C');
+      }
+      await input.fill(label, { timeout: 5000 });
+      await expect(active).toContainText(label, { timeout: 5000 });
+    }).toPass();
     await page.keyboard.press('Enter');
   };
   for (const [label, id] of [
