@@ -1,4 +1,4 @@
-import { expect } from '@playwright/test';
+import { expect, type Locator } from '@playwright/test';
 import { CommandIDs } from '../src/ui/shell/ids';
 import { TOKEN } from '../tests/support/jupyter';
 import { notebook, parameters, step } from '../tests/support/notebooks';
@@ -16,29 +16,30 @@ test('commands are registered, work from the keyboard, and their layout survives
     Object.values(CommandIDs).sort()
   );
 
-  const choose = async (label: string) => {
+  const choose = async (label: string, shown: Locator) => {
     const input = page.locator('.lm-CommandPalette-input');
     const active = page.locator('.lm-CommandPalette-item.lm-mod-active:visible');
-    // The palette closes when the launcher, which has just opened, takes the focus.
+    // The palette closes if anything takes the focus while JupyterLab settles.
     await expect(async () => {
       if (!(await input.isVisible())) {
         await page.keyboard.press('ControlOrMeta+Shift+C');
       }
       await input.fill(label, { timeout: 5000 });
       await expect(active).toContainText(label, { timeout: 5000 });
+      await page.keyboard.press('Enter');
+      await expect(shown).toBeAttached({ timeout: 15_000 });
     }).toPass();
-    await page.keyboard.press('Enter');
   };
   for (const [label, id] of [
     ['Open Dashboard', 'slipway-dashboard'],
     ['Compute Profiles', 'slipway-profiles']
   ]) {
-    await choose(label);
+    await choose(label, page.locator(`#${id}`));
     await expect(page.locator(`#${id}`)).toBeFocused();
     expect(await page.evaluate('jupyterapp.shell.currentWidget.id')).toBe(id);
   }
 
-  await choose('New TensorBoard');
+  await choose('New TensorBoard', lab.dialog);
   await expect(lab.dialog.getByRole('button', { name: 'Create' })).toBeFocused();
   await page.keyboard.press('Tab');
   await expect(lab.dialog.getByLabel('Event files are')).toBeFocused();
@@ -46,7 +47,7 @@ test('commands are registered, work from the keyboard, and their layout survives
 
   const summary = (title: string) => lab.sidebar.locator('summary', { hasText: title });
   const unfolded = lab.sidebar.locator('details[open] > summary > h3');
-  await choose('Show TensorBoards');
+  await choose('Show TensorBoards', summary('TensorBoards'));
   await expect(summary('TensorBoards')).toBeFocused();
   await summary('Resources').press('Enter');
   await summary('Artifacts').press('Enter');
