@@ -35,7 +35,7 @@ test('a volume, a server and a TensorBoard are created as the real CRDs take the
   });
   await form.getByText('More').click();
   await form.getByLabel('Access to the data lake').check();
-  await fill(form, { Language: 'Français' });
+  await fill(form, { Language: 'French' });
   await expect(form).toContainText('It fits now.');
   await lab.press(form, 'Create');
   await expect(lab.runPage).toContainText('logs /home/jovyan/vol-1');

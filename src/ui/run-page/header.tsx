@@ -91,7 +91,7 @@ export function RunHeader({ run }: { run: RunDetail }) {
         <Button onClick={execute(CommandIDs.bringFiles)}>{trans.__('Bring files here')}</Button>
       )}
       {run.artifacts.some(({ name }) => isEventFile(name)) && (
-        <Button onClick={execute(CommandIDs.runTensorboard)}>TensorBoard</Button>
+        <Button onClick={execute(CommandIDs.runTensorboard)}>{trans.__('TensorBoard')}</Button>
       )}
       <Button
         title={trans.__('The same code, files and parameters as this run')}

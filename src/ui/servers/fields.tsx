@@ -230,12 +230,8 @@ function MoreFields({ request, choices, problems, onChange }: IServerFieldsProps
           value={request.language}
           onChange={language => onChange({ language })}
         >
-          <option value="en" lang="en">
-            English
-          </option>
-          <option value="fr" lang="fr">
-            Français
-          </option>
+          <option value="en">{trans.__('English')}</option>
+          <option value="fr">{trans.__('French')}</option>
         </SelectField>
       </div>
       <Checkbox

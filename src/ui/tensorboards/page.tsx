@@ -41,7 +41,7 @@ function BoardPage({ name }: { name: string }) {
           facts: [board.run ? trans.__('Run %1', board.run) : board.logs],
           buttons: <Actions name={name} actions={[remove]} />,
           tabs: [
-            { key: 'board', label: 'TensorBoard', content: view },
+            { key: 'board', label: trans.__('TensorBoard'), content: view },
             { key: 'details', label: trans.__('Details'), content: <Details board={board} /> }
           ]
         };
