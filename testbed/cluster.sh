@@ -142,6 +142,9 @@ TOML
 }
 
 worker_node() {
+  # Without cgroups for pods, a kubelet that mistakes a new container for a resized one crashes.
+  local no_resizing=
+  if kubelet --version | grep -qE 'v1\.3[34]\.'; then no_resizing=", InPlacePodVerticalScaling: false"; fi
   cat >kubelet.yaml <<YAML
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
@@ -156,7 +159,7 @@ resolvConf: ""
 imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 1Mi}
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
-featureGates: {KubeletInUserNamespace: true}
+featureGates: {KubeletInUserNamespace: true$no_resizing}
 YAML
   printf '.:53 {\n kubernetes cluster.local {\n  kubeconfig %s test\n }\n}\n' "$KUBECONFIG" >Corefile
   # By default cAdvisor looks every 10 to 20 s, and a test would wait that long for a pod's CPU.
