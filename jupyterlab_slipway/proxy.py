@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from pathlib import Path
+from typing import Any
 
 from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
@@ -43,6 +44,11 @@ class _Forwarder(JupyterHandler):
     def _is_too_large(self) -> bool:
         declared = int(self.request.headers.get("Content-Length", "0").partition(",")[0])
         return max(declared, self._size) > _LARGEST_REQUEST_MB * 10**6
+
+    def write_error(self, status_code: int, **details: Any) -> None:
+        # After a refusal that comes before the body, Tornado hangs up without saying so.
+        self.set_header("Connection", "close")
+        super().write_error(status_code, **details)
 
     def on_connection_close(self) -> None:
         super().on_connection_close()

@@ -191,6 +191,12 @@ function explainContainerWait(
             : `The image ${image} cannot be pulled; check its name and that the namespace may pull it.`
     };
   }
+  if (reason === 'CreateContainerError' && message.includes('no command specified')) {
+    return {
+      hopeless: true,
+      reason: `The image ${status.image} starts no program by itself; choose one that is made for this use.`
+    };
+  }
   return reason.startsWith('CreateContainer')
     ? {
         hopeless: false,

@@ -8,7 +8,12 @@ export const UNSIZED =
 
 export function describeBoard(seen: ISeen<Tensorboard>, now: number): Board {
   const { metadata, spec, status } = seen.object;
-  const { phase, reason } = status?.readyReplicas
+  // A stock account may watch its pod, but hears of its status only at the next poll.
+  const isUp = seen.pods.some(
+    pod =>
+      !pod.metadata?.deletionTimestamp && pod.status?.containerStatuses?.every(({ ready }) => ready)
+  );
+  const { phase, reason } = (seen.pods.length ? isUp : status?.readyReplicas)
     ? { phase: 'ready' as const, reason: null }
     : explainStart(TENSORBOARD, seen, now);
   return {
