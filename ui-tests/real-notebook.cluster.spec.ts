@@ -69,37 +69,41 @@ test('the first run on the cluster takes two clicks', { tag: '@long' }, async ({
   await lab.expectState('succeeded');
 });
 
-test('it runs from a laptop that reaches only the API server', async ({ start }) => {
-  const laptop = await Laptop.start();
-  try {
-    const compute = { volumes: [{ claim: 'datasets', path: '/data' }] };
-    const project = profile.project(realNotebook({ slipway: { compute } }), {
-      SERVICE_TOKEN,
-      ...{
-        SLIPWAY_STORE: '',
-        AWS_ENDPOINT_URL: '',
-        AWS_ACCESS_KEY_ID: '',
-        AWS_SECRET_ACCESS_KEY: ''
-      }
-    });
-    const wheels = ['--no-index', '--find-links', makeWheels([UPGRADED])];
-    await provideKernel(project)(...wheels, '--upgrade', 'cycler', '-e', 'tools');
-    const lab = await start(laptop.adopt(project), 'report.ipynb');
-    await lab.show('sidebar');
-    await lab.press(lab.sidebar, 'Connect a cluster');
-    await expect(lab.dialog.getByLabel('Namespace')).toHaveValue(profile.name);
-    await lab.press(lab.dialog, 'Connect');
-    await lab.show('pipeline');
-    await expect(lab.pipeline.getByRole('button', { name: 'Use this image' })).toBeVisible();
-    await lab.runFromPanel();
-    await lab.press(lab.dialog, 'Continue');
-    // The testbed has no registry to pull the proposed one from.
-    await expect(lab.dialog.getByLabel('Image')).toHaveValue(/^python:3\.\d+$/);
-    await lab.dialog.getByLabel('Image').fill(IMAGES.plain);
-    await lab.press(lab.dialog, 'Run');
-    await expect(lab.log).toContainText(PRINTED);
-    await lab.expectState('succeeded');
-  } finally {
-    laptop.stop();
+test(
+  'it runs from a laptop that reaches only the API server',
+  { tag: '@long' },
+  async ({ start }) => {
+    const laptop = await Laptop.start();
+    try {
+      const compute = { volumes: [{ claim: 'datasets', path: '/data' }] };
+      const project = profile.project(realNotebook({ slipway: { compute } }), {
+        SERVICE_TOKEN,
+        ...{
+          SLIPWAY_STORE: '',
+          AWS_ENDPOINT_URL: '',
+          AWS_ACCESS_KEY_ID: '',
+          AWS_SECRET_ACCESS_KEY: ''
+        }
+      });
+      const wheels = ['--no-index', '--find-links', makeWheels([UPGRADED])];
+      await provideKernel(project)(...wheels, '--upgrade', 'cycler', '-e', 'tools');
+      const lab = await start(laptop.adopt(project), 'report.ipynb');
+      await lab.show('sidebar');
+      await lab.press(lab.sidebar, 'Connect a cluster');
+      await expect(lab.dialog.getByLabel('Namespace')).toHaveValue(profile.name);
+      await lab.press(lab.dialog, 'Connect');
+      await lab.show('pipeline');
+      await expect(lab.pipeline.getByRole('button', { name: 'Use this image' })).toBeVisible();
+      await lab.runFromPanel();
+      await lab.press(lab.dialog, 'Continue');
+      // The testbed has no registry to pull the proposed one from.
+      await expect(lab.dialog.getByLabel('Image')).toHaveValue(/^python:3\.\d+$/);
+      await lab.dialog.getByLabel('Image').fill(IMAGES.plain);
+      await lab.press(lab.dialog, 'Run');
+      await expect(lab.log).toContainText(PRINTED);
+      await lab.expectState('succeeded');
+    } finally {
+      laptop.stop();
+    }
   }
-});
+);

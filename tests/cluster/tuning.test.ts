@@ -4,6 +4,7 @@ import { IMAGES, Profile } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
 import { notebook, parameters } from '../support/notebooks';
 import { testbedStore } from '../support/secrets';
+import { LONG } from '../support/tiers';
 
 /** Has the API server refuse the name `late`, but only once it is no dry run. */
 function lateRefusal(namespace: string): object[] {
@@ -36,7 +37,7 @@ function lateRefusal(namespace: string): object[] {
   ];
 }
 
-test('an experiment holds its code and secrets only for as long as it exists', async () => {
+test('an experiment holds its code and secrets only for as long as it exists', LONG, async () => {
   const profile = await Profile.create();
   profile.apply(...lateRefusal(profile.name));
   const cells = [parameters('x = 1'), 'import os\nos.environ["HF_TOKEN"]'];

@@ -4,6 +4,7 @@ import { compileTo, compileWithSdk, parseStrictly } from '../support/kfp-sdk';
 import { notebook, parameters, step } from '../support/notebooks';
 import { node, pipeline } from '../support/pipelines';
 import { Project } from '../support/project';
+import { LONG } from '../support/tiers';
 
 const IMAGE = ['--image', 'example.invalid/python:1'];
 const COMPUTE = {
@@ -149,6 +150,7 @@ describe('compile --to kfp', () => {
 
   test.concurrent(
     'takes 200 steps, 20 MB of outputs, awkward names and text that Argo would expand',
+    LONG,
     async () => {
       const names = [
         'Load Data',

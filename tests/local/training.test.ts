@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { step, waitFor } from '../support/notebooks';
+import { LONG } from '../support/tiers';
 import { BARRIER, RANK, TORCH, Trainee } from '../support/training';
 
 describe.concurrent('a training on this machine', () => {
@@ -79,36 +80,38 @@ barrier()`,
     expect(resumed.stdout).toMatch(/^0 \['0-of-0', '0-of-1', '1-of-0', '1-of-1'\]\n/);
   });
 
-  test('outlives a suspension and the loss of its first node, and counts only the loss', async ({
-    expect
-  }) => {
-    const project = new Trainee(gate => [
-      `${RANK}
+  test(
+    'outlives a suspension and the loss of its first node, and counts only the loss',
+    LONG,
+    async ({ expect }) => {
+      const project = new Trainee(gate => [
+        `${RANK}
 os.makedirs("checkpoints", exist_ok=True)
 start = len(os.listdir("checkpoints"))
 if rank == 0: open(f"checkpoints/{start}", "w").close()
 print("start", start, "restart", os.environ["TORCHELASTIC_RESTART_COUNT"])
 if rank == 0: open(${JSON.stringify(`${gate}.node`)}, "w").write(str(os.getppid()))`,
-      waitFor(gate)
-    ]);
-    const id = await project.detach('n.ipynb', ...TORCH, '--restarts', '1');
-    const node = () => Number(readFileSync(`${project.gate}.node`, 'utf8'));
-    await expect.poll(() => project.printedBy(0)).toBe('start 0 restart 0\n');
-    await project.output('suspend', id);
-    expect(await project.state()).toBe('paused');
-    expect(existsSync(`/proc/${node()}`)).toBe(false);
+        waitFor(gate)
+      ]);
+      const id = await project.detach('n.ipynb', ...TORCH, '--restarts', '1');
+      const node = () => Number(readFileSync(`${project.gate}.node`, 'utf8'));
+      await expect.poll(() => project.printedBy(0)).toBe('start 0 restart 0\n');
+      await project.output('suspend', id);
+      expect(await project.state()).toBe('paused');
+      expect(existsSync(`/proc/${node()}`)).toBe(false);
 
-    await project.output('resume', id, '--detach');
-    await expect.poll(() => project.checkpoints()).toEqual(['0', '1']);
-    process.kill(node(), 'SIGKILL');
-    await expect.poll(() => project.printedBy(1)).toContain('restart 1');
-    writeFileSync(project.gate, '');
-    const { stdout, stderr } = await project.slipway('logs', id, '--follow');
-    expect(stdout).toBe('start 0 restart 0\nstart 1 restart 0\nstart 2 restart 1\n');
-    expect(stderr).toMatch(/The node master-0 was lost; all ranks start again[^]*succeeded/);
-    expect(project.stored().filter(file => file.includes('checkpoints'))).toEqual([]);
-    expect((await project.slipway('suspend', id)).stderr).toContain('nothing left to suspend');
-  });
+      await project.output('resume', id, '--detach');
+      await expect.poll(() => project.checkpoints()).toEqual(['0', '1']);
+      process.kill(node(), 'SIGKILL');
+      await expect.poll(() => project.printedBy(1)).toContain('restart 1');
+      writeFileSync(project.gate, '');
+      const { stdout, stderr } = await project.slipway('logs', id, '--follow');
+      expect(stdout).toBe('start 0 restart 0\nstart 1 restart 0\nstart 2 restart 1\n');
+      expect(stderr).toMatch(/The node master-0 was lost; all ranks start again[^]*succeeded/);
+      expect(project.stored().filter(file => file.includes('checkpoints'))).toEqual([]);
+      expect((await project.slipway('suspend', id)).stderr).toContain('nothing left to suspend');
+    }
+  );
 
   test("keeps rank 0's files when it is cancelled", async ({ expect }) => {
     const project = new Trainee(gate => [

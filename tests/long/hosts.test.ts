@@ -38,6 +38,7 @@ test('the browser tests pass on the oldest JupyterLab, with IPython 8 and Node 2
     'ipython==8.*',
     'ipykernel==6.*',
     'tqdm',
+    'tensorboard',
     '-r',
     examples
   );
