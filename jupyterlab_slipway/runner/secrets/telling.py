@@ -17,8 +17,11 @@ _DESCRIBES = re.compile(r"_(?:path|file|dir|name|type|user|username|method|mode)
 _COMMON = {"password", "postgres", "secret", "changeme", "default", "example", "disabled"}
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]+\d{0,2}|[A-Z]+|\d+[A-Za-z]?)")
 _PLACE = re.compile(r"(?:[\w+.-]+://|~?\.{0,2}/)[\w.:/@~=+ -]*")
-_ANY_KEY = re.compile(
-    r"(?!.*(?:api|access|secret|private|auth|pass|token|licen))\w+_key", re.IGNORECASE
+_TABLE_KEY = re.compile(
+    r"(?!.*(?:api|access|secret|private|auth|pass|token|licen|crypt|sign))(?:\w+_)?"
+    r"(?:sort|partition|primary|foreign|unique|join|merge|group|order|index|range|shard|row|column"
+    r"|field|id|date|time|timestamp|label|target|feature|text|image|input|output|metric|split)_key",
+    re.IGNORECASE,
 )
 _FIELD = re.compile(r"[a-z]+(?:[_.-][a-z]+)*|[a-z]+(?:[A-Z][a-z]+)+")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?")
@@ -79,7 +82,7 @@ def _is_credential(name: str, value: str) -> bool:
         return is_opaque and ("://" in value or _is_secret_name(name))
     if _is_secret_name(name):
         # As in SORT_KEY=timestamp, which the step's tables are full of.
-        names_a_field = _ANY_KEY.fullmatch(name) and _FIELD.fullmatch(value)
+        names_a_field = _TABLE_KEY.fullmatch(name) and _FIELD.fullmatch(value)
         return _is_distinct(value) and not names_a_field
     if name.lower().endswith("_id") or _TIME.fullmatch(value):
         return False
