@@ -48,3 +48,15 @@ test('where the text is cut into pieces makes no difference', () => {
     })
   );
 });
+
+test('colours that fill a line still leave room for its text', () => {
+  const screen = new LogScreen(4);
+  screen.add({ kind: 'stdout', text: '\x1b[1;31mab' });
+  expect(screen.lines.map(line => stripAnsi(line.text)).join('')).toBe('ab');
+});
+
+test('a colour code of absurd length is dropped', () => {
+  const screen = new LogScreen(1000);
+  screen.add({ kind: 'stdout', text: `\x1b[1${';31'.repeat(1000)}mab` });
+  expect(screen.lines).toEqual([{ kind: 'stdout', text: 'ab' }]);
+});

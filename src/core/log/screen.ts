@@ -55,7 +55,8 @@ export class LogScreen {
     for (let start = 0; start < text.length;) {
       const line = (this.lines[this.row] ??= { kind: this.kind, text: this.style });
       const before = this.redraw ? this.style : line.text;
-      let end = start + Math.max(0, this.width - before.length);
+      // A fresh line takes some text even if its colours fill it, or this would never end.
+      let end = start + Math.max(Number(this.redraw), this.width - before.length);
       end += Number(end > start && end < text.length && /[\uDC00-\uDFFF]/.test(text.charAt(end)));
       line.text = before + text.slice(start, end);
       this.redraw = end < text.length;
@@ -74,7 +75,7 @@ export class LogScreen {
       this.redraw = true;
     } else if (code.startsWith('\b') && line) {
       line.text = stripAnsi(line.text).slice(0, -code.length);
-    } else if (/^\x1b\[[0-9;]*m$/.test(code)) {
+    } else if (code.length <= LONGEST_STYLE && /^\x1b\[[0-9;]*m$/.test(code)) {
       if (line && !this.redraw && line.text.length < this.width) {
         line.text += code;
       }
