@@ -36,7 +36,7 @@ async function spoilt(spoil: Spoil, code = LISTS): Promise<Project> {
 async function pick({ folder }: Project, name = 'd') {
   const selection = new Selection(folder, folder, [], []);
   await selection.add(path.join(folder, name));
-  return [...selection.files.values()];
+  return selection.files;
 }
 
 describe.each<[string, Spoil, string]>([
@@ -63,7 +63,7 @@ describe.each<[string, Spoil, string]>([
     await expect(pick(project)).rejects.toThrow(`d/bad ${says}`);
     await expect(pick(project, 'd/bad')).rejects.toThrow(`d/bad ${says}`);
     project.write({ '.slipwayignore': 'bad\nworse' });
-    expect((await pick(project)).map(file => file.name)).toEqual(['d/a', 'd/sub/b']);
+    expect((await pick(project)).list().map(file => file.name)).toEqual(['d/a', 'd/sub/b']);
   });
 });
 
@@ -72,12 +72,12 @@ test('a selection of the whole machine passes over a pipe that is named', async 
   const selection = new Selection('/', '/', [], []);
   await selection.add(path.join(folder, 'd/bad'));
   await selection.add(path.join(folder, 'd/sub'));
-  expect([...selection.files.values()]).toMatchObject([{ name: `${folder.slice(1)}/d/sub/b` }]);
+  expect(selection.files.list()).toMatchObject([{ name: `${folder.slice(1)}/d/sub/b` }]);
 });
 
 test('a name that is not UTF-8 is refused, and a link to nothing is passed over', async () => {
   const project = await spoilt(at => symlinkSync('nowhere', at('d/gone')));
-  expect(await pick(project)).toHaveLength(2);
+  expect((await pick(project)).count).toBe(2);
   writeFileSync(Buffer.from(path.join(project.folder, 'd/caf\xe9'), 'latin1'), '');
   await expect(pick(project)).rejects.toThrow(/d\/caf. has a name that is not UTF-8/);
 });

@@ -81,7 +81,7 @@ test('is planned without its kernel, with the files that it and its scripts name
   });
   const { steps, collected } = await draft();
   expect(steps).toMatchObject([{ language: 'R', training: null }]);
-  expect(collected.files.map(file => file.name)).toEqual(['R/a.R', 'R/b.R', 'm 1.rda']);
+  expect(collected.files.list().map(file => file.name)).toEqual(['R/a.R', 'R/b.R', 'm 1.rda']);
   await expect(draft({ parameters: { n: '2' } })).rejects.toThrow('"n" cannot be set');
   await expect(draft({ train: { training: {} } })).rejects.toThrow('training needs Python');
   planner.dispose();

@@ -1,9 +1,19 @@
-import { readdirSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync
+} from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Bundle } from '../../src/contract/plan';
 import { keys } from '../../src/core/store/layout';
+import { CheckAhead } from '../../src/gateway/bundle/check-ahead';
 import { HashCache } from '../../src/gateway/bundle/hash-cache';
 import { Selection } from '../../src/gateway/bundle/selection';
 import { storeBundle } from '../../src/gateway/bundle/upload';
@@ -34,9 +44,10 @@ class Ground {
 
   async pick() {
     const { folder, home } = this.project;
-    const selection = new Selection(folder, folder, [], [], { stateFolder: home });
+    const earlier = await CheckAhead.begin(home, folder);
+    const selection = new Selection(folder, folder, [], [], { earlier });
     await selection.add(path.join(folder, 'data'));
-    return [...selection.files.values()];
+    return selection.files;
   }
 
   /** Checks that the store then has every file as it is now, and says what that took. */
@@ -101,7 +112,7 @@ describe('a bundle of many files', () => {
     const status = statSync(ground.file);
     vi.setSystemTime(status.ctimeMs + 1);
     await ground.submit();
-    const cache = HashCache.open(ground.project.home, ground.project.folder);
+    const cache = await HashCache.open(ground.project.home, ground.project.folder);
     expect(cache.find({ ...status, path: ground.file })).toBeNull();
     expect(cache.bundles[0].fingerprint).toBeNull();
   });
@@ -148,27 +159,63 @@ describe('a bundle of many files', () => {
   });
 });
 
-test('a check ahead of the walk picks what the walk alone would', LONG, async () => {
+test('a check ahead of the walk picks what the walk alone would', async () => {
   const ground = new Ground();
-  const folders = ['same', 'edited', 'added', 'removed', 'linked', 'ignored', 'deep/er'];
-  for (const folder of folders) {
-    const names = Array.from({ length: 150 }, (_, at) => `data/${folder}/${at}.csv`);
-    ground.project.write(Object.fromEntries(names.map(name => [name, ''])));
+  const { folder, home } = ground.project;
+  const at = (name: string) => path.join(folder, 'data', name);
+  const kept = ['same', 'deep', 'deep/er', 'mixed', 'ignored', "-o\n0 'é %p"];
+  const changed = ['edited', 'added', 'removed', 'linked', 'mode', 'left', 'right', 'gone'];
+  for (const name of [...kept, ...changed]) {
+    const names = Array.from({ length: 80 }, (_, n) => `data/${name}/${n}.csv`);
+    ground.project.write(Object.fromEntries(names.map(file => [file, name])));
   }
+  ground.project.write({
+    'data/mixed/key.txt': KEY,
+    'data/mixed/f1 2\n0': '',
+    'data/mixed/old': ''
+  });
+  utimesSync(at('mixed/old'), new Date(-5000), new Date(-5000));
+  symlinkSync('../1.txt', at('mixed/link'));
   await sleep(2100);
   await ground.submit();
-  const at = (name: string) => path.join(ground.project.folder, 'data', name);
-  ground.project.write({ 'data/edited/5.csv': 'x', 'data/added/new': '' });
-  ['removed/0.csv', 'linked/3.csv'].forEach(name => rmSync(at(name)));
+  const untouched = async () => {
+    const check = await CheckAhead.begin(home, folder);
+    const all = [...kept, ...changed];
+    const found = await Promise.all(all.map(name => check.ifUntouched(`${at(name)}/`)));
+    return all.filter((_, n) => found[n]);
+  };
+  const isListed = process.platform === 'linux';
+  expect(await untouched()).toEqual(isListed ? [...kept, ...changed] : []);
+  expect(await ground.submit()).toMatchObject({ requests: 3, sent: 0 });
+
+  const { atime, mtime } = statSync(at('edited/5.csv'));
+  ground.project.write({ 'data/edited/5.csv': 'EDITED', 'data/added/new': '', 'data/1.txt': 'x' });
+  utimesSync(at('edited/5.csv'), atime, mtime);
+  ['removed/0.csv', 'linked/3.csv', 'gone'].forEach(name => rmSync(at(name), { recursive: true }));
   symlinkSync(at('1.txt'), at('linked/3.csv'));
+  chmodSync(at('mode/2.csv'), 0o755);
+  renameSync(at('left'), at('between'));
+  renameSync(at('right'), at('left'));
+  renameSync(at('between'), at('right'));
+  expect(await untouched()).toEqual(isListed ? kept : []);
   for (const rules of ['', 'ignored/\n7.csv']) {
     ground.project.write({ '.gitignore': rules });
-    const { folder } = ground.project;
     const alone = new Selection(folder, folder, [], []);
     await alone.add(at(''));
-    await HashCache.checkAhead(ground.project.home, folder);
-    expect(await ground.pick()).toEqual([...alone.files.values()]);
+    const picked = await ground.pick();
+    expect([picked.count, picked.bytes]).toEqual([alone.files.count, alone.files.bytes]);
+    expect(picked.fingerprint()).toBe(alone.files.fingerprint());
+    expect(picked.list()).toEqual(alone.files.list());
   }
+
+  const earlier = await CheckAhead.begin(home, folder);
+  const tight = new Selection(folder, folder, [], [], { earlier, mostBytes: 10 });
+  await expect(tight.add(at('same'))).rejects.toThrow('at data/same/10.csv');
+  // Without the program, each file is looked at here.
+  vi.stubEnv('PATH', temporaryFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await untouched()).toEqual([]);
+  await ground.submit();
 });
 
 test('a large folder runs with its edits, and a lost file is sent again', LONG, async () => {

@@ -5,14 +5,17 @@ import type { Facts } from '../../contract/facts';
 import type { Bundle, HeldFile } from '../../contract/plan';
 import { isInside } from '../io/files';
 import { portableRelative, topOf } from '../io/paths';
+import type { CheckAhead } from './check-ahead';
 import { Detours, type ISurroundings, type IVolumeUse } from './detours';
 import { statOrNull } from './disk';
+import type { HashCache } from './hash-cache';
 import { absentInputs, isWrittenFirst } from './inputs';
 import { type IOutsidePath, OutsidePaths } from './outside';
 import { expand } from './patterns';
+import { PickedFiles } from './picked-files';
 import { expandHome, isAbsolute } from './places';
 import { type ICode, Search } from './search';
-import { type IPickedFile, Selection } from './selection';
+import { Selection } from './selection';
 
 const MOST_BYTES_WITH_COPIES = 100e9;
 
@@ -33,12 +36,11 @@ export interface ICollectRequest {
   exclude: string[];
   /** Without them, the steps run on this machine. */
   around?: ISurroundings;
-  /** The host's `home`, for its cache. */
-  stateFolder?: string;
+  earlier?: CheckAhead;
 }
 
 export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
-  files: IPickedFile[];
+  files: PickedFiles;
   held: HeldFile[];
   /** What was learned of each cell, and of each module, script and notebook that was opened. */
   facts: { file: string; facts: Facts[] }[];
@@ -47,6 +49,8 @@ export interface ICollected extends Omit<Bundle, 'version' | 'files'> {
   mounted: IVolumeUse[];
   /** Paths that the code plainly reads, and that are neither there nor written by it. */
   absent: string[];
+  /** Where it has been read already. */
+  cache?: HashCache;
 }
 
 /** Find the local modules and data files that the programs use, and those that they use. */
@@ -69,7 +73,7 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
     chosen,
     request.exclude,
     {
-      stateFolder: request.stateFolder,
+      earlier: request.earlier,
       holdsTokens: around.isRemote,
       divert: (file, status, real) => detours.takes(file, status, real),
       ...(around.copies.length && { mostBytes: MOST_BYTES_WITH_COPIES })
@@ -111,7 +115,8 @@ export async function collectFiles(request: ICollectRequest): Promise<ICollected
     facts,
     outside: outside.list(),
     mounted: [...detours.uses.values()],
-    absent: [...unfound]
+    absent: [...unfound],
+    cache: request.earlier?.cache
   };
 }
 
@@ -150,19 +155,6 @@ async function insistOnNeeds(selection: Selection, { folder, needs }: IProgram):
   return (await Promise.all(found)).flat();
 }
 
-/** Most files lie beside the one before, and `dirname` is slow for ten thousand. */
-function foldersOf(files: IPickedFile[]): Set<string> {
-  const folders = new Set<string>();
-  let start = '\0';
-  for (const { path: file } of files) {
-    if (file.lastIndexOf(path.sep) !== start.length - 1 || !file.startsWith(start)) {
-      folders.add(path.dirname(file));
-      start = file.slice(0, file.lastIndexOf(path.sep) + 1);
-    }
-  }
-  return folders;
-}
-
 function describe(
   selection: Selection,
   detours: Detours,
@@ -170,19 +162,24 @@ function describe(
 ): Pick<ICollected, 'folder' | 'files' | 'emptyFolders' | 'links' | 'held'> {
   // What lies behind a link is reached through it.
   const isOwn = (file: string) => detours.links.size === 0 || !detours.isLinked(file);
-  const files = [...selection.files.values()].filter(file => isOwn(file.path));
+  const files = detours.links.size
+    ? new PickedFiles(
+        home,
+        selection.files.list().filter(file => isOwn(file.path))
+      )
+    : selection.files;
   const folders = [...selection.folders].filter(isOwn);
   const links = new Map(
     [...selection.links, ...detours.links].filter(([file]) => isOwn(path.dirname(file)))
   );
   const held = [...selection.held.values()].filter(({ name }) => isOwn(path.resolve(home, name)));
-  const filled = foldersOf(files);
+  const filled = new Set(files.folderPaths().map(folder => path.resolve(folder)));
   [...filled, ...folders, ...links.keys()].forEach(file => selection.reach(file));
   const name = (file: string) => selection.nameOf(file);
   const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
   return {
     folder: portableRelative(path.dirname(selection.top), home),
-    files: files.sort(byName),
+    files,
     emptyFolders: folders
       .filter(folder => !filled.has(folder) && !isInside(folder, home))
       .map(name)

@@ -1,15 +1,16 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { BlobRef } from '../../contract/plan';
 import { CREDENTIAL_RULES } from '../../core/bundle/secrets';
 import { sha256 } from '../io/files';
+import { writeAtomically } from '../stores/folder';
 import type { IStamped, IStampedFile } from './disk';
 import { KEY_FILE_RULES } from './key-files';
-import { compareInWorker, type IStatOrder } from './stat-worker';
+import { type IKnownFolder, learnFolders } from './known-folders';
 
-const FORMAT = 1;
+const FORMAT = 2;
+const EMPTY = '{"count":0,"bundles":[],"folders":[]}\n';
 const HASH_BYTES = 32;
 /** Size, the two times, inode, and flags. */
 const COLUMNS = 5;
@@ -18,10 +19,6 @@ const EXECUTABLE = 2;
 const MOST_ROWS = 200_000;
 const MOST_BUNDLES = 4;
 const KEPT_MS = 30 * 24 * 3600_000;
-/** Fewer files would not repay the start of a thread. */
-const ROWS_FOR_A_WORKER = 1000;
-/** A command may wait for a long time, as for a sign-in, before it walks. */
-const CHECK_HOLDS_MS = 5000;
 
 export interface IHashed extends IStamped {
   sha256: string;
@@ -40,6 +37,7 @@ interface IHeader {
   count: number;
   /** The newest first. */
   bundles: IEarlierBundle[];
+  folders: IKnownFolder[];
 }
 
 /**
@@ -50,52 +48,33 @@ interface IHeader {
  * as JSON it would take longer to read than the folder takes to walk.
  */
 export class HashCache {
-  private static checkedAhead: HashCache | null = null;
   readonly bundles: IEarlierBundle[];
+  readonly folders: IKnownFolder[];
   private readonly numbers: Float64Array;
   private readonly hashes: Buffer;
-  private readonly joinedPaths: string;
-  private readonly paths: string[];
+  private readonly joinedPaths: Buffer;
+  private splitPaths?: string[];
   private rows?: Map<string, number>;
   private lastRow = -1;
-  private checked?: Pick<IStatOrder, 'unchanged' | 'wholeFolders'>;
 
-  static open(stateFolder: string, folder: string): HashCache {
-    return this.ifCheckedAhead(stateFolder, folder) ?? new HashCache(fileOf(stateFolder, folder));
+  static async open(stateFolder: string, folder: string): Promise<HashCache> {
+    const file = fileOf(stateFolder, folder);
+    return new HashCache(file, (await readChecked(file)) ?? Buffer.from(EMPTY));
   }
 
-  /** Begin to compare a large folder with its cache, for `seenUnchanged`. Null if it is not large. */
-  static checkAhead(stateFolder: string, folder: string): Promise<void> | null {
-    const cache = new HashCache(fileOf(stateFolder, folder));
-    const { paths, joinedPaths, numbers } = cache;
-    if (paths.length < ROWS_FOR_A_WORKER) {
-      return null;
-    }
-    cache.checked = {
-      unchanged: new Uint8Array(new SharedArrayBuffer(paths.length)),
-      wholeFolders: new Int32Array(new SharedArrayBuffer(paths.length * 4))
-    };
-    this.checkedAhead = cache;
-    setTimeout(() => (this.checkedAhead = null), CHECK_HOLDS_MS).unref();
-    return compareInWorker({ paths: joinedPaths, numbers, columns: COLUMNS, ...cache.checked });
-  }
-
-  static ifCheckedAhead(stateFolder: string, folder: string): HashCache | null {
-    const cache = this.checkedAhead;
-    return cache && cache.file === fileOf(stateFolder, folder) ? cache : null;
-  }
-
-  private constructor(private readonly file: string) {
-    const body = readChecked(file) ?? Buffer.from('{"count":0,"bundles":[]}\n');
+  private constructor(
+    private readonly file: string,
+    body: Buffer
+  ) {
     const numbersAt = body.indexOf('\n') + 1;
-    const { count, bundles } = JSON.parse(body.toString('utf8', 0, numbersAt)) as IHeader;
+    const { count, bundles, folders } = JSON.parse(body.toString('utf8', 0, numbersAt)) as IHeader;
     const hashesAt = numbersAt + count * COLUMNS * Float64Array.BYTES_PER_ELEMENT;
     const pathsAt = hashesAt + count * HASH_BYTES;
     this.bundles = bundles;
+    this.folders = folders;
     this.numbers = new Float64Array(new Uint8Array(body.subarray(numbersAt, hashesAt)).buffer);
     this.hashes = body.subarray(hashesAt, pathsAt);
-    this.joinedPaths = body.toString('utf8', pathsAt);
-    this.paths = count ? this.joinedPaths.split('\0') : [];
+    this.joinedPaths = body.subarray(pathsAt);
   }
 
   /** Null unless the file is as it was when it was hashed. */
@@ -109,36 +88,9 @@ export class HashCache {
     return this.matches(row, file) && this.has(row, HARMLESS);
   }
 
-  /** A harmless file that the check ahead has found untouched, without asking the disk again. */
-  seenUnchanged(file: string, name: string): IStampedFile | null {
-    const row = this.rowOf(file);
-    const isSeen = row >= 0 && this.checked?.unchanged[row] && this.has(row, HARMLESS);
-    return isSeen ? this.fileAt(row, name) : null;
-  }
-
-  /**
-   * Likewise all of a folder that holds nothing else, if its files are the next in the cache.
-   * `pathStart` is its path with a slash, and `nameStart` what their names begin with.
-   */
-  seenWhole(pathStart: string, nameStart: string): IStampedFile[] | null {
-    const { paths } = this;
-    const first = this.lastRow + 1;
-    const end = first + (this.checked?.wholeFolders[first] ?? 0);
-    if (end === first || paths[first].slice(0, paths[first].lastIndexOf('/') + 1) !== pathStart) {
-      return null;
-    }
-    // A piece of a text costs less than two that are joined.
-    const isTail = pathStart.endsWith(nameStart);
-    const cut = pathStart.length - (isTail ? nameStart.length : 0);
-    const files: IStampedFile[] = [];
-    for (let row = first; row < end; row += 1) {
-      if (!this.has(row, HARMLESS)) {
-        return null;
-      }
-      files.push(this.fileAt(row, (isTail ? '' : nameStart) + paths[row].slice(cut)));
-    }
-    this.lastRow = end - 1;
-    return files;
+  /** One of the files of `folders`, as it was when it was hashed. */
+  known(file: string, name: string): IStampedFile {
+    return this.fileAt(this.rowOf(file), name);
   }
 
   /** What is known of other files stays, for the folder's other notebooks. Failing costs only time. */
@@ -154,7 +106,8 @@ export class HashCache {
     const earlier = this.bundles.filter(({ blob }) => blob.sha256 !== bundle.blob.sha256);
     const header: IHeader = {
       count: all.length,
-      bundles: [bundle, ...earlier].slice(0, MOST_BUNDLES)
+      bundles: [bundle, ...earlier].slice(0, MOST_BUNDLES),
+      folders: await learnFolders(all)
     };
     const body = Buffer.concat([
       Buffer.from(`${JSON.stringify(header)}\n`),
@@ -162,11 +115,15 @@ export class HashCache {
       Buffer.from(all.map(file => file.sha256).join(''), 'hex'),
       Buffer.from(all.map(file => file.path).join('\0'))
     ]);
-    // Loaded on demand: the check ahead should not wait for the stores' modules.
-    const { writeAtomically } = await import('../stores/folder');
     await writeAtomically(this.file, Buffer.concat([checksum(body), body]), { mode: 0o600 })
       .then(() => (this.paths.length ? undefined : removeOld(path.dirname(this.file))))
       .catch(() => undefined);
+  }
+
+  /** By row. An untouched bundle needs none of them. */
+  private get paths(): string[] {
+    const { joinedPaths } = this;
+    return (this.splitPaths ??= joinedPaths.length ? joinedPaths.toString().split('\0') : []);
   }
 
   /** Below 0 for a file that is not known. */
@@ -231,9 +188,9 @@ function checksum(body: Buffer): Buffer {
   return createHash('sha256').update(body).digest();
 }
 
-function readChecked(file: string): Buffer | null {
+async function readChecked(file: string): Promise<Buffer | null> {
   try {
-    const bytes = readFileSync(file);
+    const bytes = await readFile(file);
     const body = bytes.subarray(HASH_BYTES);
     return checksum(body).equals(bytes.subarray(0, HASH_BYTES)) ? body : null;
   } catch {

@@ -7,11 +7,12 @@ import { hasSecretName } from '../../core/bundle/secrets';
 import { formatBytes } from '../../core/format';
 import { errorCode, isInside } from '../io/files';
 import { isTop, portableRelative } from '../io/paths';
-import { inspect, type IStampedFile, isWithin, type Stamp, statOrNull } from './disk';
-import { HashCache } from './hash-cache';
+import type { CheckAhead } from './check-ahead';
+import { inspect, type IStampedFile, isWithin, statOrNull } from './disk';
 import { IgnoreRules } from './ignore-rules';
 import { isTokenFile, mayBeKeyFile, readsAsKey } from './key-files';
 import { Pace } from './pace';
+import { PickedFiles } from './picked-files';
 import { type Fault, readingRefusal, refusal } from './refusals';
 
 const MOST_FILES = 100_000;
@@ -19,18 +20,7 @@ const MOST_BYTES = 10e9;
 const NEVER_BUNDLED = new Set(['.git', '.ipynb_checkpoints', '__pycache__', '.DS_Store']);
 /** A folder that holds one of these is an installed environment, not the user's own files. */
 const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
-/** Small files are read to see whether they are keys. Past this many, the cache is quicker. */
-const FILES_WITHOUT_CACHE = 32;
 const USER = process.getuid?.();
-
-/** A file without its stamp is taken as it is when it is stored. */
-export interface IPickedFile extends Partial<Stamp> {
-  path: string;
-  /** Relative to the notebook. */
-  name: string;
-  size: number;
-  executable: boolean;
-}
 
 export interface ISelectionOptions {
   /**
@@ -42,13 +32,13 @@ export interface ISelectionOptions {
   holdsTokens?: boolean;
   /** Replaces the limit on the size of all files. */
   mostBytes?: number;
-  /** The host's `home`. With it, files that were bundled before and are untouched are not opened. */
-  stateFolder?: string;
+  /** With it, files that were bundled before and are untouched are not opened. */
+  earlier?: CheckAhead;
 }
 
 /** The files picked so far. It decides whether a file may go; `Search` decides which are wanted. */
 export class Selection {
-  readonly files = new Map<string, IPickedFile>();
+  readonly files: PickedFiles;
   readonly held = new Map<string, HeldFile>();
   /** Links that lead out of the root. They are made again as links; their content is not read. */
   readonly links = new Map<string, string>();
@@ -64,9 +54,7 @@ export class Selection {
   private readonly chosenPatterns: picomatch.Matcher[];
   private readonly excluded: string[];
   private readonly pace = new Pace();
-  private readonly checkedAhead: HashCache | null;
-  private cache: HashCache | null;
-  private bytes = 0;
+  private readonly mostBytes: number;
 
   constructor(
     private readonly folder: string,
@@ -76,9 +64,8 @@ export class Selection {
     private readonly options: ISelectionOptions = {}
   ) {
     this.top = folder;
-    const { stateFolder } = options;
-    this.checkedAhead = stateFolder ? HashCache.ifCheckedAhead(stateFolder, folder) : null;
-    this.cache = this.checkedAhead;
+    this.files = new PickedFiles(folder);
+    this.mostBytes = options.mostBytes ?? MOST_BYTES;
     this.rules = new IgnoreRules(folder, root);
     this.excluded = excluded
       .map(other => path.resolve(other))
@@ -188,8 +175,10 @@ export class Selection {
     const pathStart = isTop(folder) ? folder : folder + path.sep;
     const nameStart = name && `${name}/`;
     const mayBeExcluded = this.excluded.some(other => path.dirname(other) === folder);
-    const seen = mayBeExcluded ? null : this.checkedAhead?.seenWhole(pathStart, nameStart);
-    const entries = seen?.map(file => file.path.slice(pathStart.length)) ?? entriesOf(folder, name);
+    const { earlier } = this.options;
+    const known = await earlier?.ifUntouched(pathStart);
+    const names = known?.names.split('/') ?? [];
+    const entries = known ? names.concat(known.others) : entriesOf(folder, name);
     if (isEnvironment(entries)) {
       return;
     }
@@ -197,10 +186,12 @@ export class Selection {
     const sieve = this.rules.sieveFor(folder);
     const isSpokenOf = (entry: string) =>
       mayBeExcluded || NEVER_BUNDLED.has(entry) || sieve?.test(entry);
-    if (seen && !entries.some(isSpokenOf)) {
-      return seen.forEach(file => this.count(file));
+    const goesWhole = known && this.hasRoomFor(known) && !names.some(isSpokenOf);
+    if (goesWhole) {
+      const list = () => names.map(one => earlier!.cache.known(pathStart + one, nameStart + one));
+      this.files.addBlock(pathStart, { ...known, list });
     }
-    for (const entry of entries) {
+    for (const entry of (goesWhole ? [...known.others] : entries).sort()) {
       if (this.pace.isDue()) {
         await this.pace.rest();
       }
@@ -216,11 +207,6 @@ export class Selection {
 
   /** The short way, for nearly all entries of an admitted folder. Returns what else is there. */
   private pickIfPlain(file: string, name: string): Stats | string | null {
-    const seen = this.checkedAhead?.seenUnchanged(file, name);
-    if (seen) {
-      this.count(seen);
-      return null;
-    }
     const own = inspect(file, false);
     if (typeof own === 'string' || !own.isFile()) {
       return own;
@@ -290,12 +276,8 @@ export class Selection {
   }
 
   private isCredential(file: IStampedFile): boolean {
-    const { stateFolder } = this.options;
-    if (stateFolder && this.files.size >= FILES_WITHOUT_CACHE) {
-      this.cache ??= HashCache.open(stateFolder, this.folder);
-    }
     return (
-      !this.cache?.isHarmless(file) &&
+      !this.options.earlier?.cache.isHarmless(file) &&
       (hasSecretName(file.name) || (mayBeKeyFile(file.path, file.size) && readsAsKey(file.path)))
     );
   }
@@ -343,7 +325,7 @@ export class Selection {
     }
   }
 
-  private pick(file: IPickedFile, { uid, mode }: Stats): void {
+  private pick(file: IStampedFile, { uid, mode }: Stats): void {
     // Asking costs as much as the rest of a walk, and the mode answers for the user's own files.
     if (uid !== USER || !(mode & 0o400)) {
       try {
@@ -352,21 +334,17 @@ export class Selection {
         throw readingRefusal(file.name, errorCode(error));
       }
     }
-    this.count(file);
-  }
-
-  private count(file: IPickedFile): void {
-    const { size } = this.files;
-    if (this.files.set(file.path, file).size > size) {
-      this.bytes += file.size;
-    }
-    const { mostBytes = MOST_BYTES } = this.options;
-    if (this.files.size > MOST_FILES || this.bytes > mostBytes) {
+    this.files.add(file);
+    if (!this.hasRoomFor({ count: 0, bytes: 0 })) {
       throw new SlipwayError(
         'invalid',
-        `The notebook's files pass the limit of ${formatBytes(mostBytes)} or ${MOST_FILES} files at ${file.name}; list large data in .slipwayignore and mount it as a volume.`
+        `The notebook's files pass the limit of ${formatBytes(this.mostBytes)} or ${MOST_FILES} files at ${file.name}; list large data in .slipwayignore and mount it as a volume.`
       );
     }
+  }
+
+  private hasRoomFor({ count, bytes }: { count: number; bytes: number }): boolean {
+    return this.files.count + count <= MOST_FILES && this.files.bytes + bytes <= this.mostBytes;
   }
 }
 
@@ -377,7 +355,7 @@ function toPicked(file: string, name: string, status: Stats): IStampedFile {
 
 function entriesOf(folder: string, name: string): string[] {
   try {
-    return readdirSync(folder).sort();
+    return readdirSync(folder);
   } catch (error) {
     throw readingRefusal(name, errorCode(error));
   }

@@ -3,8 +3,7 @@ import { hasSecretName } from '../../core/bundle/secrets';
 import { readNotebook } from '../../core/notebook/read';
 import { runnableCells } from '../../core/plan/steps';
 import { decodeText } from '../io/files';
-import { statOrNull } from './disk';
-import type { IPickedFile } from './selection';
+import { type IStampedFile, statOrNull } from './disk';
 
 const LARGEST_MODULE_BYTES = 1 << 20;
 const LARGEST_TEXT_BYTES = 65_535;
@@ -14,7 +13,7 @@ const NAMES_OTHER_FILES = /(\.(ya?ml|json|toml|ini|cfg|conf|sh|txt)|\/[Mm]akefil
 export async function readSource({
   path,
   size
-}: Pick<IPickedFile, 'path' | 'size'>): Promise<{ code?: string[]; text?: string }> {
+}: Pick<IStampedFile, 'path' | 'size'>): Promise<{ code?: string[]; text?: string }> {
   const read = async () => decodeText(await readFile(path));
   if (path.endsWith('.ipynb')) {
     return { code: cellsOf(await read()) };

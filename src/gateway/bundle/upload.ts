@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-import path from 'node:path';
 import pLimit from 'p-limit';
 import { unlessDamaged } from '../../contract/errors';
 import { type BlobRef, type Bundle, FORMAT_VERSION } from '../../contract/plan';
@@ -10,11 +8,9 @@ import { blobText, putBytes, reuses, SMALL_BYTES, TINY_BYTES } from '../stores/b
 import { type IReceipts, readReceipts } from '../stores/receipts';
 import type { IStore } from '../stores/store';
 import type { ICollected } from './collect';
-import { inspect, type IStampedFile } from './disk';
+import type { IStampedFile } from './disk';
 import { HashCache, type IHashed } from './hash-cache';
 import { hashFile, requireUnchanged, sendFile } from './reading';
-import { readingRefusal } from './refusals';
-import type { IPickedFile } from './selection';
 
 const AT_ONCE = 8;
 /** For fewer files, asking about each is as quick as a receipt. */
@@ -30,15 +26,19 @@ type Rest = Omit<Bundle, 'version' | 'files'>;
 export async function storeBundle(
   host: IHost,
   store: IStore,
-  collected: Pick<ICollected, 'folder' | 'files' | 'emptyFolders' | 'links'>
+  collected: Pick<ICollected, 'folder' | 'files' | 'emptyFolders' | 'links' | 'cache'>
 ): Promise<BlobRef> {
   const { folder, emptyFolders, links } = collected;
   const rest = { folder, emptyFolders, links };
-  const files = collected.files.map(stamped);
-  const isMany = files.length >= MANY_FILES;
-  const isWorthCaching = isMany || files.reduce((sum, { size }) => sum + size, 0) > SMALL_BYTES;
-  const cache = isWorthCaching ? HashCache.open(host.home, homeOf(files)) : null;
-  const fingerprint = cache && fingerprintOf(files, rest);
+  const { home, count, bytes } = collected.files;
+  const isMany = count >= MANY_FILES;
+  const isWorthCaching = isMany || bytes > SMALL_BYTES;
+  const cache = isWorthCaching
+    ? (collected.cache ?? (await HashCache.open(host.home, home)))
+    : null;
+  // Equal where the same files are untouched, and so make the same list.
+  const fingerprint =
+    cache && sha256(JSON.stringify([FORMAT_VERSION, rest, collected.files.fingerprint()]));
   const same = isMany && cache?.bundles.find(bundle => bundle.fingerprint === fingerprint)?.blob;
   if (same && (await reuses(store, keys.blob(same.sha256)))) {
     if ((await readReceipts(store)).has(same.sha256)) {
@@ -46,6 +46,7 @@ export async function storeBundle(
     }
   }
 
+  const files = collected.files.list();
   const began = Date.now();
   const known = files.map(file => cache?.find(file));
   const unknown = files.flatMap((_, at) => (known[at] ? [] : at));
@@ -139,48 +140,12 @@ async function eachUntilFailure<T>(items: T[], work: (item: T) => Promise<void>)
   }
 }
 
-function stamped(file: IPickedFile): IStampedFile {
-  if (file.ino !== undefined) {
-    return file as IStampedFile;
-  }
-  const status = inspect(file.path, true);
-  if (typeof status === 'string') {
-    throw readingRefusal(file.name, status);
-  }
-  const { size, mtimeMs, ctimeMs, ino } = status;
-  return { ...file, size, mtimeMs, ctimeMs, ino };
-}
-
-/** The folder that the names start from. */
-function homeOf(files: IStampedFile[]): string {
-  const below = files.find(file => file.path.endsWith(`/${file.name}`));
-  return path.resolve(below ? below.path.slice(0, -below.name.length) : files[0].path);
-}
-
 function isSettled({ mtimeMs, ctimeMs }: IHashed, readFrom: number): boolean {
   return readFrom - ctimeMs > TICK_MS && Math.abs(readFrom - mtimeMs) > TICK_MS;
 }
 
-/** Equal where the same files are untouched, and so make the same list. */
-function fingerprintOf(files: IStampedFile[], rest: Rest): string {
-  const numbers = new Float64Array(files.length * 5);
-  let at = 0;
-  for (const file of files) {
-    numbers[at++] = file.size;
-    numbers[at++] = file.mtimeMs;
-    numbers[at++] = file.ctimeMs;
-    numbers[at++] = file.ino;
-    numbers[at++] = file.executable ? 1 : 0;
-  }
-  return createHash('sha256')
-    .update(JSON.stringify([FORMAT_VERSION, rest]))
-    .update(files.map(file => file.name).join('\0'))
-    .update(numbers)
-    .digest('hex');
-}
-
 function listOf(
-  files: IStampedFile[],
+  files: readonly IStampedFile[],
   hashed: IHashed[],
   { folder, emptyFolders, links }: Rest
 ): Buffer {

@@ -115,7 +115,6 @@ function describeCost(hourly: number, seconds: number | null): string {
 }
 
 export function bundleSize(draft: IDraft): string {
-  const { files } = draft.collected;
-  const bytes = files.reduce((sum, { size }) => sum + size, 0);
-  return `${counted(files.length, 'file')}, ${formatBytes(bytes)}`;
+  const { count, bytes } = draft.collected.files;
+  return `${counted(count, 'file')}, ${formatBytes(bytes)}`;
 }

@@ -53,7 +53,7 @@ export function run(
         'Warning: a local run uses no image, namespace or context; add --target cluster for those.'
       );
     }
-    if (draft.collected.files.length) {
+    if (draft.collected.files.count) {
       say(`Bundling ${bundleSize(draft)}.`);
     }
     const stored = await submitDraft(target, draft, {

@@ -71,7 +71,7 @@ async function shownOutside(
   }
   const inside =
     way === 'bundled'
-      ? files.filter(one => one.path === file || one.path.startsWith(`${file}/`))
+      ? files.list().filter(one => one.path === file || one.path.startsWith(`${file}/`))
       : [];
   const size = { bytes: inside.reduce((sum, one) => sum + one.size, 0), isPartial: false };
   return inside.length

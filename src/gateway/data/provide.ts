@@ -6,6 +6,7 @@ import type { Warning } from '../../contract/outline';
 import type { Step } from '../../contract/plan';
 import { describeOffer } from '../../core/data/copies';
 import { MOUNTS } from '../../core/kubernetes/pod';
+import type { CheckAhead } from '../bundle/check-ahead';
 import { collectFiles, type ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
 import { expandHome, realPathOf } from '../bundle/places';
@@ -42,7 +43,8 @@ interface IFindings {
 /** Find the files that the steps use. `importPaths` are folders that the kernel imports from. */
 export async function provideData(
   situation: ISituation,
-  importPaths: string[]
+  importPaths: string[],
+  earlier: CheckAhead
 ): Promise<IDataProvision> {
   const { host, request, study } = situation;
   const warnings: Warning[] = [];
@@ -63,7 +65,7 @@ export async function provideData(
     importPaths,
     include: [...study.include, ...(request.include ?? []), ...around.copied],
     exclude: [host.home],
-    stateFolder: host.home,
+    earlier,
     around
   });
   const leaves = study.steps.some(({ compute }) => compute.burst);

@@ -34,7 +34,7 @@ export async function cutOut(host: IHost, draft: IDraft, at: number): Promise<IC
       variables
     })),
     parameters: draft.parameters,
-    bundled: new Set(draft.collected.files.map(({ name }) => name))
+    bundled: new Set(draft.collected.files.list().map(({ name }) => name))
   });
   const kinds = (values: [string, IOrigin][]) =>
     new Map(values.map(([name, { kind }]) => [name, kind]));

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import type { Agent, RequestOptions } from 'node:https';
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import type { KubeConfig } from '@kubernetes/client-node';
 import { messageOf, NotSignedIn, SlipwayError } from '../../contract/errors';
 import { readText } from '../io/files';
 import { findContext, type IContext, readContexts } from './contexts';
@@ -111,6 +111,8 @@ export class Credentials implements ICredentials {
   }
 
   private async load() {
+    // Loaded on demand: it takes longer than all else of a command, and a local run has no use for it.
+    const library = await import('@kubernetes/client-node/dist/config.js');
     const times = this.files.map(file =>
       stat(file).then(
         ({ mtimeMs, size }) => [mtimeMs, size],
@@ -124,7 +126,7 @@ export class Credentials implements ICredentials {
       // The library would run plugins itself, unseen and for each request that is waiting.
       const provider = source ? undefined : context.user['auth-provider'];
       const user = { ...context.user, exec: undefined, 'auth-provider': provider };
-      const config = new KubeConfig();
+      const config = new library.KubeConfig();
       // The library takes plain HTTP, as `kubectl proxy` serves it, only with this flag.
       const plain = context.server.startsWith('http:') && { 'insecure-skip-tls-verify': true };
       config.loadFromString(

@@ -160,12 +160,15 @@ export class Packages {
 
   private localCode({ files, held, facts }: ICollected, uses: Uses): ILocalCode {
     const { file } = this.situation.request;
-    const names = [...files, ...held].map(({ name }) => name);
+    const names = [...files.list(), ...held].map(({ name }) => name);
     const code = names.filter(name => /\.(py|so|pyd)$/.test(name));
     const parts = [...code, ...held.map(({ name }) => name)].flatMap(name => name.split('/'));
     return {
       folder: path.dirname(file),
-      files: files.filter(({ name }) => /\.(py|so|pyd)$/.test(name)).map(one => one.path),
+      files: files
+        .list()
+        .filter(({ name }) => /\.(py|so|pyd)$/.test(name))
+        .map(one => one.path),
       modules: new Set(parts.map(part => part.split('.')[0])),
       isOpenEnded: uses.mayProvideModules || facts.some(opened => opened.file !== file)
     };

@@ -41,7 +41,7 @@ export function stepsWithDeploy({ steps, deploy }: IDraft): Step[] {
 
 export function toPreview(draft: IDraft): Preview {
   const { outline, steps, parameters, collected, provisions, warnings } = draft;
-  const files = collected.files.map(({ name, size }) => ({ name, size }));
+  const files = collected.files.list().map(({ name, size }) => ({ name, size }));
   return {
     ...outline,
     steps: outline.steps.map((step, at) => {
@@ -51,7 +51,7 @@ export function toPreview(draft: IDraft): Preview {
     parameters,
     files: {
       count: files.length,
-      bytes: files.reduce((sum, file) => sum + file.size, 0),
+      bytes: collected.files.bytes,
       largest: files.sort((a, b) => b.size - a.size).slice(0, LARGEST_SHOWN),
       held: collected.held
     },

@@ -72,6 +72,7 @@ export function unseenWrites({ mounted, facts }: ICollected, folder: string): Wa
 /** For a run that bursts: another cluster may have another kind of processor. */
 export function compiledWarnings(files: ICollected['files']): Warning[] {
   const names = files
+    .list()
     .map(({ name }) => name)
     .filter(name => /\.(so(\.\d+)*|dylib|pyd)$/.test(name));
   const message = `Compiled for this machine, and perhaps not for a burst target: ${listed(names)}. If it has another processor, install them in its image instead.`;

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import { NOTEBOOK_OPTIONS_KEY } from '../../contract/notebook';
 import type { Outline } from '../../contract/outline';
@@ -5,6 +6,7 @@ import { mayBurst, targetsOf, withNamedBursts, withRunTarget } from '../../core/
 import { isPipelineFile } from '../../core/elyra/file';
 import { readOptions } from '../../core/notebook/read';
 import { withTrainRequest } from '../../core/training/request';
+import { CheckAhead } from '../bundle/check-ahead';
 import { provideData } from '../data/provide';
 import type { IHost } from '../host/host';
 import { Packages } from '../packages/provide';
@@ -32,6 +34,15 @@ export class Planner {
   }
 
   async draft(request: IDraftRequest): Promise<IDraft> {
+    const earlier = CheckAhead.begin(this.host.home, path.dirname(request.file));
+    try {
+      return await this.draftWith(request, earlier);
+    } finally {
+      (await earlier).stop();
+    }
+  }
+
+  private async draftWith(request: IDraftRequest, earlier: Promise<CheckAhead>): Promise<IDraft> {
     const { file } = request;
     const study = await this.study(request);
     const faults = study.outline.warnings.filter(warning => warning.blocks);
@@ -56,7 +67,8 @@ export class Planner {
     const own = await installed.withOwnCode();
     const { collected, ...data } = await provideData(
       { ...situation, study: own.study },
-      own.importPaths
+      own.importPaths,
+      await earlier
     );
     const { notebook, kernel, parameters, values, sharing } = forRun;
     const planned = { notebook, kernel, parameters, values, sharing };

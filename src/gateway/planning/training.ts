@@ -50,7 +50,7 @@ export async function planTraining(
 
 async function readCode({ files }: ICollected): Promise<[string, string][]> {
   const found: [string, string][] = [];
-  for (const file of files) {
+  for (const file of files.list()) {
     const isCode = /\.(py|sh)$/i.test(file.name) && file.size < LARGEST_MODULE_BYTES;
     const bytes = isCode && (await unlessMissing(readFile(file.path)));
     if (bytes) {

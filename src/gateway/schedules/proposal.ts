@@ -20,7 +20,8 @@ export async function inputsOf(target: ClusterTarget, draft: IDraft): Promise<Sc
       image: compute.burst ? compute.burstImage || compute.image : compute.image || image
     }
   }));
-  return scheduleInputs({ ...draft, steps });
+  const { files, outside } = draft.collected;
+  return scheduleInputs({ ...draft, steps, collected: { files: [...files.list()], outside } });
 }
 
 /** What creating the schedule would give or refuse. It stores and creates nothing. */

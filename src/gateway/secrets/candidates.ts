@@ -41,6 +41,7 @@ export class Candidates {
     const { notebook, steps, sharing, kernel } = study;
     const positions = new Set([...(sharing?.prelude ?? []), ...steps.flatMap(step => step.cells)]);
     const scripts = collected.files
+      .list()
       .filter(({ name, size }) => size <= LARGEST_READ_BYTES && EXPANDS_VARIABLES.test(name))
       .slice(0, MOST_FILES_READ)
       .map(file => file.path);
