@@ -1,14 +1,16 @@
 // Builds all that the wheel holds. The optional argument is the Python to pack the zipapps with.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import {
   copyFileSync,
   cpSync,
   existsSync,
+  mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
   writeFileSync
 } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import {
   EXAMPLES,
@@ -28,6 +30,7 @@ const SHARED = [
   'src/contract',
   'src/core'
 ];
+const REFUSED = 2;
 const GATEWAY = 'jupyterlab_slipway/bundled/gateway';
 
 async function buildExtension(esbuild) {
@@ -62,18 +65,36 @@ async function buildGateway(esbuild) {
     logLevel: 'error'
   });
   copyFileSync(path.join(ROOT, 'src/gateway/start.cjs'), path.join(ROOT, GATEWAY, 'start.cjs'));
-  const host = { python: '', bundled: '', dataFolder: '', userSettings: '', appSettings: '' };
-  execFileSync(process.execPath, [path.join(ROOT, GATEWAY, 'start.cjs'), '--write-code-cache'], {
-    // Node does not start on Windows without SystemRoot.
-    env: {
-      SystemRoot: process.env.SystemRoot,
-      SLIPWAY_HOST: JSON.stringify({ ...host, kernelFolders: [] })
-    }
-  });
+  writeCodeCache();
   writeFileSync(
     path.join(ROOT, GATEWAY, 'third-party-licenses.txt'),
     licencesOf(Object.keys(metafile.inputs))
   );
+}
+
+/** V8 compiles only what runs. With no Python, this command loads all that a run needs and is refused. */
+function writeCodeCache() {
+  const folder = mkdtempSync(path.join(tmpdir(), 'slipway-'));
+  const python = path.join(folder, 'absent');
+  const host = { python, bundled: '', dataFolder: folder, userSettings: '', appSettings: '' };
+  const cache = path.join(ROOT, GATEWAY, 'main.cjs.cache');
+  const command = ['run', path.join(ROOT, 'examples/house-prices.ipynb')];
+  rmSync(cache, { force: true });
+  const { status, stderr } = spawnSync(
+    process.execPath,
+    [path.join(ROOT, GATEWAY, 'start.cjs'), '--write-code-cache', ...command],
+    {
+      // Node does not start on Windows without SystemRoot.
+      env: {
+        SystemRoot: process.env.SystemRoot,
+        SLIPWAY_HOST: JSON.stringify({ ...host, kernelFolders: [] })
+      }
+    }
+  );
+  rmSync(folder, { recursive: true });
+  if (status !== REFUSED || !existsSync(cache)) {
+    throw new Error(`The gateway does not start: ${stderr}`);
+  }
 }
 
 /** The licences of the packages in a bundle, which must travel with it. */

@@ -20,7 +20,7 @@ function start(fs, vm, file) {
     cachedData: isBuild ? undefined : fs.readFileSync(cache)
   });
   if (isBuild) {
-    process.argv[2] = '--help';
+    process.argv.splice(2, 1);
     process.on('exit', () => fs.writeFileSync(cache, script.createCachedData()));
   }
   script.runInThisContext()(require, module, exports);
