@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from subprocess import CalledProcessError
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,7 +15,7 @@ from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
-from traitlets import Type
+from traitlets import Bool, Type
 from traitlets.config import Config
 
 from .channel import Channel
@@ -88,6 +89,8 @@ class ZMQInteractiveShell(InteractiveShell):
     displayhook_class = Type(_ResultHook)
     display_pub_class = Type(_Publisher)
     compiler_class = Type(_Compiler)
+    # IPython 9 has this setting. The images' older ones get it here.
+    system_raise_on_error = Bool(False).tag(config=True)
     kernel = SimpleNamespace()
     channel: Channel
     shown_traceback: list[str]
@@ -187,6 +190,8 @@ class ZMQInteractiveShell(InteractiveShell):
             self.repeated_lines.append(("", self.var_expand(command)))
         # Run All goes on after a failed shell line, so this does too, but not in silence.
         if status := self.user_ns.get("_exit_code"):
+            if self.system_raise_on_error:
+                raise CalledProcessError(status, command)
             if self.is_training and _TRAINING.search(command):
                 raise ChildProcessError(f"`{command.strip()}` ended with status {status}")
             self.note(f"A shell line ended with status {status}.")

@@ -119,6 +119,16 @@ describe('jupyter slipway run', () => {
     });
   });
 
+  test('fails at a shell line, in any step, once IPython is set to', async () => {
+    const project = withCells(
+      { source: '%config InteractiveShell.system_raise_on_error = True', tags: ['step:a'] },
+      { source: '!echo fine\n!exit 7\nprint("never")', tags: ['step:b', 'prev:a'] }
+    );
+    const { status, stdout, stderr } = await project.slipway('run', 'n.ipynb');
+    expect([status, stdout.trim()]).toEqual([1, 'fine']);
+    expect(stderr).toMatch(/CalledProcessError in cell 2, line 2.*exit status 7/);
+  });
+
   test('ends the processes that the notebook left running', async () => {
     const project = withCells('import subprocess\nprint(subprocess.Popen(["sleep", "600"]).pid)');
     const pid = Number(await project.output('run', 'n.ipynb'));
