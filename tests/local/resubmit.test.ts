@@ -174,6 +174,7 @@ test('a check ahead of the walk picks what the walk alone would', async () => {
     'data/mixed/f1 2\n0': '',
     'data/mixed/old': ''
   });
+  ground.project.write({ 'data/deep/.gitignore': '6.csv' });
   utimesSync(at('mixed/old'), new Date(-5000), new Date(-5000));
   symlinkSync('../1.txt', at('mixed/link'));
   await sleep(2100);

@@ -75,5 +75,10 @@ export function definedIn(text: string): Set<string> {
 }
 
 function captured(text: string, pattern: RegExp): Set<string> {
-  return new Set([...text.matchAll(pattern)].map(([, ...groups]) => groups.find(Boolean)!));
+  // One at a time: keeping all matches costs the garbage collector more than finding them.
+  const found = new Set<string>();
+  for (const match of text.matchAll(pattern)) {
+    found.add(match.find((group, at) => at && group)!);
+  }
+  return found;
 }

@@ -46,13 +46,19 @@ export class IgnoreRules {
     return verdict;
   }
 
-  /** Names of a folder's entries that any rule may speak of. Trying every rule on every file is slow. */
-  sieveFor(folder: string): RegExp | null {
+  /**
+   * Names of a folder's entries that any rule may speak of; it can test many at once, one a line.
+   * Trying every rule on every file is slow. `holds` spares asking the disk for files of rules.
+   */
+  sieveFor(folder: string, holds?: (entry: string) => boolean): RegExp | null {
+    if (holds && !RULE_FILES.some(holds)) {
+      this.rules.set(folder, null);
+    }
     if (!this.sieves.has(folder)) {
       const above = isWithin(folder, this.top) ? null : this.sieveFor(path.dirname(folder));
       const own = this.rulesIn(folder)?.hints ?? [];
       const all = above ? [...own, above.source] : own;
-      this.sieves.set(folder, own.length ? new RegExp(all.join('|')) : above);
+      this.sieves.set(folder, own.length ? new RegExp(all.join('|'), 'm') : above);
     }
     return this.sieves.get(folder)!;
   }

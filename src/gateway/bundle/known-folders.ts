@@ -22,6 +22,10 @@ export interface IKnownFolder extends IFolderSummary {
   others: string[];
 }
 
+export function isIn({ names, others }: IKnownFolder, entry: string): boolean {
+  return others.includes(entry) || `/${names}/`.includes(`/${entry}/`);
+}
+
 export async function learnFolders(hashed: IHashed[]): Promise<IKnownFolder[]> {
   const folders = [...byFolder(hashed.filter(file => file.isHarmless))].filter(
     ([, files]) => files.length >= FEWEST_IN_ONE

@@ -1,6 +1,11 @@
 /** GNU find looks at a folder's files in a third of Node's time, and on another core. */
 
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, existsSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import type { IStamped } from './disk';
 
 const MOST_BYTES = 100e6;
@@ -15,14 +20,15 @@ export interface IEntry {
 
 /**
  * For each folder, bytes that change whenever one of its entries or files does. Folders' paths end
- * in a slash. One that cannot be listed is left out, as all are on a system without that program.
+ * in a slash. One that is gone is left out, as all are on a system without that program.
  */
 export async function listNatively(
   folders: string[],
   signal?: AbortSignal
 ): Promise<Map<string, Buffer>> {
   const listings = new Map<string, Buffer>();
-  const output = folders.length && process.platform === 'linux' && (await find(folders, signal));
+  const present = process.platform === 'linux' ? folders.filter(folder => existsSync(folder)) : [];
+  const output = present.length ? await find(present, signal).catch(() => null) : null;
   for (let at = 0; output && at < output.length;) {
     const pathEnd = output.indexOf(0, at) + 1;
     const end = output.indexOf('\x000/', pathEnd - 1) + 1 || output.length;
@@ -47,13 +53,25 @@ export function entriesIn(listing: Buffer): IEntry[] {
   });
 }
 
-function find(folders: string[], signal?: AbortSignal): Promise<Buffer | null> {
-  const env = { PATH: process.env.PATH, LC_ALL: 'C' };
-  const options = { encoding: 'buffer' as const, maxBuffer: MOST_BYTES, env, signal };
-  return new Promise<Buffer | null>(resolve =>
-    execFile('find', [...folders, '-maxdepth', '1', ...FORMATS], options, (error, output) =>
-      // Status 1 says that some folder is gone.
-      resolve((!error || error.code === 1) && output.at(-1) === 0 ? output : null)
-    )
-  ).catch(() => null);
+/** It writes to a file: in a pipe, it would wait whenever this process is busy. */
+async function find(folders: string[], signal?: AbortSignal): Promise<Buffer | null> {
+  const file = path.join(tmpdir(), `slipway-${randomUUID()}`);
+  const output = openSync(file, 'wx+', 0o600);
+  try {
+    unlinkSync(file);
+    const child = spawn('find', [...folders, '-maxdepth', '1', ...FORMATS], {
+      env: { PATH: process.env.PATH, LC_ALL: 'C' },
+      stdio: ['ignore', output, 'ignore'],
+      signal
+    });
+    const [status] = await once(child, 'exit');
+    const { size } = fstatSync(output);
+    if (status !== 0 || size > MOST_BYTES) {
+      return null;
+    }
+    const bytes = Buffer.allocUnsafe(size);
+    return readSync(output, bytes, 0, size, 0) === size ? bytes : null;
+  } finally {
+    closeSync(output);
+  }
 }

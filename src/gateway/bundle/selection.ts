@@ -11,6 +11,7 @@ import type { CheckAhead } from './check-ahead';
 import { inspect, type IStampedFile, isWithin, statOrNull } from './disk';
 import { IgnoreRules } from './ignore-rules';
 import { isTokenFile, mayBeKeyFile, readsAsKey } from './key-files';
+import { type IKnownFolder, isIn } from './known-folders';
 import { Pace } from './pace';
 import { PickedFiles } from './picked-files';
 import { type Fault, readingRefusal, refusal } from './refusals';
@@ -175,23 +176,18 @@ export class Selection {
     const pathStart = isTop(folder) ? folder : folder + path.sep;
     const nameStart = name && `${name}/`;
     const mayBeExcluded = this.excluded.some(other => path.dirname(other) === folder);
-    const { earlier } = this.options;
-    const known = await earlier?.ifUntouched(pathStart);
-    const names = known?.names.split('/') ?? [];
-    const entries = known ? names.concat(known.others) : entriesOf(folder, name);
-    if (isEnvironment(entries)) {
+    const known = mayBeExcluded ? undefined : await this.options.earlier?.ifUntouched(pathStart);
+    const entries = known ? null : entriesOf(folder, name);
+    const holds = (entry: string) => (known ? isIn(known, entry) : entries!.includes(entry));
+    if (ENVIRONMENT_MARKS.some(holds)) {
       return;
     }
     this.folders.add(folder);
-    const sieve = this.rules.sieveFor(folder);
+    const sieve = this.rules.sieveFor(folder, known && holds);
     const isSpokenOf = (entry: string) =>
       mayBeExcluded || NEVER_BUNDLED.has(entry) || sieve?.test(entry);
-    const goesWhole = known && this.hasRoomFor(known) && !names.some(isSpokenOf);
-    if (goesWhole) {
-      const list = () => names.map(one => earlier!.cache.known(pathStart + one, nameStart + one));
-      this.files.addBlock(pathStart, { ...known, list });
-    }
-    for (const entry of (goesWhole ? [...known.others] : entries).sort()) {
+    const left = known ? this.takeKnown(known, nameStart, sieve) : entries!;
+    for (const entry of left.sort()) {
       if (this.pace.isDue()) {
         await this.pace.rest();
       }
@@ -203,6 +199,19 @@ export class Selection {
         await this.visit(file, own, above);
       }
     }
+  }
+
+  /** Takes its known files as one, unless a rule or a limit may part them. Returns the entries left. */
+  private takeKnown(known: IKnownFolder, nameStart: string, sieve: RegExp | null): string[] {
+    const { cache } = this.options.earlier!;
+    const { count, bytes, fingerprint, names, others } = known;
+    if (!this.hasRoomFor(known) || sieve?.test(names.replaceAll('/', '\n'))) {
+      return names.split('/').concat(others);
+    }
+    const list = () =>
+      names.split('/').map(name => cache.known(known.path + name, nameStart + name));
+    this.files.addBlock(known.path, { count, bytes, fingerprint, list });
+    return [...others];
   }
 
   /** The short way, for nearly all entries of an admitted folder. Returns what else is there. */
@@ -229,7 +238,10 @@ export class Selection {
     }
     try {
       const entries = readdirSync(folder);
-      return isEnvironment(entries) && !isInside(folder, this.folder) ? [] : entries.sort();
+      return ENVIRONMENT_MARKS.some(mark => entries.includes(mark)) &&
+        !isInside(folder, this.folder)
+        ? []
+        : entries.sort();
     } catch {
       return []; // the code's own pattern finds nothing there either
     }
@@ -359,8 +371,4 @@ function entriesOf(folder: string, name: string): string[] {
   } catch (error) {
     throw readingRefusal(name, errorCode(error));
   }
-}
-
-function isEnvironment(entries: string[]): boolean {
-  return ENVIRONMENT_MARKS.some(mark => entries.includes(mark));
 }
