@@ -9,6 +9,7 @@ import {
   NotebookOptions
 } from '../../contract/notebook';
 import { checkJson } from '../text/json';
+import { withoutLongOutputs } from './long-outputs';
 
 // By hand: zod would keep an issue for each wrong line, and there may be millions.
 const Source = z
@@ -101,7 +102,7 @@ function parseText(text: string, path: string): unknown {
   }
   checkJson(text, path, LIMITS.notebookValues, 'clear its outputs');
   try {
-    return JSON.parse(text.replace(/^\uFEFF/, ''));
+    return parseLightly(text.replace(/^\uFEFF/, ''));
   } catch (error) {
     if (!/\.ipynb$/i.test(path)) {
       throw new SlipwayError('invalid', `${path} is not a notebook; name an .ipynb file.`);
@@ -112,6 +113,14 @@ function parseText(text: string, path: string): unknown {
         ? `${path} holds git merge-conflict markers; resolve the conflict and run it again.`
         : `${path} is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')}); ${RESTORE}.`
     );
+  }
+}
+
+function parseLightly(json: string): unknown {
+  try {
+    return JSON.parse(withoutLongOutputs(json));
+  } catch {
+    return JSON.parse(json); // for the fault's true place
   }
 }
 

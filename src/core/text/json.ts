@@ -43,7 +43,8 @@ export function checkJson(...what: Parameters<typeof jsonExcess>): void {
   }
 }
 
-function endOfString(text: string, start: number): number {
+/** The place of the quote that closes the one at `start`, or else the text's end. */
+export function endOfString(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
     let before = end - 1;
     while (text[before] === '\\') {
