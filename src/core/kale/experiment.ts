@@ -1,10 +1,10 @@
-import { asRecord } from '../notebook/saved-options';
+import { fieldsOf } from '../fields';
 
 /** The experiment that Kale's metadata names, or ''. `document` is a notebook, or a file's text. */
 export function kaleExperiment(document: unknown): string {
-  const metadata = asRecord(asRecord(parsed(document)).metadata);
-  const kale = asRecord(metadata.kubeflow_notebook ?? metadata.kubeflow_noteobok);
-  const names = [kale.experiment_name, asRecord(kale.experiment).name];
+  const metadata = fieldsOf(fieldsOf(parsed(document)).metadata);
+  const kale = fieldsOf(metadata.kubeflow_notebook ?? metadata.kubeflow_noteobok);
+  const names = [kale.experiment_name, fieldsOf(kale.experiment).name];
   return names.map(name => (typeof name === 'string' ? name.trim() : '')).find(Boolean) ?? '';
 }
 

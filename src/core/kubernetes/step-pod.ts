@@ -1,5 +1,6 @@
 import type { V1EnvVar, V1ResourceRequirements, V1Toleration } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
+import { onlySet } from '../fields';
 import type { IAttempt } from '../store/layout';
 import { joinAffinities } from './affinity';
 import { attemptLabels, ourLabels } from './names';
@@ -102,8 +103,8 @@ export function resourcesOf(compute: Compute): V1ResourceRequirements {
   const { cpu, memory, gpus, gpuResource, scratch = '' } = compute;
   const gpu = Number(gpus) > 0 && { [gpuResource || DEFAULT_GPU_RESOURCE]: String(Number(gpus)) };
   // Kubernetes requests as much as the limit of a resource that has no request.
-  const requests = withoutEmpty({ cpu, memory, 'ephemeral-storage': scratch, ...gpu });
-  const limits = withoutEmpty({ cpu, memory, ...byName(compute.limits), ...gpu });
+  const requests = onlySet({ cpu, memory, 'ephemeral-storage': scratch, ...gpu });
+  const limits = onlySet({ cpu, memory, ...byName(compute.limits), ...gpu });
   return {
     ...(Object.keys(requests).length && { requests }),
     ...(Object.keys(limits).length && { limits })
@@ -118,17 +119,13 @@ export function tolerations({
   const key = gpuResource || DEFAULT_GPU_RESOURCE;
   const all = [
     ...(Number(gpus) > 0 ? [{ key, operator: 'Exists', effect: 'NoSchedule' }] : []),
-    ...chosen.map(withoutEmpty)
+    ...chosen.map(onlySet)
   ];
   return [...new Map(all.map(toleration => [JSON.stringify(toleration), toleration])).values()];
 }
 
 export function byName(pairs: Compute['env'] = []): Record<string, string> {
   return Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
-}
-
-function withoutEmpty(fields: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== ''));
 }
 
 function mounts(compute: Compute, store: IStoreAccess): IMount[] {

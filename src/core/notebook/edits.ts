@@ -1,6 +1,7 @@
 /** Changes to a notebook's steps. Each leaves no `prev:` tag that names a step which is gone. */
+import { fieldsOf } from '../fields';
 import { stepsAtHeadings } from './headings';
-import { asRecord, changeOptions, type OptionChanges } from './saved-options';
+import { changeOptions, type OptionChanges } from './saved-options';
 import {
   type IEditedCell,
   type IStepStart,
@@ -32,7 +33,7 @@ class Draft {
   }
 
   options(cell: number): Record<string, unknown> {
-    return asRecord(this.cells[cell].metadata.slipway);
+    return fieldsOf(this.cells[cell].metadata.slipway);
   }
 
   setTags(cell: number, tags: string[]): void {
@@ -277,7 +278,7 @@ function handOver(draft: Draft, cell: number, heir: IStepStart | undefined): voi
   const kept = draft.options(heir.cell);
   const joined = ['compute', 'outputs']
     .filter(key => options[key] && kept[key])
-    .map(key => [key, { ...asRecord(options[key]), ...asRecord(kept[key]) }]);
+    .map(key => [key, { ...fieldsOf(options[key]), ...fieldsOf(kept[key]) }]);
   draft.setOptions(heir.cell, { ...options, ...kept, ...Object.fromEntries(joined) });
 }
 

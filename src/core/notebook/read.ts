@@ -8,6 +8,7 @@ import {
   NOTEBOOK_OPTIONS_VERSION,
   NotebookOptions
 } from '../../contract/notebook';
+import { fieldsOf, listIn } from '../fields';
 import { checkJson } from '../text/json';
 
 // By hand: zod would keep an issue for each wrong line, and there may be millions.
@@ -85,10 +86,7 @@ function checkCode(source: string, subject: string): void {
 
 /** Before anything is known of its shape. An empty worksheet counts as one. */
 function countCells(saved: unknown): number {
-  const listAt = (holder: unknown, key: string): unknown[] => {
-    const list = (holder as Record<string, unknown> | null)?.[key];
-    return Array.isArray(list) ? list : [];
-  };
+  const listAt = (holder: unknown, key: string) => listIn(fieldsOf(holder)[key]);
   return listAt(saved, 'worksheets').reduce<number>(
     (sum, sheet) => sum + (listAt(sheet, 'cells').length || 1),
     listAt(saved, 'cells').length
@@ -164,12 +162,12 @@ function without(record: Record<string, unknown> | null | undefined, keys: strin
 }
 
 export function kernelName(notebook: Notebook): string {
-  const name = (notebook.metadata.kernelspec as { name?: unknown } | null | undefined)?.name;
+  const { name } = fieldsOf(notebook.metadata.kernelspec);
   return typeof name === 'string' && name ? name : 'python3';
 }
 
 export function readOptions(saved: unknown): NotebookOptions {
-  const version = (saved as { version?: unknown } | null | undefined)?.version;
+  const { version } = fieldsOf(saved);
   if (typeof version === 'number' && version > NOTEBOOK_OPTIONS_VERSION) {
     throw new SlipwayError(
       'invalid',

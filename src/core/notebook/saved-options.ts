@@ -1,6 +1,5 @@
 import type { StepOptions } from '../../contract/notebook';
-
-type Saved = Record<string, unknown>;
+import { type Fields, fieldsOf } from '../fields';
 
 export type OptionChanges = Partial<Omit<StepOptions, 'compute' | 'outputs' | 'training'>> & {
   /** Replaces all that was saved of it. */
@@ -14,21 +13,17 @@ export type OptionChanges = Partial<Omit<StepOptions, 'compute' | 'outputs' | 't
   deploy?: object | null;
 };
 
-export function asRecord(saved: unknown): Saved {
-  return typeof saved === 'object' && !Array.isArray(saved) ? { ...saved } : {};
-}
-
 /**
  * What `metadata.slipway` holds after a change. Only what is set is saved, and keys that the change
  * does not name stay as they are, known or not. Undefined where nothing is left.
  */
-export function changeOptions(saved: unknown, changes: OptionChanges): Saved | undefined {
+export function changeOptions(saved: unknown, changes: OptionChanges): Fields | undefined {
   const changed = patched(saved, changes);
   return isUnset(changed) ? undefined : changed;
 }
 
-function patched(saved: unknown, changes: object, isNested = false): Saved {
-  const result = new Map(Object.entries(asRecord(saved)));
+function patched(saved: unknown, changes: object, isNested = false): Fields {
+  const result = new Map(Object.entries(fieldsOf(saved)));
   for (const [key, change] of Object.entries(changes)) {
     const isGroup = !isNested && (key === 'compute' || key === 'outputs');
     const value = isGroup ? patched(result.get(key), change, true) : change;

@@ -1,3 +1,5 @@
+import { onlySet } from '../fields';
+
 const LISTS = ['index-url', 'extra-index-url', 'find-links'];
 /** With a password or a token, or on this machine. */
 const PRIVATE = /^(?!https?:\/\/)|^[^/]*\/\/([^/]*@|(localhost|127\.[\d.]+|\[::1\])[:/])|\?/;
@@ -14,11 +16,10 @@ export function indexVariables(settings: Record<string, string>): Record<string,
   if (isOff || [...first, ...extra].some(url => PRIVATE.test(url))) {
     return { PIP_NO_INDEX: '1' };
   }
-  const variables = {
+  return onlySet({
     PIP_INDEX_URL: first.join(' '),
     PIP_EXTRA_INDEX_URL: extra.join(' '),
     PIP_FIND_LINKS: links.filter(url => !PRIVATE.test(url)).join(' '),
     PIP_TRUSTED_HOST: settings['trusted-host']?.replace(/\s+/g, ' ') ?? ''
-  };
-  return Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
+  });
 }

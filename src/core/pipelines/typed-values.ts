@@ -2,6 +2,7 @@
 
 import { SlipwayError } from '../../contract/errors';
 import { PipelineParameter } from '../../contract/pipelines';
+import { isFields } from '../fields';
 import { irOf, type KfpSpec } from './api';
 import { escapeText } from './escape';
 import { RUN_INPUT } from './ir';
@@ -17,10 +18,7 @@ const TYPES: Record<
   NUMBER_DOUBLE: ['a number', Number.isFinite],
   BOOLEAN: ['true or false', value => typeof value === 'boolean'],
   LIST: ['a JSON list, such as [1, 2]', Array.isArray],
-  STRUCT: [
-    'a JSON object, such as {"a": 1}',
-    value => typeof value === 'object' && value !== null && !Array.isArray(value)
-  ]
+  STRUCT: ['a JSON object, such as {"a": 1}', isFields]
 };
 
 export function asTyped(value: unknown): string {

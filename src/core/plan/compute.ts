@@ -1,5 +1,6 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Compute } from '../../contract/notebook';
+import { onlySet } from '../fields';
 import { isObjectName } from '../kubernetes/names';
 import { MOUNTS } from '../kubernetes/pod';
 import { parseQuantity } from '../kubernetes/quantity';
@@ -60,7 +61,7 @@ export function computeProblems(compute: Compute): ComputeProblems {
     podDefaults: first((compute.podDefaults ?? []).map(name => nameProblem('PodDefault', name))),
     pullSecrets: first((compute.pullSecrets ?? []).map(name => nameProblem('pull secret', name)))
   };
-  return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
+  return onlySet(problems);
 }
 
 function imageProblem(image: string): string | undefined {

@@ -1,5 +1,6 @@
 import type { Table } from '../../contract/previews';
-import { isObject, membersOf, parseJson } from './json-text';
+import { isFields } from '../fields';
+import { membersOf, parseJson } from './json-text';
 import { bounded, MOST_COLUMNS, MOST_ROWS } from './limits';
 
 const TYPES: Record<string, string> = {
@@ -31,7 +32,7 @@ export function jsonLinesTable(
   const records: Map<string, string>[] = [];
   const broken: number[] = [];
   for (const { line, number } of lines.slice(0, MOST_ROWS)) {
-    if (isObject(parseJson(line))) {
+    if (isFields(parseJson(line))) {
       records.push(membersOf(line));
     } else if (records.length || isDeclared) {
       broken.push(number);

@@ -93,7 +93,3 @@ export function membersOf(text: string): Map<string, string> {
   }
   return members;
 }
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Part, RocPoint } from '../../contract/previews';
-import { isObject } from './json-text';
+import { isFields } from '../fields';
 import { shortened } from './limits';
 
 const MOST_POINTS = 1000;
@@ -15,7 +15,7 @@ export interface ICharts {
 
 /** ML Metadata wraps an array under `list`, and an object under `struct`. */
 function unwrapped(value: unknown): unknown {
-  const isWrapped = isObject(value) && Object.keys(value).length === 1;
+  const isWrapped = isFields(value) && Object.keys(value).length === 1;
   return isWrapped ? (value.list ?? value.struct ?? value) : value;
 }
 

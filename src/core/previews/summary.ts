@@ -1,7 +1,7 @@
 import { SlipwayError } from '../../contract/errors';
 import { FactName, type Part, ValueSummary } from '../../contract/previews';
+import { isFields } from '../fields';
 import type { PreviewDraft } from './draft';
-import { isObject } from './json-text';
 import { bounded } from './limits';
 
 /** The preview of a variable, from what the runner wrote when it saved it. */
@@ -10,7 +10,7 @@ export function summaryPreview(pythonType: string, json: unknown): PreviewDraft 
     const reason = `No summary was saved with this ${pythonType}, and a preview never unpickles; load it into a notebook, or run its step again.`;
     return { kind: 'none', reason };
   }
-  if (isObject(json) && typeof json.version === 'number' && json.version > 1) {
+  if (isFields(json) && typeof json.version === 'number' && json.version > 1) {
     return { kind: 'none', reason: 'A newer Slipway wrote its summary; upgrade to see it.' };
   }
   const summary = ValueSummary.safeParse(json).data;

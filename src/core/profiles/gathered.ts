@@ -1,18 +1,9 @@
 import { LIMITS, pastLimit } from '../../contract/limits';
 import { Profile, type ReadProfiles } from '../../contract/profiles';
+import type { Fields } from '../fields';
 import { listed } from '../format';
 import { computeProblems } from '../plan/compute';
 import { computeOf } from './profile';
-
-export type Fields = Record<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
-}
 
 /** `String` would show a map as [object Object], or throw if it has a key toString. */
 export function asText(value: unknown): string {

@@ -1,6 +1,7 @@
+import { type Fields, fieldsOf, isFields, listIn } from '../fields';
 import { counted } from '../format';
 import { parseQuantity } from '../kubernetes/quantity';
-import { asText, type Fields, fieldsOf, type Gathered, isFields, isSet } from './gathered';
+import { asText, type Gathered, isSet } from './gathered';
 import { plainTolerations } from './tolerations';
 import { defaultFirst, type IChoice, variantsOf } from './variants';
 
@@ -103,8 +104,4 @@ function groupChoices(
     ({ id }) => id === value
   );
   return readOnly === true ? all.slice(0, 1) : all;
-}
-
-function listIn(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }

@@ -1,4 +1,5 @@
-import { asText, type Fields, fieldsOf, type Gathered, isFields, isSet } from './gathered';
+import { type Fields, fieldsOf, isFields } from '../fields';
+import { asText, type Gathered, isSet } from './gathered';
 import { toSlug } from './profile';
 import { plainTolerations } from './tolerations';
 import { defaultFirst, type IChoice, variantsOf } from './variants';

@@ -1,9 +1,10 @@
 import JSON5 from 'json5';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import { Profile } from '../../contract/profiles';
+import { type Fields, fieldsOf, isFields } from '../fields';
 import { checkJson, checkNesting } from '../text/json';
 import { checkLength, parseYaml } from '../text/yaml';
-import { asText, type Fields, fieldsOf, Gathered, isFields } from './gathered';
+import { asText, Gathered } from './gathered';
 import { readKubeflowForm } from './kubeflow';
 import { helmDefaults, isKubeSpawnerProfile, readKubeSpawnerProfile } from './kubespawner';
 

@@ -1,5 +1,5 @@
 import JSON5 from 'json5';
-import { fieldsOf, isFields } from './gathered';
+import { fieldsOf, isFields } from '../fields';
 
 const KEY = 'profiles';
 const INDENT = '  ';

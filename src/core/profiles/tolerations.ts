@@ -1,4 +1,4 @@
-import { isFields } from './gathered';
+import { isFields } from '../fields';
 
 /** A spawner's tolerations as a profile holds them. `leftOut` hears of what that loses. */
 export function plainTolerations(tolerations: unknown, leftOut: string[]): unknown {

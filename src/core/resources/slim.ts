@@ -9,6 +9,7 @@ import type {
   V1PodSpec,
   V1PodTemplateSpec
 } from '@kubernetes/client-node';
+import { isFields } from '../fields';
 import { COMPLETION_INDEX } from '../workloads/indexed-job';
 import type { IWorkload } from '../workloads/workload';
 
@@ -82,8 +83,7 @@ function withSlimTemplates(part: object): object {
       if (key === 'template') {
         return [key, { spec: slimSpec((value as V1PodTemplateSpec | null)?.spec) }];
       }
-      const isMap = typeof value === 'object' && value !== null && !Array.isArray(value);
-      return [key, isMap ? withSlimTemplates(value) : value];
+      return [key, isFields(value) ? withSlimTemplates(value) : value];
     })
   );
 }

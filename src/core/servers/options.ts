@@ -1,8 +1,9 @@
 import { parseOrRefuse, SlipwayError } from '../../contract/errors';
 import { ServerOptions, type ServerType } from '../../contract/servers';
+import { type Fields, fieldsOf, isFields, listIn } from '../fields';
 import { parseQuantity } from '../kubernetes/quantity';
 import { affinityProblem } from '../plan/affinity';
-import { type Fields, fieldsOf, isFields, isSet } from '../profiles/gathered';
+import { isSet } from '../profiles/gathered';
 import { parseText, unreadable } from '../profiles/read';
 import { plainTolerations } from '../profiles/tolerations';
 
@@ -58,7 +59,6 @@ const IMAGE_GROUPS: [key: string, type: ServerType | undefined][] = [
 ];
 
 function fromKubeflow(form: Fields): Fields {
-  const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   const sized = (value: unknown, readOnly: unknown) =>
     isSet(value) ? { default: value, ...(readOnly === true && { min: value, max: value }) } : {};
   const groups = (entry: unknown, key: string, rest: (option: Fields) => Fields) =>

@@ -7,6 +7,7 @@ import type {
   ServerVolume
 } from '../../contract/servers';
 import type { Volume } from '../../contract/volumes';
+import { onlySet } from '../fields';
 import { listed } from '../format';
 import { parseQuantity } from '../kubernetes/quantity';
 import { nameProblem } from '../managed/names';
@@ -168,10 +169,4 @@ function unknown(noun: string, name: string, known: { name: string }[]): string 
   return name && !names.includes(name)
     ? `There is no ${noun} "${name}"; ${names.length ? `choose among ${listed(names, 10)}` : 'choose none'}.`
     : undefined;
-}
-
-function onlySet(problems: Record<string, string | false | undefined>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(problems).filter((entry): entry is [string, string] => Boolean(entry[1]))
-  );
 }

@@ -1,5 +1,6 @@
 import type { V1Affinity, V1ResourceRequirements } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
+import { isFields } from '../fields';
 import { byName, resourcesOf, tolerations } from '../kubernetes/step-pod';
 import type { IScalable } from '../room/demand';
 import { INITIALIZER, RUNTIME_CONTAINER } from './kind';
@@ -64,9 +65,7 @@ export function demandOf(service: IService, count: number): IScalable {
 
 /** The merge patch that turns `before` into `after`. */
 export function patchBetween(before: unknown, after: unknown): unknown {
-  const isMap = (value: unknown): value is Record<string, unknown> =>
-    typeof value === 'object' && value !== null && !Array.isArray(value);
-  if (!isMap(before) || !isMap(after)) {
+  if (!isFields(before) || !isFields(after)) {
     return after ?? null;
   }
   const changed = Object.keys({ ...before, ...after }).filter(

@@ -1,4 +1,5 @@
 import type { BoardRequest } from '../../contract/tensorboards';
+import { onlySet } from '../fields';
 import { isObjectName } from '../kubernetes/names';
 import { nameProblem } from '../managed/names';
 
@@ -37,7 +38,7 @@ export function boardProblems(request: BoardRequest): BoardProblems {
     name: nameProblem(name, LONGEST_NAME),
     ...(source === 's3' ? ofS3 : ofVolume)
   };
-  return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
+  return onlySet(problems);
 }
 
 export function onVolume(claim: string, path: string): string {

@@ -1,5 +1,6 @@
 import type { V1PersistentVolumeClaim } from '@kubernetes/client-node';
 import type { NewVolume } from '../../contract/volumes';
+import { onlySet } from '../fields';
 import { isObjectName } from '../kubernetes/names';
 import { parseQuantity } from '../kubernetes/quantity';
 import { sizeProblem } from '../plan/compute';
@@ -19,7 +20,7 @@ export function volumeProblems(volume: NewVolume, taken: string[]): VolumeProble
       !isObjectName(storageClass) &&
       `Storage class "${storageClass}" is not a name; use lower-case letters, digits, hyphens and dots.`
   };
-  return Object.fromEntries(Object.entries(problems).filter(([, problem]) => problem));
+  return onlySet(problems);
 }
 
 function volumeSizeProblem(size: string): string | undefined {

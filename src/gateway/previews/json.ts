@@ -1,6 +1,7 @@
+import { isFields } from '../../core/fields';
 import type { PreviewDraft } from '../../core/previews/draft';
 import { inertNotebook } from '../../core/previews/inert-notebook';
-import { indented, isObject, parseJson } from '../../core/previews/json-text';
+import { indented, parseJson } from '../../core/previews/json-text';
 import { chartsOf, classificationCharts, type ICharts } from '../../core/previews/metrics';
 import type { IText } from './decode';
 import { viewerCharts } from './viewers';
@@ -9,7 +10,7 @@ export const LONGEST_TEXT = 500_000;
 export const CUT_NOTE = 'Only the start is shown; save the file to see all of it.';
 
 function chartsIn(json: unknown, isMetrics: boolean): ICharts | null {
-  if (!isObject(json)) {
+  if (!isFields(json)) {
     return null;
   }
   const isNumbers = isMetrics && Object.values(json).every(Number.isFinite);
