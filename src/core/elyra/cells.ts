@@ -1,4 +1,4 @@
-import { pythonText } from '../plan/joined';
+import { pythonText } from '../text/python';
 
 /**
  * A cell that copies outputs from other folders into the working one. On a cluster Elyra puts a

@@ -1,10 +1,9 @@
 import * as z from 'zod';
-import { messageOf, parseOrRefuse, SlipwayError } from '../../contract/errors';
-import { checkJson } from '../text/json';
+import { parseOrRefuse, SlipwayError } from '../../contract/errors';
+import { checkJson, notJson, RESTORE } from '../text/json';
 
 const OLDEST = 4;
 const NEWEST = 8;
-const RESTORE = 'restore it from a checkpoint or from version control';
 
 /** Elyra writes null, or nothing, for a field that is empty. */
 const listOf = <S extends z.ZodType>(item: S) => z.preprocess(value => value ?? [], z.array(item));
@@ -104,11 +103,6 @@ function parseText(text: string, name: string): unknown {
   try {
     return JSON.parse(text.replace(/^\uFEFF/, ''));
   } catch (error) {
-    throw new SlipwayError(
-      'invalid',
-      /^<{7} /m.test(text)
-        ? `${name} holds git merge-conflict markers; resolve the conflict and run it again.`
-        : `${name} is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')}); ${RESTORE}.`
-    );
+    throw notJson(text, name, error);
   }
 }

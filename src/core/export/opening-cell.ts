@@ -1,6 +1,6 @@
 import type { Parameter } from '../../contract/plan';
-import { pythonText } from '../plan/joined';
 import { describeCell } from '../plan/steps';
+import { pythonText } from '../text/python';
 import { holdsPlace } from './needs';
 import type { IRepeatable } from './origins';
 import { codePoints } from './statements';

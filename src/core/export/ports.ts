@@ -1,6 +1,7 @@
 import type { Step } from '../../contract/plan';
 import type { Port } from '../../contract/template';
 import { NOTEBOOK_PORT, portsOf } from '../pipelines/ports';
+import { KEYWORDS, takeName } from '../text/python';
 import type { ValueKind } from './origins';
 
 /** What passes between one step and the others. A file's path may hold `*`. */
@@ -18,11 +19,7 @@ const TYPES: Record<ValueKind, string> = {
 const TABLE_FILE = /\.(csv|tsv|parquet|feather|arrow|jsonl)$/i;
 const MODEL_FILE = /\.(onnx|keras|safetensors|ckpt|pth)$/i;
 /** An input is a keyword argument in the SDK. */
-const RESERVED = new Set(
-  `False None True and as assert async await break class continue def del elif else except finally
-   for from global if import in is lambda nonlocal not or pass raise return self try while with
-   yield`.split(/\s+/)
-);
+const RESERVED = [...KEYWORDS, 'self'];
 
 /** Inputs share their names with the parameters. `of` becomes the name, which no two can share. */
 export function inputPorts({ values, files }: ILinks, parameters: string[]) {
@@ -97,11 +94,6 @@ export function namer(reserved: string[]): (wanted: string) => string {
     const plain = wanted.normalize('NFKD').replace(/\p{M}/gu, '').replace(/\W+/g, '_');
     const trimmed = plain.replace(/^_+/, '').slice(0, 60);
     const stem = /^[a-z]/i.test(trimmed) ? trimmed : `value${trimmed && '_'}${trimmed}`;
-    let name = stem;
-    for (let count = 2; taken.has(name); count += 1) {
-      name = `${stem}_${count}`;
-    }
-    taken.add(name);
-    return name;
+    return takeName(stem, taken);
   };
 }

@@ -1,7 +1,8 @@
 import type { Notebook } from '../../contract/notebook';
 import type { Warning } from '../../contract/outline';
-import { JoinedNotebook, pythonText, wasJoined } from '../plan/joined';
+import { JoinedNotebook, wasJoined } from '../plan/joined';
 import { describeCell } from '../plan/steps';
+import { pythonText } from '../text/python';
 import type { IReference } from './references';
 
 export interface IIncluded extends IReference {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf, parseOrRefuse, SlipwayError } from '../../contract/errors';
+import { parseOrRefuse, SlipwayError } from '../../contract/errors';
 import { LIMITS, pastLimit } from '../../contract/limits';
 import {
   type Cell,
@@ -9,7 +9,7 @@ import {
   NotebookOptions
 } from '../../contract/notebook';
 import { fieldsOf, listIn } from '../fields';
-import { checkJson } from '../text/json';
+import { checkJson, notJson, RESTORE } from '../text/json';
 
 // By hand: zod would keep an issue for each wrong line, and there may be millions.
 const Source = z
@@ -36,8 +36,6 @@ const SavedNotebook = z.object({
   cells: z.array(SavedCell).optional(),
   worksheets: z.array(z.object({ cells: z.array(SavedCell) })).optional()
 });
-
-const RESTORE = 'restore it from a checkpoint or from version control';
 
 /** Read a notebook of any nbformat from 2 on, as text or parsed JSON, and drop its outputs. */
 export function readNotebook(content: unknown, path: string): Notebook {
@@ -104,12 +102,7 @@ function parseText(text: string, path: string): unknown {
     if (!/\.ipynb$/i.test(path)) {
       throw new SlipwayError('invalid', `${path} is not a notebook; name an .ipynb file.`);
     }
-    throw new SlipwayError(
-      'invalid',
-      /^<{7} /m.test(text)
-        ? `${path} holds git merge-conflict markers; resolve the conflict and run it again.`
-        : `${path} is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')}); ${RESTORE}.`
-    );
+    throw notJson(text, path, error);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Step } from '../../contract/plan';
 import type { Port } from '../../contract/template';
+import { takeName } from '../text/python';
 
 const FITS = /\.(fit|fit_transform|fit_predict|partial_fit|train|backward|save_pretrained)\s*\(/;
 const SAVES_MODEL = /\b(torch\.save|save_model|save_weights|joblib\.dump)\s*\(/;
@@ -32,15 +33,7 @@ export const NOTEBOOK_PORT = port('executed_notebook', 'system.Artifact', 'noteb
 /** A name ends up in a URI and a path, and Pipelines has one space of them for each step. */
 export function withUniqueNames(ports: Port[]): Port[] {
   const taken = new Set<string>();
-  return ports.map(one => {
-    const stem = one.name.replace(/\W/g, '_');
-    let name = stem;
-    for (let count = 2; taken.has(name); count += 1) {
-      name = `${stem}_${count}`;
-    }
-    taken.add(name);
-    return { ...one, name };
-  });
+  return ports.map(one => ({ ...one, name: takeName(one.name.replace(/\W/g, '_'), taken) }));
 }
 
 export function typeOfVariable(name: string, code: string): string {

@@ -3,6 +3,7 @@
 import { SlipwayError } from '../../contract/errors';
 import { PipelineParameter } from '../../contract/pipelines';
 import { isFields } from '../fields';
+import { tryJson } from '../text/json';
 import { irOf, type KfpSpec } from './api';
 import { escapeText } from './escape';
 import { RUN_INPUT } from './ir';
@@ -92,7 +93,7 @@ function parse({ name, type }: PipelineParameter, text: string): unknown {
     return text;
   }
   const [wanted, fits] = TYPES[type];
-  const value = parseJson(type === 'BOOLEAN' ? text.toLowerCase() : text);
+  const value = tryJson(type === 'BOOLEAN' ? text.toLowerCase() : text);
   const number = type.startsWith('NUMBER') && /^\s*[+-]?[\d.]+(e[+-]?\d+)?\s*$/i.test(text);
   if (!fits(number ? Number(text) : value)) {
     throw new SlipwayError(
@@ -101,14 +102,6 @@ function parse({ name, type }: PipelineParameter, text: string): unknown {
     );
   }
   return number ? Number(text) : value;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function typeOf(value: unknown): Type {

@@ -57,8 +57,3 @@ export function otherLanguage({ metadata }: Notebook): string | null {
   const language = kernelspec?.language || language_info?.name;
   return language && !/python/i.test(language) ? language : null;
 }
-
-/** JSON's escapes are Python's too. */
-export function pythonText(text: string): string {
-  return JSON.stringify(text);
-}

@@ -1,4 +1,4 @@
-import { pythonText } from './joined';
+import { pythonText } from '../text/python';
 
 /**
  * A cell that runs a script. It gets a process of its own, since a script may start an event loop

@@ -1,5 +1,7 @@
 /** JSON is handled as text here, because parsing rounds long numbers and reorders keys. */
 
+import { tryJson } from '../text/json';
+
 const ESCAPES = /\\.|"/gs;
 const TOKEN = /\s*(?:(["{}[\],:])|([^\s"{}[\],:]+))/y;
 const DEEPEST_INDENT = 40;
@@ -30,19 +32,12 @@ function* tokensOf(text: string): Generator<string> {
 
 /** Python writes NaN and Infinity, which become null here. Undefined if it is not JSON. */
 export function parseJson(text: string): unknown {
-  const attempt = (source: string): unknown => {
-    try {
-      return JSON.parse(source);
-    } catch {
-      return undefined;
-    }
-  };
-  const strict = attempt(text);
+  const strict = tryJson(text);
   if (strict !== undefined || !/NaN|Infinity/.test(text)) {
     return strict;
   }
   const tokens = Array.from(tokensOf(text), it => (/^(NaN|-?Infinity)$/.test(it) ? 'null' : it));
-  return attempt(tokens.join(' '));
+  return tryJson(tokens.join(' '));
 }
 
 /** Whether a text that may be cut off has nothing but JSON's tokens at its start. */

@@ -1,8 +1,5 @@
+import { KEYWORDS, takeName } from '../text/python';
 import { partsOfName } from './formats';
-
-const KEYWORDS = `False None True and as assert async await break class continue def del elif else
-  except finally for from global if import in is lambda nonlocal not or pass raise return try while
-  with yield __debug__`.split(/\s+/);
 
 /** Built-in names that files are often called, and the names that a loading cell itself binds. */
 const IN_USE = `all any bytes dict dir filter float format id input int len list map max min next
@@ -26,10 +23,5 @@ function identifierFor(name: string): string {
 export function variableName(name: string, isVariable: boolean, taken: string[]): string {
   const begun = isVariable && IDENTIFIER.test(name) ? name : identifierFor(name);
   const isReserved = KEYWORDS.includes(begun) || (!isVariable && IN_USE.includes(begun));
-  const base = isReserved ? `${begun}_data` : begun;
-  let variable = base;
-  for (let number = 2; taken.includes(variable); number++) {
-    variable = `${base}_${number}`;
-  }
-  return variable;
+  return takeName(isReserved ? `${begun}_data` : begun, new Set(taken));
 }

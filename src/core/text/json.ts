@@ -1,5 +1,7 @@
-import type { SlipwayError } from '../../contract/errors';
+import { messageOf, SlipwayError } from '../../contract/errors';
 import { LIMITS, pastLimit } from '../../contract/limits';
+
+export const RESTORE = 'restore it from a checkpoint or from version control';
 
 export function tooDeep(subject: string): SlipwayError {
   return pastLimit(subject, LIMITS.nesting, 'levels of nesting', 'flatten it');
@@ -64,4 +66,23 @@ export function checkNesting(value: unknown, subject: string, depth = 1): void {
     }
     Object.values(value).forEach(inner => checkNesting(inner, subject, depth + 1));
   }
+}
+
+/** Undefined if it is not JSON. */
+export function tryJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The refusal of a user's file on which `JSON.parse` has thrown `error`. */
+export function notJson(text: string, name: string, error: unknown): SlipwayError {
+  return new SlipwayError(
+    'invalid',
+    /^<{7} /m.test(text)
+      ? `${name} holds git merge-conflict markers; resolve the conflict and run it again.`
+      : `${name} is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')}); ${RESTORE}.`
+  );
 }

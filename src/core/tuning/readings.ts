@@ -1,6 +1,7 @@
 /** The values and metrics in Katib's objects, whoever made them. */
 
 import { type Dimension, type Trial, TuningFacts } from '../../contract/tuning';
+import { tryJson } from '../text/json';
 import {
   type Experiment,
   FACTS_ANNOTATION,
@@ -12,11 +13,9 @@ import { fromForeign, fromToken } from './values';
 
 /** Null where Slipway did not make it. */
 export function factsOf({ metadata }: Experiment): TuningFacts | null {
-  try {
-    return TuningFacts.parse(JSON.parse(metadata?.annotations?.[FACTS_ANNOTATION] ?? ''));
-  } catch {
-    return null;
-  }
+  return (
+    TuningFacts.safeParse(tryJson(metadata?.annotations?.[FACTS_ANNOTATION] ?? '')).data ?? null
+  );
 }
 
 /** Without Katib's webhook nothing checks an experiment, so a list may be anything. */
