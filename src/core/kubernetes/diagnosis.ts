@@ -6,14 +6,15 @@ import type {
 } from '@kubernetes/client-node';
 import { clause } from './clause';
 import { explainWarning, type IEvent, missingObject } from './events';
+import { claimsOf, hasEnded } from './objects';
 import { CONTAINER, MOUNTS } from './pod';
 import { explainUnscheduled } from './scheduling';
 
 const IMAGE_REASONS = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
 const MAIN_CONTAINERS = [CONTAINER, 'pytorch', 'tensorflow', 'node'];
-/** How PyTorch and TensorFlow say it. */
 const OTHER_PROCESSOR =
   /^exec \S+: exec format error|no match for platform|no matching manifest for|no image found in (manifest list|image index) for architecture/im;
+/** How PyTorch and TensorFlow say it. */
 const GPU_IS_FULL = /CUDA (error: )?out of memory|HIP out of memory|OOM when allocating tensor/;
 
 /** What one pod shows. */
@@ -61,10 +62,7 @@ export function observePod(pod: V1Pod, now: number, events: IEvent[] = []): IPod
     pod.spec?.restartPolicy !== 'Never' &&
     state?.terminated?.exitCode &&
     !pod.metadata?.deletionTimestamp;
-  if (
-    ['Succeeded', 'Failed'].includes(pod.status?.phase ?? '') ||
-    (state?.terminated && !willRestart)
-  ) {
+  if (hasEnded(pod) || (state?.terminated && !willRestart)) {
     return { ...seen, phase: 'ended' };
   }
   if (state?.running) {
@@ -151,7 +149,6 @@ function explainWait(pod: V1Pod, now: number, events: IEvent[]): Finding {
   }
   const unscheduled = conditions.find(c => c.type === 'PodScheduled' && c.status === 'False');
   if (unscheduled?.message) {
-    const claims = pod.spec?.volumes?.flatMap(v => v.persistentVolumeClaim?.claimName ?? []) ?? [];
     const scaling = events.findLast(({ reason }) =>
       /^(TriggeredScaleUp|NotTriggerScaleUp|Nominated)$/.test(reason)
     );
@@ -160,7 +157,7 @@ function explainWait(pod: V1Pod, now: number, events: IEvent[]): Finding {
       reason:
         scaling && scaling.reason !== 'NotTriggerScaleUp'
           ? 'The cluster is adding a node for it, which takes some minutes.'
-          : explainUnscheduled(unscheduled.message, claims)
+          : explainUnscheduled(unscheduled.message, claimsOf(pod.spec))
     };
   }
   const last = events.filter(({ reason }) => reason !== 'FailedScheduling').at(-1);

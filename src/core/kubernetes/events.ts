@@ -1,6 +1,7 @@
-import type { CoreV1Event } from '@kubernetes/client-node';
+import type { CoreV1Event, V1Pod } from '@kubernetes/client-node';
 import type { RunEvent } from '../../contract/records';
 import { clause } from './clause';
+import { createdAt } from './objects';
 
 export interface IEvent extends RunEvent {
   /** The name of its object. */
@@ -39,6 +40,11 @@ export function toEvents(events: CoreV1Event[]): IEvent[] {
     .sort(bySecond);
 }
 
+/** A StatefulSet or an operator gives a replacement its predecessor's name. */
+export function eventsOfPod(pod: V1Pod, events: IEvent[]): IEvent[] {
+  return events.filter(({ about, time }) => about === pod.metadata?.name && time >= createdAt(pod));
+}
+
 /** The pods and Kueue workloads that these events say were made, which may be gone by now. */
 export function createdIn(events: IEvent[]): string[] {
   return events.flatMap(
@@ -75,11 +81,11 @@ export function explainWarning({ message }: IEvent): string {
 /** The API server's refusal of a pod, in a data scientist's words. */
 export function explainRefusal(message: string): string {
   const cause = clause(message.replace(/^.*? is (forbidden|invalid): /s, ''));
-  const quota = /^exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)/.exec(cause);
-  if (quota) {
-    const [wanted, used, hard] = quota.slice(2).map(list => list.split(',')[0].split('='));
-    const resource = wanted[0].replace(/^requests\./, '');
-    return `The quota ${quota[1]} has no room for a pod that needs ${wanted[1]} of ${resource}, with ${used[1]} of ${hard[1]} in use; wait for other work to end, or ask for less.`;
+  const exceeded = exceededQuota(cause);
+  if (exceeded) {
+    const { quota, key, wanted, used, hard } = exceeded;
+    const resource = key.replace(/^requests\./, '');
+    return `The quota ${quota} has no room for a pod that needs ${wanted} of ${resource}, with ${used} of ${hard} in use; wait for other work to end, or ask for less.`;
   }
   if (cause.includes('must specify')) {
     return `The namespace's quota needs a size for every pod (${cause}); set CPU and memory.`;
@@ -89,4 +95,15 @@ export function explainRefusal(message: string): string {
     return `The cluster has no priority class "${priority[1]}"; choose another, or none.`;
   }
   return `The cluster refuses this (${cause}); change the compute settings, or ask an admin.`;
+}
+
+/** The first key in the API server's refusal for a quota, with its amounts. */
+export function exceededQuota(message: string) {
+  const [, quota, ...lists] =
+    /exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)/.exec(message) ?? [];
+  if (!quota) {
+    return null;
+  }
+  const [[key, wanted], [, used], [, hard]] = lists.map(list => list.split(',')[0].split('='));
+  return { quota, key, wanted, used, hard };
 }

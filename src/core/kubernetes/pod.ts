@@ -10,6 +10,7 @@ export const MOUNTS = {
 } as const;
 export const RUNNER_FILE = 'runner.pyz';
 export const CONTAINER = 'main';
+export const ISTIO_SWITCH = 'sidecar.istio.io/inject';
 
 export type PodTemplate = Required<V1PodTemplateSpec>;
 
@@ -68,7 +69,7 @@ export function runnerPod(
     })
   );
   // Istio's sidecar never exits, so a pod with one never ends.
-  const noSidecar = { 'sidecar.istio.io/inject': 'false' };
+  const noSidecar = { [ISTIO_SWITCH]: 'false' };
   return {
     metadata: { labels: { ...labels, ...noSidecar }, annotations: noSidecar },
     spec: {

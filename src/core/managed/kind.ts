@@ -1,7 +1,7 @@
 import type { KubernetesObject, V1Pod } from '@kubernetes/client-node';
 import type { Managed, ManagedKind } from '../../contract/managed';
 import type { IEvent } from '../kubernetes/events';
-import { createdAt } from '../workloads/observe';
+import { createdAt } from '../kubernetes/objects';
 
 /** What differs between the kinds of managed object. */
 export interface IManagedKind {

@@ -1,4 +1,5 @@
 import { clause } from '../kubernetes/clause';
+import { exceededQuota } from '../kubernetes/events';
 import type { IManagedKind } from './kind';
 
 /** The API server's refusal to create or change an object, in plain words. Null for others. */
@@ -15,12 +16,12 @@ export function explainObjectRefusal(
   if (detail.includes('failed calling webhook')) {
     return `The webhook that checks a ${noun} does not answer; ask an admin whether ${controller} is running.`;
   }
-  const quota = /exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)/.exec(detail);
-  if (quota) {
-    const [wanted, used, hard] = quota.slice(2).map(list => list.split(',')[0].split('='));
-    return wanted[0].endsWith('requests.storage')
-      ? `The quota ${quota[1]} has no room for ${wanted[1]} more of storage, with ${used[1]} of ${hard[1]} in use; ask for less, or delete a volume.`
-      : `The quota ${quota[1]} allows ${hard[1]} of this kind, and the namespace has ${used[1]}; delete a ${noun} first.`;
+  const exceeded = exceededQuota(detail);
+  if (exceeded) {
+    const { quota, key, wanted, used, hard } = exceeded;
+    return key.endsWith('requests.storage')
+      ? `The quota ${quota} has no room for ${wanted} more of storage, with ${used} of ${hard} in use; ask for less, or delete a volume.`
+      : `The quota ${quota} allows ${hard} of this kind, and the namespace has ${used}; delete a ${noun} first.`;
   }
   const [, cause] =
     /(?:denied (?:the )?request| is (?:invalid|forbidden)): (.*)/s.exec(detail) ?? [];

@@ -2,17 +2,14 @@ import type { V1Pod } from '@kubernetes/client-node';
 import type { Managed } from '../../contract/managed';
 import type { Replica } from '../../contract/training';
 import { observePod } from '../kubernetes/diagnosis';
-import { explainWarning, type IEvent } from '../kubernetes/events';
-import { CONTROLLER_IS_LATE_MS, createdAt } from '../workloads/observe';
+import { eventsOfPod, explainWarning, type IEvent } from '../kubernetes/events';
+import { createdAt } from '../kubernetes/objects';
+import { CONTROLLER_IS_LATE_MS } from '../workloads/observe';
 import { toReplica } from '../workloads/replicas';
 import type { IManagedKind, ISeen } from './kind';
 
 function observe(pod: V1Pod, events: IEvent[], now: number) {
-  // A StatefulSet gives a replacement its predecessor's name.
-  const own = events.filter(
-    ({ about, time }) => about === pod.metadata?.name && time >= createdAt(pod)
-  );
-  return observePod(pod, now, own);
+  return observePod(pod, now, eventsOfPod(pod, events));
 }
 
 /** Why something that keeps a pod running is not ready. `since` is when it was asked to start. */

@@ -1,9 +1,9 @@
 /** What Argo's own objects say of a run that the API of Pipelines does not. */
 
 import type { V1Pod } from '@kubernetes/client-node';
+import { createdAt } from '../kubernetes/objects';
+import { NODE_NAME } from './executor';
 import { isTerminated, type IWorkflow, type IWorkflowNode } from './sighting';
-
-const NODE_NAME = 'workflows.argoproj.io/node-name';
 
 export interface IEnding {
   wasTerminated: boolean;
@@ -39,7 +39,7 @@ export function podOfTask(pods: V1Pod[], key: string): { name: string; isDriver:
   const found = pods
     .map(({ metadata }) => ({
       name: metadata!.name!,
-      created: new Date(metadata?.creationTimestamp ?? 0).getTime(),
+      created: createdAt({ metadata }),
       ...taskOfNode(metadata?.annotations?.[NODE_NAME] ?? '')
     }))
     .filter(pod => pod.key === key)

@@ -6,7 +6,7 @@ import type {
   V1VolumeMount
 } from '@kubernetes/client-node';
 import { LABELS } from '../kubernetes/names';
-import { MOUNTS } from '../kubernetes/pod';
+import { ISTIO_SWITCH, MOUNTS } from '../kubernetes/pod';
 import { isInert } from './escape';
 
 /** Major and minor. Null stands for a current one. */
@@ -26,7 +26,7 @@ const FROM_FIELDS = [
   { name: `${SETTING}NODE`, fieldPath: `metadata.annotations['${NODE_NAME}']` }
 ];
 const ORDINARY = ['cpu', 'memory'];
-const OUR_METADATA = [...Object.values(LABELS), 'sidecar.istio.io/inject'];
+const OUR_METADATA = [...Object.values(LABELS), ISTIO_SWITCH];
 
 export function isSince(version: PipelinesVersion, minor: number): boolean {
   return !version || version[0] > 2 || version[1] >= minor;

@@ -1,5 +1,7 @@
 /** How a notebook server gets the token that Kubeflow Pipelines accepts. */
 
+import { type IPodDefault, labelsFor } from '../workloads/pod-defaults';
+
 export const TOKEN_AUDIENCE = 'pipelines.kubeflow.org';
 const TOKEN_FOLDER = '/var/run/secrets/kubeflow/pipelines';
 export const TOKEN_PATH = `${TOKEN_FOLDER}/token`;
@@ -7,28 +9,12 @@ export const TOKEN_PATH = `${TOKEN_FOLDER}/token`;
 const NAME = 'access-ml-pipeline';
 const VOLUME = 'volume-kf-pipeline-token';
 
-export interface IPodDefault {
-  apiVersion?: string;
-  kind?: string;
+export interface ITokenPodDefault extends IPodDefault {
   metadata: { name: string; namespace?: string };
-  spec: {
-    desc?: string;
-    selector?: { matchLabels?: Record<string, string> };
-    env?: { name: string; value: string }[];
-    volumes?: {
-      name: string;
-      projected?: {
-        sources?: {
-          serviceAccountToken?: { audience?: string; path: string; expirationSeconds?: number };
-        }[];
-      };
-    }[];
-    volumeMounts?: { name: string; mountPath: string; readOnly?: boolean }[];
-  };
 }
 
 /** `taken` are the names of the namespace's other PodDefaults. */
-export function tokenPodDefault(namespace: string, taken: string[] = []): IPodDefault {
+export function tokenPodDefault(namespace: string, taken: string[] = []): ITokenPodDefault {
   const name = taken.includes(NAME) ? `slipway-${NAME}` : NAME;
   const serviceAccountToken = { audience: TOKEN_AUDIENCE, path: 'token', expirationSeconds: 7200 };
   return {
@@ -46,16 +32,16 @@ export function tokenPodDefault(namespace: string, taken: string[] = []): IPodDe
 }
 
 export function givesToken({ spec }: IPodDefault): boolean {
-  return (spec.volumes ?? [])
+  return (spec?.volumes ?? [])
     .flatMap(volume => volume.projected?.sources ?? [])
     .some(source => source.serviceAccountToken?.audience === TOKEN_AUDIENCE);
 }
 
 /** A running pod cannot be given a volume, so the server must start anew with the right label. */
-export function howToSelect({ metadata, spec }: IPodDefault, notebook: string | null): string {
-  const labels = spec.selector?.matchLabels ?? {};
+export function howToSelect({ metadata, spec }: ITokenPodDefault, notebook: string | null): string {
+  const labels = labelsFor({ spec });
   const pairs = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
-  const create = `tick "${spec.desc ?? metadata.name}" under Configurations when you create a notebook server`;
+  const create = `tick "${spec?.desc ?? metadata.name}" under Configurations when you create a notebook server`;
   return notebook && pairs.length
     ? `Save your work, run "kubectl label notebook ${notebook} ${pairs.join(' ')} -n ${metadata.namespace}", and stop and start this server in Kubeflow; or ${create}.`
     : `To get the token, ${create}.`;

@@ -1,9 +1,9 @@
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { parseQuantity } from '../kubernetes/quantity';
+import { DEFAULT_CONTAINER } from '../resources/slim';
 import { isGpu, ONE, sum } from '../room/amounts';
 import { podCost, sizePod } from '../room/pod-cost';
-
-const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+import { NAME_LABEL } from '../servers/kind';
 
 export interface ILimits {
   cpuLimit: number | null;
@@ -55,7 +55,7 @@ function mainContainer({ metadata, spec }: V1Pod): V1Container {
   const named = (wanted?: string) => all.find(({ name }) => name === wanted);
   return (
     all.find(container => gpusOf(container, '')) ??
-    named(metadata?.labels?.['notebook-name']) ??
+    named(metadata?.labels?.[NAME_LABEL]) ??
     named(metadata?.annotations?.[DEFAULT_CONTAINER]) ??
     // Argo puts its own container, "wait", before the user's.
     named('main') ??

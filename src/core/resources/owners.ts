@@ -2,14 +2,18 @@ import type { KubernetesObject } from '@kubernetes/client-node';
 import { type Owner, PlainKind } from '../../contract/resources';
 import { LABELS } from '../kubernetes/names';
 import { RUN_LABEL } from '../pipelines/sighting';
+import { NAME_LABEL } from '../servers/kind';
+import { SERVICE_LABEL } from '../serving/kind';
+import { EXPERIMENT_LABEL } from '../tuning/katib';
 import { KINDS } from '../workloads/kinds';
+import { JOBSET_NAME_LABEL } from '../workloads/trainjob';
 import { RUN_NAME } from './slim';
 
 export const WORKFLOW_LABEL = 'workflows.argoproj.io/workflow';
 /** Their controllers would undo what was done to the objects below them. */
 const MANAGED = {
-  'katib.kubeflow.org/experiment': 'Experiment',
-  'serving.kserve.io/inferenceservice': 'InferenceService'
+  [EXPERIMENT_LABEL]: 'Experiment',
+  [SERVICE_LABEL]: 'InferenceService'
 };
 const STOPPABLE: Record<string, Owner['kind']> = {
   ...Object.fromEntries(Object.values(KINDS).map(({ title, id }) => [title, id])),
@@ -70,12 +74,12 @@ function parentOf(
   if (parent?.kind === 'ReplicaSet' && parent.name.endsWith(hash)) {
     return { kind: 'Deployment', name: parent.name.slice(0, -hash.length) };
   }
-  const jobSet = labels['jobset.sigs.k8s.io/jobset-name'];
+  const jobSet = labels[JOBSET_NAME_LABEL];
   if (jobSet) {
     return { kind: find('TrainJob', jobSet) ? 'TrainJob' : 'JobSet', name: jobSet };
   }
-  if (labels['notebook-name']) {
-    return { kind: 'Notebook', name: labels['notebook-name'] };
+  if (labels[NAME_LABEL]) {
+    return { kind: 'Notebook', name: labels[NAME_LABEL] };
   }
   // A scheduled job is a holder of its own: its CronJob holds nothing.
   return parent?.kind === 'CronJob' || parent?.kind === 'Node' ? undefined : parent;

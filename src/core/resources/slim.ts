@@ -16,12 +16,8 @@ import type { IWorkload } from '../workloads/workload';
 export const STOPPED = 'kubeflow-resource-stopped';
 /** What Pipelines shows a run as, on its Workflow. */
 export const RUN_NAME = 'pipelines.kubeflow.org/run_name';
-const ANNOTATIONS = [
-  COMPLETION_INDEX,
-  STOPPED,
-  RUN_NAME,
-  'kubectl.kubernetes.io/default-container'
-];
+export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+const ANNOTATIONS = [COMPLETION_INDEX, STOPPED, RUN_NAME, DEFAULT_CONTAINER];
 
 /** `more` names further annotations to keep. */
 export function slimMetadata(metadata: V1ObjectMeta = {}, more: string[] = []): V1ObjectMeta {

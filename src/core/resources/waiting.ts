@@ -5,8 +5,9 @@ import type {
   V1PodTemplateSpec,
   V1StatefulSet
 } from '@kubernetes/client-node';
+import { hasEnded } from '../kubernetes/objects';
 import type { IDemand } from '../room/demand';
-import { hasEnded } from '../room/pod-cost';
+import { JOBSET_NAME_LABEL } from '../workloads/trainjob';
 import { type IWorkload, type IWorkloadKind, QUEUE_LABEL } from '../workloads/workload';
 
 type Pods = IDemand['pods'];
@@ -50,7 +51,7 @@ export function countedOnce<T extends { kind: IWorkloadKind; job: IWorkload }>(j
     jobs.flatMap(({ kind, job }) => (kind.id === 'trainjob' ? job.metadata!.name! : []))
   );
   const above = ({ kind, job }: T) => {
-    const name = job.metadata?.labels?.['jobset.sigs.k8s.io/jobset-name'];
+    const name = job.metadata?.labels?.[JOBSET_NAME_LABEL];
     return kind.id === 'job' && name && trainJobs.has(name) ? name : undefined;
   };
   const begun = new Set(

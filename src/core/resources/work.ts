@@ -3,9 +3,9 @@
 import type { V1Job, V1Pod } from '@kubernetes/client-node';
 import type { Tally, WorkKind } from '../../contract/resources';
 import type { RunState } from '../../contract/runs';
-import { createdAt } from '../workloads/observe';
+import { createdAt } from '../kubernetes/objects';
+import { isStopped, type NotebookObject } from '../servers/kind';
 import { holding, type IWorkload, type IWorkloadKind } from '../workloads/workload';
-import { STOPPED } from './slim';
 import { isQueued, missingPods } from './waiting';
 
 export interface ILife {
@@ -31,12 +31,8 @@ function katibState(object: IWorkload): RunState {
 }
 
 export const WORK_STATES: Record<WorkKind, (object: IWorkload) => RunState> = {
-  notebook: ({ metadata, status }: IWorkload<object, { readyReplicas?: number }>) =>
-    STOPPED in (metadata?.annotations ?? {})
-      ? 'paused'
-      : status?.readyReplicas
-        ? 'running'
-        : 'pending',
+  notebook: (server: NotebookObject) =>
+    isStopped(server) ? 'paused' : server.status?.readyReplicas ? 'running' : 'pending',
   'pipeline-run': ({ metadata }) =>
     WORKFLOW_STATES[metadata?.labels?.['workflows.argoproj.io/phase'] ?? ''] ?? 'pending',
   experiment: katibState,

@@ -1,6 +1,7 @@
 import type { V1Pod, V1ResourceQuota } from '@kubernetes/client-node';
+import { hasEnded } from '../kubernetes/objects';
 import { type Amounts, entriesOf, isExtended, ONE } from './amounts';
-import { hasEnded, type ISizedPod, podCost, sizePod } from './pod-cost';
+import { type ISizedPod, podCost, sizePod } from './pod-cost';
 import { covers, scopesOf } from './scopes';
 
 const COMPUTE = ['cpu', 'memory', 'ephemeral-storage'];

@@ -1,8 +1,9 @@
 import type { V1Node, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import { hasEnded } from '../kubernetes/objects';
 import { type Amounts, entriesOf, left, ONE, sum, toAmounts } from './amounts';
 import { hasLabels, meetsAffinity } from './node-match';
 import type { IPlacing } from './placement';
-import { hasEnded, type ISizedPod, podCost, sizePod } from './pod-cost';
+import { type ISizedPod, podCost, sizePod } from './pod-cost';
 
 export interface INodeRoom {
   node: V1Node;

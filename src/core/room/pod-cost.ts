@@ -1,9 +1,4 @@
-import type {
-  V1Container,
-  V1Pod,
-  V1PodSpec,
-  V1ResourceRequirements
-} from '@kubernetes/client-node';
+import type { V1Container, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
 import { type Amounts, entriesOf, peak, sum, toAmounts } from './amounts';
 
 export interface ISizes {
@@ -68,10 +63,6 @@ export function podCost(pod: ISizedPod): ISizes {
   const overhead = toAmounts(pod.spec.overhead);
   const onLimits = Object.fromEntries(entriesOf(overhead).filter(([name]) => limits[name]));
   return { requests: sum(requests, overhead), limits: sum(limits, onLimits) };
-}
-
-export function hasEnded(pod: V1Pod): boolean {
-  return ['Succeeded', 'Failed'].includes(pod.status?.phase ?? '');
 }
 
 function sizesOf(resources: V1ResourceRequirements | undefined): ISizes {

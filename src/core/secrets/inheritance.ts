@@ -1,14 +1,12 @@
 import type { V1Container, V1Volume } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
 import type { Inherited } from '../../contract/secrets';
-import { MOUNTS } from '../kubernetes/pod';
+import { claimsOf } from '../kubernetes/objects';
+import { ISTIO_SWITCH, MOUNTS } from '../kubernetes/pod';
 import { MODEL_FOLDERS } from '../kubernetes/step-pod';
+import { CONTROLLER_LABELS } from '../servers/kind';
 import { type IPodDefault, isSamePath, labelsFor } from '../workloads/pod-defaults';
 import { isNeverSent } from './names';
-
-/** A pod with one of these would get the server's traffic. */
-const SERVERS_OWN_LABELS = ['notebook-name', 'statefulset'];
-const ISTIO_SWITCH = 'sidecar.istio.io/inject';
 
 /** What can hold references to Secrets: a container with its pod's volumes, or a PodDefault. */
 export type Referrer = Pick<V1Container, 'env' | 'envFrom' | 'volumeMounts'> & {
@@ -31,7 +29,7 @@ export function suitsJobs(podDefault: IPodDefault): boolean {
   return (
     !sidecars.length &&
     [added, annotations].every(pairs => (pairs?.[ISTIO_SWITCH] ?? 'false') === 'false') &&
-    !SERVERS_OWN_LABELS.some(key => key in labels)
+    !CONTROLLER_LABELS.some(key => key in labels)
   );
 }
 
@@ -137,10 +135,6 @@ export function variablesSetBy({ env, secrets }: Compute): Set<string> {
     ...env.map(({ name }) => name),
     ...secrets.flatMap(({ key, variable }) => (key ? variable || key : []))
   ]);
-}
-
-export function claimsOf({ volumes = [] }: Referrer): string[] {
-  return volumes.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
 }
 
 export function isAtOrBelow(folder: string, path: string): boolean {

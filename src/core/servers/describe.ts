@@ -1,8 +1,8 @@
 import type { Managed } from '../../contract/managed';
 import type { Server, ServerOptions } from '../../contract/servers';
+import { createdAt } from '../kubernetes/objects';
 import { type ISeen, summarise } from '../managed/kind';
 import { explainStart } from '../managed/start';
-import { createdAt } from '../workloads/observe';
 import { gpusOf } from '../workloads/other-jobs';
 import { ANNOTATIONS, isStopped, type NotebookObject, SERVER } from './kind';
 import { serverPath, typeOfServer } from './types';

@@ -9,6 +9,8 @@ export type NotebookObject = IWorkload<
 >;
 
 export const NAME_LABEL = 'notebook-name';
+/** The controller's own. Any other pod with one of these would get the server's traffic. */
+export const CONTROLLER_LABELS = [NAME_LABEL, 'statefulset'];
 export const ANNOTATIONS = {
   type: 'notebooks.kubeflow.org/server-type',
   creator: 'notebooks.kubeflow.org/creator',

@@ -11,7 +11,7 @@ import {
   selects,
   withPodDefaults
 } from '../workloads/pod-defaults';
-import { NAME_LABEL, type NotebookObject } from './kind';
+import { CONTROLLER_LABELS, NAME_LABEL, type NotebookObject } from './kind';
 import { isCreated, volumesOf } from './request';
 import { routingOf, serverPath } from './types';
 
@@ -125,7 +125,7 @@ export function scalableOf(ingredients: IServerIngredients): IScalable {
 function labelsOf({ request, podDefaults, original }: IServerIngredients): Record<string, string> {
   const ofAny = podDefaults.flatMap(one => Object.keys(labelsFor(one)));
   const kept = Object.entries(original?.metadata?.labels ?? {}).filter(
-    ([key]) => ![...ofAny, NAME_LABEL, 'statefulset'].includes(key)
+    ([key]) => ![...ofAny, ...CONTROLLER_LABELS].includes(key)
   );
   const chosen = podDefaults.filter(one => request.configurations.includes(one.metadata!.name!));
   return Object.assign(Object.fromEntries(kept), { app: request.name }, ...chosen.map(labelsFor));

@@ -1,12 +1,9 @@
-import type { V1PersistentVolumeClaim, V1PodSpec } from '@kubernetes/client-node';
+import type { V1PersistentVolumeClaim } from '@kubernetes/client-node';
+import { claimsOf } from '../kubernetes/objects';
 import type { IManagedKind } from '../managed/kind';
 import { slimMetadata } from '../resources/slim';
 
 export const PROVISIONER = 'volume.kubernetes.io/storage-provisioner';
-
-export function claimsOf(spec: V1PodSpec | undefined): string[] {
-  return spec?.volumes?.flatMap(volume => volume.persistentVolumeClaim?.claimName ?? []) ?? [];
-}
 
 export const VOLUME: IManagedKind = {
   id: 'volume',

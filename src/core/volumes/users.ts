@@ -1,10 +1,10 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { VolumeUser } from '../../contract/volumes';
 import { listed } from '../format';
+import { claimsOf, hasEnded } from '../kubernetes/objects';
 import { type Find, ownerOf } from '../resources/owners';
 import { isStopped, type NotebookObject, SERVER } from '../servers/kind';
 import { TENSORBOARD, type Tensorboard } from '../tensorboards/kind';
-import { claimsOf } from './kind';
 
 /** All that mounts claims, or will. */
 export interface IMounters {
@@ -34,7 +34,7 @@ export function usersOfClaims(mounters: IMounters): Map<string, VolumeUser[]> {
       }
     }
   };
-  for (const pod of pods.filter(({ status }) => !/Succeeded|Failed/.test(status?.phase ?? ''))) {
+  for (const pod of pods.filter(one => !hasEnded(one))) {
     const app = pod.metadata?.labels?.app ?? '';
     const owner = TENSORBOARD.hasPod(app, pod)
       ? { kind: 'other' as const, title: TENSORBOARD.title, name: app }

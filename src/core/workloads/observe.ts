@@ -3,6 +3,7 @@ import type { Gang } from '../../contract/training';
 import { formatDuration } from '../format';
 import { clause } from '../kubernetes/clause';
 import { explainWarning, type IEvent } from '../kubernetes/events';
+import { createdAt } from '../kubernetes/objects';
 import { NO_NODE } from '../kubernetes/scheduling';
 import type { IObservation } from '../runs/attempt';
 import { membersOf } from '../training/members';
@@ -264,8 +265,4 @@ function explainQueue(queue: string, events: IEvent[]): string {
   );
   const why = last && clause(last.message.replace(/^couldn't assign flavors to pod set \S+: /, ''));
   return `It waits in the queue "${queue}"${why ? ` (${why})` : ''}; Kueue starts it when all its pods have room.`;
-}
-
-export function createdAt({ metadata }: Pick<IWorkload, 'metadata'>): number {
-  return new Date(metadata?.creationTimestamp ?? 0).getTime();
 }

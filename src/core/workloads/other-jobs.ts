@@ -3,9 +3,10 @@ import type { JobKind, JobLog, JobSummary } from '../../contract/jobs';
 import type { Replica } from '../../contract/training';
 import { groupBy } from '../group-by';
 import { explainOutput } from '../kubernetes/diagnosis';
+import { createdAt } from '../kubernetes/objects';
 import { parseQuantity } from '../kubernetes/quantity';
 import { isGpu } from '../room/amounts';
-import { createdAt, observeWorkload } from './observe';
+import { observeWorkload } from './observe';
 import type { ISighting } from './replicas';
 import { type IWorkload, type IWorkloadKind, QUEUE_LABEL } from './workload';
 

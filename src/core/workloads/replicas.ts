@@ -1,7 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Replica } from '../../contract/training';
 import { type IPodObservation, observePod } from '../kubernetes/diagnosis';
-import type { IEvent } from '../kubernetes/events';
+import { eventsOfPod, type IEvent } from '../kubernetes/events';
+import { createdAt } from '../kubernetes/objects';
 import type { IMember } from '../training/members';
 import type { IWorkload, IWorkloadKind } from './workload';
 
@@ -42,13 +43,9 @@ export function slotsOf(
     return found;
   };
   (job ? kind.expectedPods(job) : []).forEach(({ replica }) => slot(replica));
-  const created = ({ metadata }: V1Pod) => new Date(metadata?.creationTimestamp ?? 0).getTime();
-  for (const pod of [...pods].sort((a, b) => created(a) - created(b))) {
-    // An operator gives a replacement its predecessor's name.
-    const own = events.filter(
-      ({ about, time }) => about === pod.metadata?.name && time >= created(pod)
-    );
-    slot(kind.replicaOf(pod)).pods.push({ pod, seen: observePod(pod, now, own) });
+  for (const pod of [...pods].sort((a, b) => createdAt(a) - createdAt(b))) {
+    const seen = observePod(pod, now, eventsOfPod(pod, events));
+    slot(kind.replicaOf(pod)).pods.push({ pod, seen });
   }
   const lead = (of: ISlot) => of.ranks[0] ?? (/^(master|chief|launcher)-/.test(of.name) ? -1 : 0);
   return [...slots.values()].sort((a, b) => lead(a) - lead(b));

@@ -16,6 +16,7 @@ import {
 } from './workload';
 
 const JOBSET = 'jobset.sigs.k8s.io/';
+export const JOBSET_NAME_LABEL = `${JOBSET}jobset-name`;
 
 type TrainJob = IWorkload<
   { suspend?: boolean; trainer?: { numNodes?: number; resourcesPerNode?: V1ResourceRequirements } },
@@ -43,7 +44,7 @@ export const trainJob: IWorkloadKind<TrainJob> = {
       template: { spec: { containers } }
     }));
   },
-  podLabels: name => ({ [`${JOBSET}jobset-name`]: [name] }),
+  podLabels: name => ({ [JOBSET_NAME_LABEL]: [name] }),
   replicaOf({ metadata: { labels = {}, annotations = {} } = {} }) {
     const step = labels[`${JOBSET}replicatedjob-name`] ?? '';
     const role = /initializer|launcher/.test(step) ? step : 'node';

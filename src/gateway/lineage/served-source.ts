@@ -1,9 +1,9 @@
 import type { Direction, Item } from '../../contract/artifacts';
+import { createdAt } from '../../core/kubernetes/objects';
 import { ids, servedName } from '../../core/lineage/ids';
 import { item } from '../../core/lineage/items';
 import type { ILinks } from '../../core/lineage/walk';
 import { artifactOf, type IService } from '../../core/serving/service';
-import { createdAt } from '../../core/workloads/observe';
 import { memoize } from '../io/memo';
 import { ManagedObjects } from '../managed/objects';
 import type { ClusterTarget } from '../targets/cluster/cluster';

@@ -4,7 +4,7 @@ import { toYaml } from '../../core/kubernetes/yaml';
 import {
   givesToken,
   howToSelect,
-  type IPodDefault,
+  type ITokenPodDefault,
   tokenPodDefault
 } from '../../core/pipelines/pod-default';
 import { tolerating } from '../kubernetes/client';
@@ -32,7 +32,7 @@ async function survey(namespace: Namespace) {
   const { client } = namespace;
   const [isServed, all, own] = await Promise.all([
     client.serves('poddefaults'),
-    tolerating([403, 404], client.list<IPodDefault>('poddefaults')),
+    tolerating([403, 404], client.list<ITokenPodDefault>('poddefaults')),
     namespace.serverPod()
   ]);
   const existing = all?.find(givesToken);

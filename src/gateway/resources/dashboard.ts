@@ -1,10 +1,10 @@
 import { JobKind } from '../../contract/jobs';
 import type { Dashboard, Work } from '../../contract/resources';
 import type { Standing } from '../../contract/usage';
+import { createdAt } from '../../core/kubernetes/objects';
 import { ownerOf } from '../../core/resources/owners';
 import { lifeOfJob, tallyOf, WORK_STATES } from '../../core/resources/work';
 import { KINDS } from '../../core/workloads/kinds';
-import { createdAt } from '../../core/workloads/observe';
 import { isPartOfAnother, podFinder } from '../../core/workloads/other-jobs';
 import type { Mirrors } from './mirrors';
 

@@ -1,11 +1,11 @@
 import type { Quota, Resources } from '../../contract/resources';
 import type { Standing } from '../../contract/usage';
+import { createdAt } from '../../core/kubernetes/objects';
 import { quotaRows, requestRows, sharesOf } from '../../core/resources/gauges';
 import { gpuModels } from '../../core/resources/gpu-models';
 import { describeQueues } from '../../core/resources/queues';
 import { isQueued } from '../../core/resources/waiting';
 import { sum } from '../../core/room/amounts';
-import { createdAt } from '../../core/workloads/observe';
 import { isPartOfAnother } from '../../core/workloads/other-jobs';
 import { QUEUE_LABEL } from '../../core/workloads/workload';
 import { worstOf } from '../kubernetes/mirror';

@@ -4,6 +4,7 @@ import { RunId } from '../../contract/records';
 import type { Forecast, ScheduleFacts } from '../../contract/schedules';
 import { targetsOf } from '../../core/burst/steps';
 import { listed, notebookName } from '../../core/format';
+import { createdAt } from '../../core/kubernetes/objects';
 import { formatCron, parseCron } from '../../core/schedules/cron';
 import {
   FACTS_ANNOTATION,
@@ -13,7 +14,6 @@ import {
 } from '../../core/schedules/cron-job';
 import { readFacts } from '../../core/schedules/facts';
 import { forecast } from '../../core/schedules/forecast';
-import { createdAt } from '../../core/workloads/observe';
 import { KEEP_FINISHED_SECONDS } from '../../core/workloads/workload';
 import { tolerating } from '../kubernetes/client';
 import { faultOf } from '../planning/documents';

@@ -1,8 +1,8 @@
 import type { V1PersistentVolumeClaim, V1Secret } from '@kubernetes/client-node';
 import { isOutage, SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
+import { claimsOf } from '../../core/kubernetes/objects';
 import {
-  claimsOf,
   type IEstate,
   type SecretKeys,
   secretsNamedBy,

@@ -1,9 +1,9 @@
 import { SlipwayError } from '../../contract/errors';
 import type { serverOperations } from '../../contract/servers';
+import { claimsOf } from '../../core/kubernetes/objects';
 import { toYaml } from '../../core/kubernetes/yaml';
 import { STOPPED } from '../../core/resources/slim';
 import { ANNOTATIONS, isStopped, type NotebookObject } from '../../core/servers/kind';
-import { claimsOf } from '../../core/volumes/kind';
 import { describeUsers } from '../../core/volumes/users';
 import { ManagedObjects } from '../managed/objects';
 import { stopOwner } from '../resources/stop';
