@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { PORTER_PORT } from '../../src/core/kubernetes/claim-store';
+import { PORTER_PORT } from '../../src/core/kubernetes/porter-job';
 import { KubernetesClient } from '../../src/gateway/kubernetes/client';
 import { findContext } from '../../src/gateway/kubernetes/contexts';
 import { PortForwardAgent } from '../../src/gateway/kubernetes/port-forward';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Compute } from '../../contract/notebook';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 import { withNamedBursts, withRunTarget } from './steps';
 
 const notebook = Compute.parse({

@@ -3,7 +3,7 @@ import { SlipwayError } from '../../contract/errors';
 import { Compute } from '../../contract/notebook';
 import type { Plan, Step } from '../../contract/plan';
 import { listed } from '../format';
-import { layCompute, withoutPlace } from '../plan/compute';
+import { layCompute, withoutPlace } from '../plan/layers';
 import type { IAttemptRecords } from '../runs/attempt';
 
 /** The step as it runs on this target, or with '' at home. */

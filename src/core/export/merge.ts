@@ -2,7 +2,7 @@ import { SlipwayError } from '../../contract/errors';
 import type { Compute } from '../../contract/notebook';
 import type { Step } from '../../contract/plan';
 import { parseQuantity } from '../kubernetes/quantity';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 import { stepIds } from '../plan/step-ids';
 
 const SIZES = ['cpu', 'memory', 'gpus', 'sharedMemory', 'scratch'] as const;

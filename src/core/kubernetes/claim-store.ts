@@ -4,7 +4,6 @@ import { ourLabels } from './names';
 
 /** The claim that the panel offers to create. It is found again by this name. */
 export const STORE_CLAIM = 'slipway-store';
-export const PORTER_PORT = 8642;
 
 export function storeClaim({
   size,

@@ -1,5 +1,4 @@
 import type { V1Job, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node';
-import { PORTER_PORT } from './claim-store';
 import { ourLabels } from './names';
 import {
   claimMount,
@@ -13,6 +12,7 @@ import {
 
 /** Its value is the name of the porter's Job. */
 export const PORTER_LABEL = 'slipway/porter';
+export const PORTER_PORT = 8642;
 const IDLE_SECONDS = '300';
 /** It also ends one that never started, and that nobody waits for any more. */
 const LONGEST_SECONDS = 12 * 3600;

@@ -41,3 +41,8 @@ export function parseThousandths(text: string): bigint | null {
   const size = power < 0 ? (scaled + ten - 1n) / ten : scaled * ten;
   return digits.startsWith('-') ? -size : size;
 }
+
+/** False where either is no quantity, as for a limit of none. */
+export function exceeds(amount: string, limit: string): boolean {
+  return (parseQuantity(amount) ?? 0) > (parseQuantity(limit) ?? Infinity);
+}

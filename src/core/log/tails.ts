@@ -28,3 +28,20 @@ export class Tails {
     return { fresh, isBroken: cut && fresh.some(({ replica }) => !overlapping.has(replica)) };
   }
 }
+
+/** Each text is a pod's log with the kubelet's timestamps, of at most `most` lines. */
+export function mergeLogs(logs: { replica: string; text: string }[], most: number): JobLog {
+  const each = logs.map(({ replica, text }) =>
+    text.split('\n').flatMap(line => {
+      const space = line.indexOf(' ');
+      const time = Date.parse(line.slice(0, space));
+      return space > 0 && Number.isFinite(time)
+        ? { replica, time, text: line.slice(space + 1) }
+        : [];
+    })
+  );
+  return {
+    lines: each.flat().sort((a, b) => a.time - b.time),
+    cut: each.some(lines => lines.length >= most)
+  };
+}

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Compute } from '../../contract/notebook';
-import { computeProblems, layCompute } from './compute';
+import { computeProblems } from './compute';
+import { layCompute } from './layers';
 
 const pairs = (values: object) => Object.entries(values).map(([name, value]) => ({ name, value }));
 

@@ -3,7 +3,7 @@ import type { Compute } from '../../contract/notebook';
 import { onlySet } from '../fields';
 import { isObjectName } from '../kubernetes/names';
 import { MOUNTS } from '../kubernetes/pod';
-import { parseQuantity } from '../kubernetes/quantity';
+import { exceeds, parseQuantity } from '../kubernetes/quantity';
 import { affinityProblem } from './affinity';
 import { keyProblem, labelProblem, selectorProblem, tolerationProblem } from './pod-settings';
 
@@ -71,61 +71,6 @@ function imageProblem(image: string): string | undefined {
   );
 }
 
-/** What `over` sets replaces what `under` does; their lists are joined. A profile sets all sizes. */
-export function layCompute(under: Compute, over: Compute): Compute {
-  const moves = over.burst && over.burst !== under.burst;
-  const placed = moves ? withoutPlace(under) : under;
-  const base = over.profile ? withoutSizes(placed) : placed;
-  const joined = <T>(below: T[], above: T[], key: (item: T) => string) => {
-    const replaced = new Set(above.map(key));
-    return [...below.filter(item => !replaced.has(key(item))), ...above];
-  };
-  const laid: Compute = {
-    ...base,
-    ...Object.fromEntries(Object.entries(over).filter(([, value]) => value || value === 0)),
-    env: joined(base.env, over.env, ({ name }) => name),
-    secrets: joined(base.secrets, over.secrets, ({ name, path, key, variable }) =>
-      key ? `$${variable || key}` : path || name
-    ),
-    volumes: joined(base.volumes, over.volumes, ({ path }) => path)
-  };
-  for (const field of ['labels', 'annotations', 'limits', 'nodeSelector'] as const) {
-    if (base[field]) {
-      laid[field] = joined(base[field], over[field] ?? [], ({ name }) => name);
-    }
-  }
-  for (const field of ['podDefaults', 'pullSecrets'] as const) {
-    if (base[field]) {
-      laid[field] = joined(base[field], over[field] ?? [], name => name);
-    }
-  }
-  if (base.affinity) {
-    laid.affinity = { ...base.affinity, ...over.affinity };
-  }
-  if (base.tolerations && over.tolerations) {
-    laid.tolerations = joined(base.tolerations, over.tolerations, item => JSON.stringify(item));
-  }
-  // A request and its limit are chosen together, or one layer's could exceed the other's.
-  for (const resource of ['cpu', 'memory'] as const) {
-    const limit = over.limits?.find(({ name }) => name === resource);
-    if (limit && exceeds(base[resource], limit.value)) {
-      laid[resource] = over[resource];
-    } else if (!limit && over[resource] && laid.limits) {
-      laid.limits = laid.limits.filter(({ name }) => name !== resource);
-    }
-  }
-  return laid;
-}
-
-function withoutSizes(compute: Compute): Compute {
-  const cleared = { ...compute, cpu: '', memory: '', gpus: '', gpuResource: '' };
-  delete cleared.price;
-  if (cleared.limits) {
-    cleared.limits = cleared.limits.filter(({ name }) => name !== 'cpu' && name !== 'memory');
-  }
-  return cleared;
-}
-
 export function checkSteps(steps: { name: string; compute: Compute }[]): void {
   for (const { name, compute } of steps) {
     const [problem] = Object.values(computeProblems(compute));
@@ -178,10 +123,6 @@ function limitProblem(
       `The limit "${limit}" for ${resource} is not a quantity; write it as 1 or 10Gi.`
     )
   ]);
-}
-
-function exceeds(request: string, limit: string): boolean {
-  return (parseQuantity(request) ?? 0) > (parseQuantity(limit) ?? Infinity);
 }
 
 function secretKeyProblem({ name, path, key, variable }: Compute['secrets'][number]) {
@@ -259,20 +200,4 @@ function refuse(wrong: boolean, message: string): string | undefined {
 
 function first(problems: (string | undefined)[]): string | undefined {
   return problems.find(Boolean);
-}
-
-/** Without all that names something of one cluster's: another has not got it, or cannot run it. */
-export function withoutPlace(compute: Compute): Compute {
-  const dropped = [
-    'queue',
-    'priority',
-    'podDefaults',
-    'pullSecrets',
-    'nodeSelector',
-    'affinity',
-    'modelCache',
-    'serverVolumes'
-  ];
-  const kept = Object.entries(compute).filter(([field]) => !dropped.includes(field));
-  return { ...(Object.fromEntries(kept) as Compute), image: '', secrets: [], volumes: [] };
 }

@@ -1,6 +1,7 @@
 import { LIMITS, pastLimit } from '../../contract/limits';
 import { Compute } from '../../contract/notebook';
-import { computeProblems, layCompute } from './compute';
+import { computeProblems } from './compute';
+import { layCompute } from './layers';
 
 /** What one layer of settings asks for a step. */
 export interface ISettings {

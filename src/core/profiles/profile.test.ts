@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Compute } from '../../contract/notebook';
 import { Profile } from '../../contract/profiles';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 import { findProfile, withProfile } from './profile';
 
 const big = Profile.parse({

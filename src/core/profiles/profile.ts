@@ -1,7 +1,7 @@
 import { Compute } from '../../contract/notebook';
 import type { Profile } from '../../contract/profiles';
 import { parseQuantity } from '../kubernetes/quantity';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 
 export function toSlug(text: string): string {
   const plain = text.normalize('NFKD').replace(/(?<=[a-z])\p{M}+/giu, '');

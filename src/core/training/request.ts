@@ -3,7 +3,7 @@ import type { OutlineStep } from '../../contract/outline';
 import type { TrainRequest } from '../../contract/train-request';
 import { Training } from '../../contract/training';
 import { listed } from '../format';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 
 /** The steps, with the one that the request means made into training. */
 export function withTrainRequest(steps: OutlineStep[], request: TrainRequest): OutlineStep[] {

@@ -1,7 +1,7 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Outline, OutlineStep } from '../../contract/outline';
 import { listed } from '../format';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 
 /** The step whose compute a trial gets: one that trains, else has most GPUs, else has a size. */
 export function leadingStep(steps: OutlineStep[]): OutlineStep {

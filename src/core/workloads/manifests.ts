@@ -6,7 +6,7 @@ import { joinAffinities, together } from '../kubernetes/affinity';
 import { attemptLabels, jobName } from '../kubernetes/names';
 import { type IPodSetting, MOUNTS, type PodTemplate } from '../kubernetes/pod';
 import { type IStoreAccess, stepLabels, stepPod } from '../kubernetes/step-pod';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 import type { IScalable } from '../room/demand';
 import { addSecrets, type PodSecrets } from '../secrets/pod';
 import type { IAttempt } from '../store/layout';

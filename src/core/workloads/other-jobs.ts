@@ -1,5 +1,5 @@
 import type { V1Job, V1Pod, V1PodTemplateSpec } from '@kubernetes/client-node';
-import type { JobKind, JobLog, JobSummary } from '../../contract/jobs';
+import type { JobKind, JobSummary } from '../../contract/jobs';
 import type { Replica } from '../../contract/training';
 import { groupBy } from '../group-by';
 import { explainOutput } from '../kubernetes/diagnosis';
@@ -87,21 +87,4 @@ export function gpusOf(template: V1PodTemplateSpec | undefined): number {
       (sum, [name, amount]) => sum + (isGpu(name) ? (parseQuantity(String(amount)) ?? 0) : 0),
       0
     );
-}
-
-/** Each text is a pod's log with the kubelet's timestamps, of at most `most` lines. */
-export function mergeLogs(logs: { replica: string; text: string }[], most: number): JobLog {
-  const each = logs.map(({ replica, text }) =>
-    text.split('\n').flatMap(line => {
-      const space = line.indexOf(' ');
-      const time = Date.parse(line.slice(0, space));
-      return space > 0 && Number.isFinite(time)
-        ? { replica, time, text: line.slice(space + 1) }
-        : [];
-    })
-  );
-  return {
-    lines: each.flat().sort((a, b) => a.time - b.time),
-    cut: each.some(lines => lines.length >= most)
-  };
 }

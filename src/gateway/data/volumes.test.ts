@@ -4,7 +4,7 @@ import { Compute } from '../../contract/notebook';
 import { tieToHome } from '../../core/burst/steps';
 import { stepPod } from '../../core/kubernetes/step-pod';
 import { obstacleIn, toExecutor } from '../../core/pipelines/executor';
-import { withoutPlace } from '../../core/plan/compute';
+import { withoutPlace } from '../../core/plan/layers';
 import { volumesOf, withMounts } from './volumes';
 
 const volumes = [

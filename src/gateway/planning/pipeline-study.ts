@@ -7,8 +7,8 @@ import { type IWorkNode, propertiesOf, workNodes } from '../../core/elyra/nodes'
 import { nodeParameters, readParameters, undeclaredParameters } from '../../core/elyra/parameters';
 import { namesIn, readProperties } from '../../core/elyra/properties';
 import { notebookName } from '../../core/format';
-import { layCompute } from '../../core/plan/compute';
 import { JoinedNotebook } from '../../core/plan/joined';
+import { layCompute } from '../../core/plan/layers';
 import { parameterValues, textsIn } from '../../core/plan/parameters';
 import { laySettings, withFlags } from '../../core/plan/settings';
 import { portableRelative } from '../io/paths';

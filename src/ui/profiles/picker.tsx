@@ -1,7 +1,7 @@
 import React from 'react';
 import type { Compute } from '../../contract/notebook';
 import { ListedProfile } from '../../contract/profiles';
-import { layCompute } from '../../core/plan/compute';
+import { layCompute } from '../../core/plan/layers';
 import { findProfile, withProfile } from '../../core/profiles/profile';
 import { LinkButton } from '../common/controls';
 import { SelectField } from '../common/select-field';

@@ -2,9 +2,13 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CoreV1Event, V1Job, V1Pod } from '@kubernetes/client-node';
 import { SlipwayError } from '../../../contract/errors';
-import { PORTER_PORT } from '../../../core/kubernetes/claim-store';
 import { observePod } from '../../../core/kubernetes/diagnosis';
-import { type IDuty, PORTER_LABEL, porterJob } from '../../../core/kubernetes/porter-job';
+import {
+  type IDuty,
+  PORTER_LABEL,
+  PORTER_PORT,
+  porterJob
+} from '../../../core/kubernetes/porter-job';
 import type { IHost } from '../../host/host';
 import { notices } from '../../host/notices';
 import { sha256 } from '../../io/files';
