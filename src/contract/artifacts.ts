@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Problem } from './errors';
-import { Count, Nothing, operation, RequestId } from './operation';
+import { Count, Nothing, operation, RequestId, Switch } from './operation';
 import { GitState } from './plan';
 import { ArtifactPreview } from './previews';
 import { Place, RunId } from './records';
@@ -54,8 +54,6 @@ export const Item = z.object({
 });
 export type Item = z.infer<typeof Item>;
 
-const Flag = z.union([z.boolean(), z.stringbool()]);
-
 export const ItemFilter = z.object({
   /** Without it, artifacts of every kind. */
   kind: ItemKind.optional(),
@@ -63,7 +61,7 @@ export const ItemFilter = z.object({
   /** Its path, absolute or under the server's root. */
   notebook: z.string().optional(),
   search: z.string().default(''),
-  pinned: Flag.default(false)
+  pinned: Switch
 });
 export type ItemFilter = z.infer<typeof ItemFilter>;
 

@@ -59,7 +59,7 @@ export const TargetHealth = z.object({
 export type TargetHealth = z.infer<typeof TargetHealth>;
 
 /** The keys of a target's Secret. docs/bursting.md describes them. */
-export const TARGET_KEYS = [
+const TARGET_KEYS = [
   'remote-host',
   'remote-namespace',
   'remote-token',

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Problem } from './errors';
+import { Count } from './operation';
 import { RunEvent } from './records';
 import { RunState } from './runs';
 import { Replica, WorkloadKind } from './training';
@@ -39,6 +40,12 @@ export const JobDetail = JobSummary.extend({
   yaml: z.string()
 });
 export type JobDetail = z.infer<typeof JobDetail>;
+
+export const JobLogQuery = z.object({
+  replica: z.string().optional(),
+  /** Only the lines of so many seconds past. */
+  seconds: Count.min(1).optional()
+});
 
 /** The end of each pod's log, merged by time. */
 export const JobLog = z.object({

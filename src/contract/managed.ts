@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { JobLog } from './jobs';
-import { Count, operation } from './operation';
+import { JobLog, JobLogQuery } from './jobs';
+import { operation } from './operation';
 import { RunEvent } from './records';
 import { Replica } from './training';
 import { Standing } from './usage';
@@ -62,7 +62,7 @@ export const managedOperations = {
   podsLog: operation(
     'GET',
     'workspace/:kind/:name/log',
-    OneManaged.extend({ replica: z.string().optional(), seconds: Count.min(1).optional() }),
+    OneManaged.extend(JobLogQuery.shape),
     JobLog
   )
 };

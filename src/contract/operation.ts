@@ -16,6 +16,8 @@ export const Nothing = z.object({});
 /** Chosen by the caller. Repeating a request with the same one makes no second run. */
 export const RequestId = z.string().min(1).max(200);
 export const Count = z.coerce.number<number>().int().nonnegative();
+/** In a query it arrives as text. */
+export const Switch = z.union([z.boolean(), z.stringbool()]).default(false);
 
 export const Draft = z.object({
   /** The path of a notebook, a Python script or an Elyra pipeline, under the server's root. */

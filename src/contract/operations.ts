@@ -7,11 +7,11 @@ import { Curves } from './curves';
 import { exampleOperations } from './examples';
 import { exportOperations } from './exports';
 import { historyOperations } from './history';
-import { JobDetail, JobKind, JobList, JobLog } from './jobs';
+import { JobDetail, JobKind, JobList, JobLog, JobLogQuery } from './jobs';
 import { LogPage, RankChoice } from './journal';
 import { managedOperations } from './managed';
 import { Notebook } from './notebook';
-import { Count, Draft, Nothing, operation, RequestId } from './operation';
+import { Count, Draft, Nothing, operation, RequestId, Switch } from './operation';
 import { Outline } from './outline';
 import { pipelinesOperations } from './pipelines';
 import { Preview } from './plan';
@@ -116,7 +116,7 @@ export const operations = {
   executedNotebook: operation(
     'GET',
     'runs/:id/notebook',
-    OneRun.extend({ abridged: z.union([z.boolean(), z.stringbool()]).default(false) }),
+    OneRun.extend({ abridged: Switch }),
     Notebook
   ),
   saveNotebook: operation('POST', 'runs/:id/notebook', OneRun, z.object({ path: z.string() })),
@@ -151,16 +151,7 @@ export const operations = {
 
   jobs: operation('GET', 'jobs', Nothing, JobList),
   job: operation('GET', 'jobs/:kind/:name', OneJob, JobDetail),
-  jobLog: operation(
-    'GET',
-    'jobs/:kind/:name/log',
-    OneJob.extend({
-      replica: z.string().optional(),
-      /** Only the lines of so many seconds past. */
-      seconds: Count.min(1).optional()
-    }),
-    JobLog
-  ),
+  jobLog: operation('GET', 'jobs/:kind/:name/log', OneJob.extend(JobLogQuery.shape), JobLog),
   suspendJob: operation('POST', 'jobs/:kind/:name/suspend', OneJob, Nothing),
   resumeJob: operation('POST', 'jobs/:kind/:name/resume', OneJob, Nothing),
   /** Kubernetes has no cancel: the job is deleted, with its pods and their logs. */

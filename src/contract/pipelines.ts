@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Problem } from './errors';
-import { Count, Nothing, operation, RequestId } from './operation';
+import { Count, Nothing, operation, RequestId, Switch } from './operation';
 import { RunState, StepState } from './runs';
 
 /** Why Kubeflow Pipelines is there, or is named, but cannot be used. */
@@ -111,7 +111,7 @@ export const PipelineRun = z.object({
 });
 export type PipelineRun = z.infer<typeof PipelineRun>;
 
-export const PipelineArtifact = z.object({
+const PipelineArtifact = z.object({
   id: z.string(),
   /** The name of the step's input or output. */
   name: z.string(),
@@ -120,7 +120,6 @@ export const PipelineArtifact = z.object({
   uri: z.string(),
   metadata: z.record(z.string(), z.unknown())
 });
-export type PipelineArtifact = z.infer<typeof PipelineArtifact>;
 
 const Ports = z.object({
   parameters: z.record(z.string(), z.string()),
@@ -179,8 +178,6 @@ export interface IPage<Item> {
 
 const Id = z.string().regex(/^[A-Za-z0-9][\w-]{0,127}$/, 'not an id of Kubeflow Pipelines');
 const One = z.object({ id: Id });
-/** In a query it arrives as text. */
-const Flag = z.union([z.boolean(), z.stringbool()]).default(false);
 const Paging = z.object({
   search: z.string().trim().default(''),
   limit: Count.min(1).max(200).default(20),
@@ -224,7 +221,7 @@ export const pipelinesOperations = {
     'GET',
     'pipelines/published',
     /** `shared` lists those that belong to no namespace, which only a multi-user install has. */
-    Paging.extend({ shared: Flag }),
+    Paging.extend({ shared: Switch }),
     pageOf(PublishedPipeline)
   ),
   pipelineVersions: operation(
@@ -243,7 +240,7 @@ export const pipelinesOperations = {
   pipelineRuns: operation(
     'GET',
     'pipelines/runs',
-    Paging.extend({ experiment: Id.optional(), recurringRun: Id.optional(), archived: Flag }),
+    Paging.extend({ experiment: Id.optional(), recurringRun: Id.optional(), archived: Switch }),
     pageOf(PipelineRun).extend({ metadataProblem: Problem.nullable() })
   ),
   pipelineRun: operation('GET', 'pipelines/runs/:id', One, PipelineRunDetail),

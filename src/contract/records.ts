@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Placement } from './burst';
 import { BlobRef, FormatVersion, StoredFile } from './plan';
 import { Replica } from './training';
-import { Figure, GpuReading } from './usage';
+import { Figure, Figures, GpuReading } from './usage';
 
 export const RunId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,62}$/, 'not the id of a run');
 
@@ -225,8 +225,6 @@ export const ArrivalRecord = Written.extend({
   end: EndRecord.omit({ version: true, time: true })
 });
 export type ArrivalRecord = z.infer<typeof ArrivalRecord>;
-
-const Figures = z.array(Figure);
 
 /** One GPU in a `UsageRecord`. Its lists have a value for each span. */
 export const SampledGpu = GpuReading.extend({

@@ -3,7 +3,7 @@ import { Problem } from './errors';
 import { Count, Nothing, operation } from './operation';
 import { RunId } from './records';
 import { StepState, TargetName } from './runs';
-import { Figure, Flag, Missing, Reading, Window } from './usage';
+import { Figure, Figures, Flag, Missing, Reading, Window } from './usage';
 
 /** In cores and bytes. */
 const Amounts = z.object({ cpu: Figure, memory: Figure });
@@ -59,8 +59,6 @@ const Running = z.object({
 
 export const StepUsage = Running.extend({ ...Bill.shape, hints: z.array(Hint) });
 export type StepUsage = z.infer<typeof StepUsage>;
-
-const Figures = z.array(Figure);
 
 /** One replica over all attempts: the mean of each interval. Null is a gap. */
 export const UsageSeries = z.object({

@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { OneItem } from './artifacts';
 import { Managed, managedList, Named } from './managed';
 import { Deployment, ModelFormat, ServingCompute } from './notebook';
 import { Count, Nothing, operation } from './operation';
-import { OneItem } from './artifacts';
 import { LONGEST_PERIOD_SECONDS, SHORTEST_PERIOD_SECONDS } from './history';
-import { Missing, Window } from './usage';
+import { Figures, Missing, Window } from './usage';
 
 export const ServedModel = Managed.extend({
   /** As KServe spells it. Null for a container of the user's own. */
@@ -28,7 +28,7 @@ export const ServedModel = Managed.extend({
 export type ServedModel = z.infer<typeof ServedModel>;
 
 /** How an artifact could be served. */
-export const ModelOffer = z.object({
+const ModelOffer = z.object({
   /** The likeliest first. */
   formats: z.array(ModelFormat),
   /** Why none is likely, with the fix. */
@@ -36,17 +36,15 @@ export const ModelOffer = z.object({
   /** The versions that it was made with, of the libraries that load it. */
   libraries: z.record(z.string(), z.string())
 });
-export type ModelOffer = z.infer<typeof ModelOffer>;
 
 /** What is left out stays as it is. */
-export const ModelChange = Named.extend({
+const ModelChange = Named.extend({
   compute: ServingCompute.optional(),
   minReplicas: z.int().optional(),
   maxReplicas: z.int().optional(),
   /** Only check it. */
   dryRun: z.boolean().default(false)
 });
-export type ModelChange = z.infer<typeof ModelChange>;
 
 const Notes = z.object({ notes: z.array(z.string()) });
 
@@ -62,19 +60,17 @@ export const ModelAnswer = z.object({
 });
 export type ModelAnswer = z.infer<typeof ModelAnswer>;
 
-const Values = z.array(z.number().nullable());
-
 export const Traffic = z.object({
   window: Window,
   /** Whose figures they are. Null where there are none. */
   source: z.enum(['istio', 'knative', 'runtime']).nullable(),
   missing: Missing.nullable(),
   /** In a second. */
-  requests: Values,
-  errors: Values,
+  requests: Figures,
+  errors: Figures,
   /** The median and the 95th percentile of latency, in milliseconds. */
-  median: Values,
-  slow: Values
+  median: Figures,
+  slow: Figures
 });
 export type Traffic = z.infer<typeof Traffic>;
 

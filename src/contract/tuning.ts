@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { JobLog } from './jobs';
+import { JobLog, JobLogQuery } from './jobs';
 import { Managed, managedList, Named } from './managed';
-import { Count, Draft, Nothing, operation, RequestId } from './operation';
+import { Draft, Nothing, operation, RequestId } from './operation';
 import { BlobRef } from './plan';
 
 export const Algorithm = z.enum([
@@ -170,11 +170,7 @@ export const tuningOperations = {
   trialLog: operation(
     'GET',
     'tunings/:name/trials/:trial/log',
-    Named.extend({
-      trial: z.string(),
-      replica: z.string().optional(),
-      seconds: Count.min(1).optional()
-    }),
+    Named.extend({ trial: z.string(), ...JobLogQuery.shape }),
     JobLog
   )
 };

@@ -22,6 +22,7 @@ export type Standing = z.infer<typeof Standing>;
 
 /** Null where it is not known. */
 export const Figure = z.number().nullable();
+export const Figures = z.array(Figure);
 
 export const GpuReading = z.object({
   /** Its UUID where that is known, else its index. */
@@ -76,6 +77,6 @@ export const Line = z.object({
     'server'
   ]),
   /** The mean of each interval of a `Window`, in cores or bytes. Null is a gap. */
-  values: z.array(Figure)
+  values: Figures
 });
 export type Line = z.infer<typeof Line>;

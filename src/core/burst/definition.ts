@@ -1,9 +1,9 @@
 import type { TargetKey } from '../../contract/burst';
 import { SlipwayError } from '../../contract/errors';
+import { AccessMode } from '../../contract/volumes';
 import { isDnsLabel } from '../kubernetes/names';
 
 const DAY_MS = 24 * 3600_000;
-const ACCESS_MODES = ['ReadWriteMany', 'ReadWriteOnce', 'ReadWriteOncePod', 'ReadOnlyMany'];
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----/g;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/;
 
@@ -121,7 +121,7 @@ export class TargetSecret {
 
   options(): ITargetOptions {
     const accessMode = this.text('access-mode') || DEFAULT_OPTIONS.accessMode;
-    if (!ACCESS_MODES.includes(accessMode)) {
+    if (!AccessMode.safeParse(accessMode).success) {
       throw this.wrong('access-mode', `is "${accessMode}"`, 'write ReadWriteMany or ReadWriteOnce');
     }
     const days = this.number('keep-inputs-days', /^\d+(\.\d+)?$/, 'a number of days');

@@ -1,5 +1,4 @@
-import type { ILine } from './line';
-import { toNumber } from './line';
+import { type ILine, toNumber } from './line';
 import { meaningOf } from './names';
 
 const CELL = /<t[hd](?: [^<>]{0,200})?>([^<]{0,200})</g;

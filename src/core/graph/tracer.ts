@@ -9,7 +9,7 @@ import { isSelfContained } from './packages';
 
 export const PRELUDE = -1;
 export const ANY_NAME = '*';
-export const HISTORY = '#';
+const HISTORY = '#';
 
 /** What one cell may do, through the functions that it calls too. */
 export interface ITrace {

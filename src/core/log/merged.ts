@@ -6,7 +6,7 @@ const LONGEST_PENDING = 1 << 16;
 const WIDTH = 4000;
 /** Each rank's cursor can go back over this many of its lines. */
 const REACH = 1000;
-export const LINES_KEPT = 1_000_000;
+const LINES_KEPT = 1_000_000;
 
 /** Several ranks on one screen. Each line stands where it began, and only its own rank adds to it. */
 export class MergedScreen {

@@ -26,7 +26,7 @@ export function stepStarts(cells: Tagged[]): IStepStart[] {
 }
 
 /** Cells that stand for another notebook, by Kale's `notebook:` tag. A `prev:` tag may name one. */
-export function references(cells: Tagged[]): IStepStart[] {
+function references(cells: Tagged[]): IStepStart[] {
   return cells.flatMap(({ cell_type, metadata: { tags } }, cell) => {
     const tag = cell_type === 'code' && tags?.find(one => one.startsWith(REFERENCE_TAG));
     return tag ? [{ cell, name: tag.slice(REFERENCE_TAG.length).trim() }] : [];

@@ -13,7 +13,7 @@ export type PipRequest =
   | { kind: 'place'; text: string; place: string; extras: string[] }
   | { kind: 'file' | 'index'; text: string };
 
-export function normalName(name: string): string {
+function normalName(name: string): string {
   return name
     .trim()
     .replace(/[-_.]+/g, '-')

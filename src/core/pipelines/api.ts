@@ -51,7 +51,6 @@ export interface IKfpNode {
   state?: string;
   start_time?: string;
   end_time?: string;
-  child_tasks?: { pod_name?: string }[];
 }
 
 /** The IR alone, or with its platform document beside it. */

@@ -2,8 +2,8 @@
 
 import type { PipelineStep } from '../../contract/pipelines';
 import type { RunState } from '../../contract/runs';
-import { type IKfpIr, type IKfpRun, timeOf } from './api';
 import { groupBy } from '../group-by';
+import { type IKfpIr, type IKfpRun, timeOf } from './api';
 import { type IMetadataExecution, type IRunMetadata, METRICS_TYPE, userMetadata } from './metadata';
 import { fromExecution, fromNodes, settle } from './task-progress';
 import { leavesOf, recordedLeaves } from './task-tree';

@@ -36,7 +36,7 @@ export function withUniqueNames(ports: Port[]): Port[] {
   return ports.map(one => ({ ...one, name: takeName(one.name.replace(/\W/g, '_'), taken) }));
 }
 
-export function typeOfVariable(name: string, code: string): string {
+function typeOfVariable(name: string, code: string): string {
   const uses = code
     .split('\n')
     .map(line => line.trimStart())

@@ -1,7 +1,7 @@
 /** Unfolds the loops, conditions and nested pipelines of an IR into the steps of one run. */
 
-import type { IKfpComponent, IKfpIr, IKfpTask } from './api';
 import { groupBy } from '../group-by';
+import type { IKfpComponent, IKfpIr, IKfpTask } from './api';
 import type { IMetadataExecution } from './metadata';
 
 /** Deeper than any real pipeline; a component that contains itself stops here. */

@@ -1,4 +1,5 @@
 import { SlipwayError } from '../../contract/errors';
+import { groupBy } from '../group-by';
 import { formatCron, type ICron, matchesDay, MONTH_LENGTHS, range } from './cron';
 import { clockTime, DAY_MINUTES, DAY_MS } from './zone';
 
@@ -16,14 +17,14 @@ type Dates = Pick<ICron, 'days' | 'months' | 'weekdays' | 'either'>;
  */
 export function toUtc(cron: ICron, offset: number): string[] {
   const times = cron.hours.flatMap(hour => cron.minutes.map(minute => hour * 60 + minute - offset));
-  const carried = groupBy(times, time => Math.floor(time / DAY_MINUTES)).map(some => {
+  const carried = groups(times, time => Math.floor(time / DAY_MINUTES)).map(some => {
     const carry = Math.floor(some[0] / DAY_MINUTES);
     return {
       times: some.map(time => time - carry * DAY_MINUTES),
       dates: shiftDates(cron, carry) ?? refuse('no cron can name that day', offset)
     };
   });
-  const crons = groupBy(carried, ({ dates }) => JSON.stringify(dates)).flatMap(alike =>
+  const crons = groups(carried, ({ dates }) => JSON.stringify(dates)).flatMap(alike =>
     toGrids(alike.flatMap(part => part.times)).flatMap(grid =>
       alike[0].dates.map(dates => ({ ...grid, ...dates }))
     )
@@ -42,13 +43,8 @@ function refuse(trouble: string, offset: number): never {
   );
 }
 
-function groupBy<T>(items: T[], keyOf: (item: T) => string | number): T[][] {
-  const groups = new Map<string | number, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    (groups.get(key) ?? groups.set(key, []).get(key)!).push(item);
-  }
-  return [...groups.values()];
+function groups<T>(items: T[], keyOf: (item: T) => string | number): T[][] {
+  return [...groupBy(items, keyOf).values()];
 }
 
 /** Minutes of the day, as products of hours and minutes. */
@@ -57,7 +53,7 @@ function toGrids(times: number[]): Pick<ICron, 'hours' | 'minutes'>[] {
   const minuteOf = (time: number) => time % 60;
   const distinct = (values: number[]) => [...new Set(values)].sort((a, b) => a - b);
   const cut = (rowOf: typeof hourOf, columnOf: typeof hourOf) =>
-    groupBy(groupBy(times, rowOf), row => distinct(row.map(columnOf)).join()).map(rows => ({
+    groups(groups(times, rowOf), row => distinct(row.map(columnOf)).join()).map(rows => ({
       hours: distinct(rows.flat().map(hourOf)),
       minutes: distinct(rows.flat().map(minuteOf))
     }));
@@ -67,7 +63,7 @@ function toGrids(times: number[]): Pick<ICron, 'hours' | 'minutes'>[] {
 
 /** The cron's dates, `carry` days later. Null where no crons can say them. */
 function shiftDates(cron: ICron, carry: number): Dates[] | null {
-  const groups: Dates[] = [];
+  const found: Dates[] = [];
   const lengthOf = (month: number) => MONTH_LENGTHS[month - 1];
   // Long months go first, so that a short one can join those that differ only in days it lacks.
   for (const month of range(1, 12).sort((a, b) => lengthOf(b) - lengthOf(a))) {
@@ -82,14 +78,14 @@ function shiftDates(cron: ICron, carry: number): Dates[] | null {
       const present = days.filter(day => day <= lengthOf(month));
       return present.length === lengthOf(month) ? 'all' : `${present} ${weekdays}`;
     };
-    const group = groups.find(other => meaning(other) === meaning(own));
+    const group = found.find(other => meaning(other) === meaning(own));
     if (group) {
       group.months = [...group.months, month].sort((a, b) => a - b);
     } else {
-      groups.push(own);
+      found.push(own);
     }
   }
-  return groups.map(({ days, months, weekdays }) => ({
+  return found.map(({ days, months, weekdays }) => ({
     months,
     days: days.length && weekdays.length < 7 ? days : range(1, 31),
     weekdays: weekdays.length ? weekdays : WEEK,

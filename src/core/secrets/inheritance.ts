@@ -42,7 +42,7 @@ export function secretsNamedBy({ env = [], envFrom = [], ...referrer }: Referrer
 }
 
 /** Each key by itself, which every kind of job can say. What does not exist is left out. */
-export function referencesOf(referrer: Referrer, keys: SecretKeys): References {
+function referencesOf(referrer: Referrer, keys: SecretKeys): References {
   const variables = new Map<string, Inherited['variables'][number]>();
   for (const { secretRef, prefix = '' } of referrer.envFrom ?? []) {
     for (const key of keys.get(secretRef?.name ?? '') ?? []) {

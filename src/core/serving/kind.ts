@@ -31,7 +31,7 @@ function containerOf({ spec }: V1Pod): string | undefined {
   return spec?.containers.find(({ name }) => name === RUNTIME_CONTAINER)?.name;
 }
 
-export function isFetching({ status }: V1Pod): boolean {
+function isFetching({ status }: V1Pod): boolean {
   const initializer = status?.initContainerStatuses?.find(({ name }) => name === INITIALIZER);
   return initializer !== undefined && initializer.state?.terminated?.exitCode !== 0;
 }

@@ -151,5 +151,5 @@ function explainAlgorithm(
 
 /** Without the preamble of gRPC or of Katib. */
 function causeIn(message: string): string {
-  return clause(message.replace(/^.*(\bdesc =|Settings Error:) /s, '').replace(/\s+/g, ' '));
+  return clause(message.replace(/^.*(\bdesc =|Settings Error:) /s, ''));
 }

@@ -1,3 +1,4 @@
+import { isHeldOut } from '../curves/names';
 import { StreamReader } from '../curves/stream';
 
 export interface IFoundMetric {
@@ -17,8 +18,8 @@ export function findMetrics(outputs: string[], sources: string[]): IFoundMetric[
   const reader = new StreamReader(({ values }) => {
     for (const { name, meaning } of values) {
       const goal = meaning.goal && ({ low: 'minimize', high: 'maximize' } as const)[meaning.goal];
-      const isHeldOut = meaning.split !== null && !/^tr/.test(meaning.split);
-      const weight = (goal ? 4 : 0) + (isHeldOut ? 2 : 0) + (goal === 'maximize' ? 1 : 0);
+      const weight =
+        (goal ? 4 : 0) + (isHeldOut(meaning.split) ? 2 : 0) + (goal === 'maximize' ? 1 : 0);
       found.set(name, { name, goal, weight });
     }
   });

@@ -16,7 +16,7 @@ import { type IPodDefault, labelsFor, leaveToPodDefaults, withPodDefaults } from
 import { type IBuilt, type ITrainerApi, QUEUE_LABEL } from './workload';
 
 /** A bound that keeps a runaway training from filling its node. It reserves nothing. */
-export const DEFAULT_SCRATCH = '100Gi';
+const DEFAULT_SCRATCH = '100Gi';
 
 /** All that a step's manifests are made from. */
 export interface IIngredients {
