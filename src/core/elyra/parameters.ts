@@ -91,7 +91,7 @@ export function nodeParameters(
   if (lacking) {
     throw new SlipwayError(
       'invalid',
-      `The node "${work.name}" needs the parameter ${lacking}, which has no default; give it a value, as with --param ${lacking}=VALUE.`
+      `The node "${work.name}" needs the parameter ${lacking}, which has no default; give it a value under Parameters, or pass --param ${lacking}=VALUE.`
     );
   }
   return Object.fromEntries(given.filter(([, value]) => value !== UNSET));

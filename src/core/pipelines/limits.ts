@@ -12,7 +12,8 @@ const WORKFLOW_BYTES = 1000 << 10;
 const TASK_BYTES = 1100 + 1300;
 /** Argo handles the whole Workflow at every step, so from here on it is worth keeping small. */
 const LARGE_BYTES = 400 << 10;
-const USE_JOBS = 'or run it with --engine jobs';
+const USE_JOBS =
+  'or run it as Kubernetes jobs: choose those under Engine in the Pipeline panel, or pass --engine jobs';
 
 /** Returns the blueprint in a form that stays within the cluster's limits, or refuses it. */
 export function withinLimits(blueprint: IBlueprint, version: PipelinesVersion): IBlueprint {

@@ -26,7 +26,7 @@ export function toGang(
     (kind === 'pytorchjob' ? 'pytorch' : kind === 'tfjob' || hasRoles ? 'tensorflow' : null) ??
     code.framework() ??
     refuse(
-      'The code imports neither PyTorch nor TensorFlow; choose the framework, as with --framework pytorch.'
+      'The code imports neither PyTorch nor TensorFlow; choose one under Framework in the Train form, or pass --framework pytorch or tensorflow.'
     );
   checkTraining(training, framework, hasRoles);
   const isTorch = framework === 'pytorch';
