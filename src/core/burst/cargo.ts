@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { BlobRef, type Plan, type Step } from '../../contract/plan';
+import { isAtOrBelow } from '../paths';
 
 const NAME = 'name:';
 const FILE = 'file:';
@@ -95,8 +96,7 @@ export function cargoOf(
  */
 export function strayFiles({ changes }: WholeHandover, allowed: string[]): string[] {
   const isAllowed = (file: string) =>
-    !file.split('/').includes('..') &&
-    allowed.some(top => file === top || file.startsWith(`${top.replace(/\/$/, '')}/`));
+    !file.split('/').includes('..') && allowed.some(top => isAtOrBelow(top, file));
   return Object.entries(changes).flatMap(([key, change]) => {
     const file = key.startsWith(`${FILE}/`) && key.slice(FILE.length);
     return file && (!isAllowed(file) || 'link' in change) ? file : [];

@@ -86,3 +86,9 @@ test('two parts of one claim share a volume, and shared memory has its size', ()
   });
   expect(volume('/dev/shm').emptyDir).toEqual({ medium: 'Memory', sizeLimit: '0.5G' });
 });
+
+test('a claim at /dev/shm/ takes the place of the shared memory', () => {
+  const { container } = podOf({ volumes: [{ claim: 'fast', path: '/dev/shm/' }] });
+  const paths = container.volumeMounts!.map(({ mountPath }) => mountPath);
+  expect(paths.filter(path => path.startsWith('/dev/shm'))).toEqual(['/dev/shm/']);
+});

@@ -1,6 +1,7 @@
 import type { V1EnvVar, V1ResourceRequirements, V1Toleration } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
 import { onlySet } from '../fields';
+import { isAtOrBelow, isSamePath } from '../paths';
 import type { IAttempt } from '../store/layout';
 import { joinAffinities } from './affinity';
 import { attemptLabels, ourLabels } from './names';
@@ -156,10 +157,10 @@ function mounts(compute: Compute, store: IStoreAccess): IMount[] {
       path: MOUNTS.scratch,
       source: { emptyDir: compute.scratch ? { sizeLimit: compute.scratch } : {} }
     },
-    ...(chosen.some(mount => mount.path === sharedMemory.path) ? [] : [sharedMemory]),
+    ...(chosen.some(mount => isSamePath(mount.path, sharedMemory.path)) ? [] : [sharedMemory]),
     ...(store.claim ? [claimMount(store.claim, MOUNTS.store)] : []),
     ...(compute.emptyFolders ?? [])
-      .filter(path => !chosen.some(mount => `${path}/`.startsWith(`${mount.path}/`)))
+      .filter(path => !chosen.some(mount => isAtOrBelow(mount.path, path)))
       .map((path, at) => ({ path, name: `folder-${at}`, source: { emptyDir: {} } })),
     ...chosen
   ];

@@ -124,3 +124,13 @@ test("one layer's request never exceeds another's limit", () => {
 test('compute without the optional fields stays without them', () => {
   expect(lay({}, {})).toStrictEqual(Compute.parse({}));
 });
+
+test('a mount path is the same with a final slash', () => {
+  const [plain, slashed] = [
+    { claim: 'a', path: '/data' },
+    { claim: 'b', path: '/data/' }
+  ];
+  expect(problems({ volumes: [plain, slashed] }).volumes).toContain('Two things are mounted');
+  const [under, over] = [plain, slashed].map(volume => Compute.parse({ volumes: [volume] }));
+  expect(layCompute(under, over).volumes).toMatchObject([slashed]);
+});

@@ -4,6 +4,7 @@ import { onlySet } from '../fields';
 import { isObjectName } from '../kubernetes/names';
 import { MOUNTS } from '../kubernetes/pod';
 import { exceeds, parseQuantity } from '../kubernetes/quantity';
+import { isAtOrBelow, isSamePath } from '../paths';
 import { affinityProblem } from './affinity';
 import { keyProblem, labelProblem, selectorProblem, tolerationProblem } from './pod-settings';
 
@@ -184,11 +185,11 @@ export function mountProblem(path: string, all: string[]): string | undefined {
       `"${path}" is not a mount path; write an absolute one such as /data.`
     ),
     refuse(
-      `${path}/`.startsWith(`${MOUNTS.top}/`),
+      isAtOrBelow(MOUNTS.top, path),
       `The mount path ${path} is Slipway's own; choose one outside ${MOUNTS.top}.`
     ),
     refuse(
-      all.indexOf(path) !== all.lastIndexOf(path),
+      all.filter(other => isSamePath(other, path)).length > 1,
       `Two things are mounted at ${path}; give each its own path.`
     )
   ]);

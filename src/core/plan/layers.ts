@@ -1,5 +1,6 @@
 import type { Compute } from '../../contract/notebook';
 import { exceeds } from '../kubernetes/quantity';
+import { withoutEndSlash } from '../paths';
 
 /** What `over` sets replaces what `under` does; their lists are joined. A profile sets all sizes. */
 export function layCompute(under: Compute, over: Compute): Compute {
@@ -15,9 +16,9 @@ export function layCompute(under: Compute, over: Compute): Compute {
     ...Object.fromEntries(Object.entries(over).filter(([, value]) => value || value === 0)),
     env: joined(base.env, over.env, ({ name }) => name),
     secrets: joined(base.secrets, over.secrets, ({ name, path, key, variable }) =>
-      key ? `$${variable || key}` : path || name
+      key ? `$${variable || key}` : withoutEndSlash(path) || name
     ),
-    volumes: joined(base.volumes, over.volumes, ({ path }) => path)
+    volumes: joined(base.volumes, over.volumes, ({ path }) => withoutEndSlash(path))
   };
   for (const field of ['labels', 'annotations', 'limits', 'nodeSelector'] as const) {
     if (base[field]) {

@@ -2,6 +2,7 @@ import type { Notebook } from '../../contract/notebook';
 import type { Parameter, Step } from '../../contract/plan';
 import type { LiveInput, ScheduleInputs } from '../../contract/schedules';
 import { targetsOf } from '../burst/steps';
+import { isAtOrBelow } from '../paths';
 import { textsIn, typedForm } from '../plan/parameters';
 
 /** The lists are kept with the schedule, where there is little room. */
@@ -30,11 +31,11 @@ export function scheduleInputs(scheduled: IScheduled): ScheduleInputs {
     ...serverVolumes.map(({ name, path }) => ({ claim: name, path }))
   ]);
   const secrets = computes.flatMap(compute => compute.secrets);
-  const mounts = [...volumes, ...secrets].flatMap(({ path }) => path.replace(/\/$/, '') || []);
+  const mounts = [...volumes, ...secrets].flatMap(({ path }) => path || []);
   const paths = collected.outside
     .filter(({ way }) => way !== 'bundled')
     .map(({ name }) => name)
-    .filter(name => !mounts.some(mount => `${name}/`.startsWith(`${mount}/`)));
+    .filter(name => !mounts.some(mount => isAtOrBelow(mount, name)));
   const files = [...collected.files].sort((a, b) => b.size - a.size);
   const code = notebook.cells.flatMap((cell, at) =>
     cell.cell_type === 'code' && !cell.metadata.tags?.includes('skip')

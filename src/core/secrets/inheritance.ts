@@ -4,8 +4,9 @@ import type { Inherited } from '../../contract/secrets';
 import { claimsOf } from '../kubernetes/objects';
 import { ISTIO_SWITCH, MOUNTS } from '../kubernetes/pod';
 import { MODEL_FOLDERS } from '../kubernetes/step-pod';
+import { isAtOrBelow, isSamePath } from '../paths';
 import { CONTROLLER_LABELS } from '../servers/kind';
-import { type IPodDefault, isSamePath, labelsFor } from '../workloads/pod-defaults';
+import { type IPodDefault, labelsFor } from '../workloads/pod-defaults';
 import { isNeverSent } from './names';
 
 /** What can hold references to Secrets: a container with its pod's volumes, or a PodDefault. */
@@ -135,10 +136,6 @@ export function variablesSetBy({ env, secrets }: Compute): Set<string> {
     ...env.map(({ name }) => name),
     ...secrets.flatMap(({ key, variable }) => (key ? variable || key : []))
   ]);
-}
-
-export function isAtOrBelow(folder: string, path: string): boolean {
-  return `${path}/`.startsWith(`${folder.replace(/\/$/, '')}/`);
 }
 
 function mountsOf({ volumeMounts = [], volumes = [] }: Referrer) {

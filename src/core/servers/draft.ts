@@ -6,8 +6,9 @@ import {
 } from '../../contract/servers';
 import { AccessMode, type Volume } from '../../contract/volumes';
 import { freeName } from '../managed/names';
+import { isSamePath } from '../paths';
 import { isGpu } from '../room/amounts';
-import { type IPodDefault, isSamePath, labelsFor, selects } from '../workloads/pod-defaults';
+import { type IPodDefault, labelsFor, selects } from '../workloads/pod-defaults';
 import type { NotebookObject } from './kind';
 import { LANGUAGE_VARIABLE, SHARED_MEMORY } from './manifest';
 import { HOME, LONGEST_NAME } from './request';

@@ -2,15 +2,10 @@ import type { V1Container, V1PersistentVolumeClaim, V1PodSpec } from '@kubernete
 import type { Compute } from '../../contract/notebook';
 import type { ServerRequest } from '../../contract/servers';
 import { byName, resourcesOf, tolerations } from '../kubernetes/step-pod';
+import { isSamePath } from '../paths';
 import type { IScalable } from '../room/demand';
 import { toClaim } from '../volumes/claim';
-import {
-  type IPodDefault,
-  isSamePath,
-  labelsFor,
-  selects,
-  withPodDefaults
-} from '../workloads/pod-defaults';
+import { type IPodDefault, labelsFor, selects, withPodDefaults } from '../workloads/pod-defaults';
 import { CONTROLLER_LABELS, NAME_LABEL, type NotebookObject } from './kind';
 import { isCreated, volumesOf } from './request';
 import { routingOf, serverPath } from './types';

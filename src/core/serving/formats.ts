@@ -1,6 +1,7 @@
 import { SlipwayError } from '../../contract/errors';
 import { ModelFormat } from '../../contract/notebook';
 import { listed } from '../format';
+import { folderOf } from '../paths';
 
 /** A model among the files that were stored with it. */
 export interface IModelFiles {
@@ -25,7 +26,6 @@ interface IFormat {
   lay(main: string, files: string[], name: string): Layout;
 }
 
-const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
 const baseOf = (path: string) => path.slice(folderOf(path).length);
 const single = (to: string, from: string): Layout => new Map([[to, { from }]]);
 

@@ -1,3 +1,5 @@
+import { folderOf } from '../paths';
+
 /** As TensorBoard itself tells. */
 export function isEventFile(name: string): boolean {
   return /tfevents[^/]*$/.test(name);
@@ -31,8 +33,4 @@ export function filesForBoard<File extends { name: string }>(
         .map(part => (part === '..' ? '_' : part.replaceAll(':', '_')))
         .join('/')
     }));
-}
-
-function folderOf(name: string): string {
-  return name.slice(0, name.lastIndexOf('/') + 1);
 }

@@ -9,6 +9,7 @@ import type {
   V1VolumeMount
 } from '@kubernetes/client-node';
 import type { PodTemplate } from '../kubernetes/pod';
+import { isSamePath } from '../paths';
 import { satisfies } from '../room/requirements';
 
 export interface IPodDefault extends KubernetesObject {
@@ -67,10 +68,6 @@ export function leaveToPodDefaults({ spec }: PodTemplate, applied: IPodDefault[]
   container.env = container.env!.filter(own => !referred.some(one => one === referenceOf(own)));
   const tolerated = specs.flatMap(({ tolerations = [] }) => tolerations.map(({ key }) => key));
   spec.tolerations &&= spec.tolerations.filter(({ key }) => !tolerated.includes(key));
-}
-
-export function isSamePath(one: string, other: string): boolean {
-  return one.replace(/\/+$/, '') === other.replace(/\/+$/, '');
 }
 
 function referenceOf({ name, valueFrom }: V1EnvVar): string | undefined {

@@ -1,7 +1,7 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
 import type { SecretOffer } from '../../contract/secrets';
-import { isAtOrBelow } from '../../core/secrets/inheritance';
+import { isAtOrBelow } from '../../core/paths';
 import { isNeverSent, isVariableName } from '../../core/secrets/names';
 import type { Candidates, ICandidate } from './candidates';
 import type { Decision } from './consent';
