@@ -1,4 +1,5 @@
 import type { CodeCell, Item } from '../../contract/artifacts';
+import { escapePattern } from '../text/pattern';
 import { isVariable } from './items';
 
 /** The cell of a step whose text shows best that it made the artifact. Of equal ones, the last. */
@@ -22,12 +23,12 @@ function signsOf(artifact: Item): RegExp[] {
     return [];
   }
   const binding = (variable: string) =>
-    new RegExp(String.raw`^[^=\n(]*(?<![\w.])${escape(variable)}(?!\w)[^=\n(]*=(?!=)`, 'm');
+    new RegExp(String.raw`^[^=\n(]*(?<![\w.])${escapePattern(variable)}(?!\w)[^=\n(]*=(?!=)`, 'm');
   if (Object.keys(metrics).length) {
     return Object.keys(metrics).map(binding);
   }
   if (isVariable(artifact)) {
-    const word = String.raw`(?<![\w.])${escape(name)}(?!\w)`;
+    const word = String.raw`(?<![\w.])${escapePattern(name)}(?!\w)`;
     const fits = new RegExp(String.raw`${word}\.(fit\w*|partial_fit)\(`);
     const learns = new RegExp(String.raw`^(?=[^]*\.backward\()[^]*${word}`);
     return [...(kind === 'model' ? [fits, learns] : []), binding(name), new RegExp(word)];
@@ -36,14 +37,10 @@ function signsOf(artifact: Item): RegExp[] {
   const base = parts.at(-1)!;
   // A name may be put together from its stem and a number, or from a folder and a library's own.
   const pieces = [base, /^[^\d.]{3,}/.exec(base)?.[0], parts.at(-2)].flatMap(text =>
-    text ? escape(text) : []
+    text ? escapePattern(text) : []
   );
   return [
     ...pieces.map(text => new RegExp(`${WRITING}.*${text}|${text}.*${WRITING}`)),
     ...pieces.map(text => new RegExp(text))
   ];
-}
-
-function escape(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }

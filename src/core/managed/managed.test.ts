@@ -2,6 +2,7 @@ import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import { expect, test } from 'vitest';
 import { SERVER } from '../servers/kind';
 import { describeBoard } from '../tensorboards/describe';
+import { TENSORBOARD } from '../tensorboards/kind';
 import { VOLUME } from '../volumes/kind';
 import { see } from './kind';
 import { freeName } from './names';
@@ -35,6 +36,17 @@ test("an object's events are not those of a namesake of another kind, or of an e
     'StatefulSet 12000',
     'Pod 13000'
   ]);
+});
+
+test.each([
+  [SERVER, 'StatefulSet'],
+  [TENSORBOARD, 'Deployment']
+])("a dot in a name does not bring another object's events (%#)", (kind, aboutKind) => {
+  const events = ['my.lab', 'my-lab'].map(about => ({
+    ...{ aboutKind, about, time: 0 },
+    ...{ warning: false, reason: '', message: '' }
+  }));
+  expect(see(kind, { metadata: { name: 'my.lab' } }, [], events).events).toEqual([events[0]]);
 });
 
 test.each([

@@ -1,3 +1,5 @@
+import { escapePattern } from '../text/pattern';
+
 /** What follows a label's name in a selector, such as `="team"`. */
 export type Match = `=${string}`;
 
@@ -12,8 +14,7 @@ export function equalTo(text: string): Match {
 }
 
 export function oneOf(texts: string[]): Match {
-  const literals = texts.map(text => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return `=~${JSON.stringify(literals.join('|'))}`;
+  return `=~${JSON.stringify(texts.map(escapePattern).join('|'))}`;
 }
 
 export function duration(milliseconds: number): string {

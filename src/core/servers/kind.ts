@@ -1,6 +1,7 @@
 import type { V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { IManagedKind } from '../managed/kind';
 import { slimMetadata, STOPPED } from '../resources/slim';
+import { escapePattern } from '../text/pattern';
 import type { IWorkload } from '../workloads/workload';
 
 export type NotebookObject = IWorkload<
@@ -33,7 +34,10 @@ export const SERVER: IManagedKind = {
   controller: 'the notebook controller',
   podLabel: NAME_LABEL,
   hasPod: (name, pod) => pod.metadata?.labels?.[NAME_LABEL] === name,
-  between: name => new RegExp(`^(StatefulSet/${name}|Pod/${name}-0)$`),
+  between(name) {
+    const own = escapePattern(name);
+    return new RegExp(`^(StatefulSet/${own}|Pod/${own}-0)$`);
+  },
   slim({ metadata, spec, status }: NotebookObject) {
     const { containers = [], volumes } = spec?.template?.spec ?? {};
     const first = containers.slice(0, 1).map(({ name, image, resources, volumeMounts }) => ({

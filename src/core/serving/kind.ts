@@ -1,6 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { IManagedKind } from '../managed/kind';
 import { slimMetadata } from '../resources/slim';
+import { escapePattern } from '../text/pattern';
 import { type IService, NOTED, STOP } from './service';
 
 export const SERVICE_LABEL = 'serving.kserve.io/inferenceservice';
@@ -16,7 +17,7 @@ export const SERVED_MODEL: IManagedKind = {
   hasPod: (name, pod) => pod.metadata?.labels?.[SERVICE_LABEL] === name,
   between: name =>
     new RegExp(
-      `^(ReplicaSet|Deployment|Revision)/${name.replaceAll('.', '\\.')}-predictor(-\\d{5}(-deployment)?)?(-[a-z0-9]{1,10})?$`
+      `^(ReplicaSet|Deployment|Revision)/${escapePattern(name)}-predictor(-\\d{5}(-deployment)?)?(-[a-z0-9]{1,10})?$`
     ),
   // Until the model is fetched, only the initializer has anything to say.
   logContainer: pod => (isFetching(pod) ? INITIALIZER : containerOf(pod)),

@@ -1,5 +1,6 @@
 import type { IManagedKind } from '../managed/kind';
 import { slimMetadata } from '../resources/slim';
+import { escapePattern } from '../text/pattern';
 import type { IWorkload } from '../workloads/workload';
 
 export type Tensorboard = IWorkload<{ logspath?: string }, { readyReplicas?: number }>;
@@ -15,7 +16,10 @@ export const TENSORBOARD: IManagedKind = {
   podLabel: 'app',
   hasPod: (name, { metadata, spec }) =>
     metadata?.labels?.app === name && spec?.containers[0]?.name === 'tensorboard',
-  between: name => new RegExp(`^(Deployment/${name}|ReplicaSet/${name}-[a-z0-9]+)$`),
+  between(name) {
+    const own = escapePattern(name);
+    return new RegExp(`^(Deployment/${own}|ReplicaSet/${own}-[a-z0-9]+)$`);
+  },
   slim: ({ metadata, spec, status }: Tensorboard) => ({
     metadata: slimMetadata(metadata, [RUN_ANNOTATION]),
     spec,

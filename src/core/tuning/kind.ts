@@ -1,6 +1,7 @@
 import { Algorithm } from '../../contract/tuning';
 import type { IManagedKind } from '../managed/kind';
 import { slimMetadata } from '../resources/slim';
+import { escapePattern } from '../text/pattern';
 import {
   COLLECTOR,
   type Experiment,
@@ -19,7 +20,7 @@ export const EXPERIMENT: IManagedKind = {
   podLabel: EXPERIMENT_LABEL,
   hasPod: (name, pod) => pod.metadata?.labels?.[EXPERIMENT_LABEL] === name,
   between(name) {
-    const own = name.replaceAll('.', '\\.');
+    const own = escapePattern(name);
     const ofTrials = `(Trial|\\w*Job)/${own}-[a-z0-9]{8}`;
     const ofAlgorithm = `Suggestion/${own}|(Deployment|ReplicaSet)/${own}-(${ALGORITHMS})(-\\w+)?`;
     return new RegExp(`^(${ofTrials}|${ofAlgorithm})$`);
