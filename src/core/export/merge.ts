@@ -2,6 +2,7 @@ import { SlipwayError } from '../../contract/errors';
 import type { Compute } from '../../contract/notebook';
 import type { Step } from '../../contract/plan';
 import { parseQuantity } from '../kubernetes/quantity';
+import { DEFAULT_GPU_RESOURCE } from '../kubernetes/step-pod';
 import { layCompute } from '../plan/layers';
 import { stepIds } from '../plan/step-ids';
 
@@ -41,7 +42,7 @@ function choicesOf({ image, gpus, gpuResource, queue, ...compute }: Compute): [s
     ['burst target', compute.burst || compute.overflow?.map(name => `or ${name}`).join() || ''],
     ['image', image],
     ...(compute.burstImage ? [['image for a burst target', compute.burstImage]] : []),
-    ...(Number(gpus) ? [['kind of GPU', gpuResource]] : []),
+    ...(Number(gpus) ? [['kind of GPU', gpuResource || DEFAULT_GPU_RESOURCE]] : []),
     ...(queue ? [['queue', queue]] : []),
     ...compute.env.map(({ name, value }) => [`value for ${name}`, value]),
     ...(compute.nodeSelector ?? []).map(({ name, value }) => [`node label ${name}`, value]),
@@ -84,6 +85,8 @@ function largest(computes: Compute[]): Compute {
   const limited = new Set(computes.flatMap(({ limits = [] }) => limits.map(({ name }) => name)));
   return {
     ...laid,
+    // A step without GPUs may still name a kind.
+    gpuResource: (computes.find(({ gpus }) => Number(gpus)) ?? laid).gpuResource,
     ...Object.fromEntries(SIZES.map(size => [size, most(computes.map(one => one[size]))])),
     limits: [...limited].map(name => {
       const isLifted = computes.some(one => one.limits?.some(at => at.name === name && !at.value));
