@@ -19,3 +19,8 @@ test('the kind of GPU is that of the steps that have any', () => {
     merged({ gpus: 1, gpuResource: 'amd.com/gpu' }, { gpus: 0, gpuResource: 'nvidia.com/gpu' })
   ).toMatchObject({ gpus: '1', gpuResource: 'amd.com/gpu' });
 });
+
+test('two claims at one path are refused, however it is spelled', () => {
+  const mounting = (claim: string, path: string) => ({ volumes: [{ claim, path }] });
+  expect(() => merged(mounting('a', '/data'), mounting('b', '/data/'))).toThrow('volume at /data,');
+});

@@ -3,6 +3,7 @@ import type { Compute } from '../../contract/notebook';
 import type { Step } from '../../contract/plan';
 import { parseQuantity } from '../kubernetes/quantity';
 import { DEFAULT_GPU_RESOURCE } from '../kubernetes/step-pod';
+import { withoutEndSlash } from '../paths';
 import { layCompute } from '../plan/layers';
 import { stepIds } from '../plan/step-ids';
 
@@ -47,10 +48,12 @@ function choicesOf({ image, gpus, gpuResource, queue, ...compute }: Compute): [s
     ...compute.env.map(({ name, value }) => [`value for ${name}`, value]),
     ...(compute.nodeSelector ?? []).map(({ name, value }) => [`node label ${name}`, value]),
     ...compute.volumes.map(({ path, claim, subPath }) => [
-      `volume at ${path}`,
+      `volume at ${withoutEndSlash(path)}`,
       `${claim} ${subPath}`
     ]),
-    ...compute.secrets.flatMap(({ name, path }) => (path ? [[`secret at ${path}`, name]] : []))
+    ...compute.secrets.flatMap(({ name, path }) =>
+      path ? [[`secret at ${withoutEndSlash(path)}`, name]] : []
+    )
   ] as [string, string][];
 }
 

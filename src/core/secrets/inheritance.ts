@@ -96,7 +96,7 @@ export function inheritanceOf({ server, podDefaults, keys }: IEstate, compute: C
     variables: own.variables.filter(
       ({ name }) => !names.has(name) && !given.has(name) && !ofWholeSecrets.includes(name)
     ),
-    mounts: own.mounts.filter(({ path }) => !taken.includes(path))
+    mounts: own.mounts.filter(({ path }) => !taken.some(other => isSamePath(other, path)))
   };
   const all = [inherited, ...theirs];
   const variables = all.flatMap(one => one.variables.map(({ name }) => name));
