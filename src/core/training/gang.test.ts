@@ -42,7 +42,7 @@ test.each([
 });
 
 test.each([
-  ['print(1)', {}, 'choose the framework'],
+  ['print(1)', {}, 'under Framework in the Train form, or pass --framework'],
   [DDP, { framework: 'pytorch', kind: 'tfjob' }, 'does not run PyTorch'],
   [DDP, { framework: 'pytorch', evaluator: true }, 'are for TensorFlow'],
   [MIRRORED, { processes: 2 }, 'from one process'],
