@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf, parseOrRefuse, SlipwayError } from '../../contract/errors';
+import { parseOrRefuse, SlipwayError } from '../../contract/errors';
 import { LIMITS, pastLimit } from '../../contract/limits';
 import {
   type Cell,
@@ -8,7 +8,8 @@ import {
   NOTEBOOK_OPTIONS_VERSION,
   NotebookOptions
 } from '../../contract/notebook';
-import { checkJson } from '../text/json';
+import { fieldsOf, listIn } from '../fields';
+import { checkJson, notJson, RESTORE } from '../text/json';
 import { withoutLongOutputs } from './long-outputs';
 
 // By hand: zod would keep an issue for each wrong line, and there may be millions.
@@ -36,8 +37,6 @@ const SavedNotebook = z.object({
   cells: z.array(SavedCell).optional(),
   worksheets: z.array(z.object({ cells: z.array(SavedCell) })).optional()
 });
-
-const RESTORE = 'restore it from a checkpoint or from version control';
 
 /** Read a notebook of any nbformat from 2 on, as text or parsed JSON, and drop its outputs. */
 export function readNotebook(content: unknown, path: string): Notebook {
@@ -86,10 +85,7 @@ function checkCode(source: string, subject: string): void {
 
 /** Before anything is known of its shape. An empty worksheet counts as one. */
 function countCells(saved: unknown): number {
-  const listAt = (holder: unknown, key: string): unknown[] => {
-    const list = (holder as Record<string, unknown> | null)?.[key];
-    return Array.isArray(list) ? list : [];
-  };
+  const listAt = (holder: unknown, key: string) => listIn(fieldsOf(holder)[key]);
   return listAt(saved, 'worksheets').reduce<number>(
     (sum, sheet) => sum + (listAt(sheet, 'cells').length || 1),
     listAt(saved, 'cells').length
@@ -107,12 +103,7 @@ function parseText(text: string, path: string): unknown {
     if (!/\.ipynb$/i.test(path)) {
       throw new SlipwayError('invalid', `${path} is not a notebook; name an .ipynb file.`);
     }
-    throw new SlipwayError(
-      'invalid',
-      /^<{7} /m.test(text)
-        ? `${path} holds git merge-conflict markers; resolve the conflict and run it again.`
-        : `${path} is not valid JSON (${messageOf(error).replace(/\s+/g, ' ')}); ${RESTORE}.`
-    );
+    throw notJson(text, path, error);
   }
 }
 
@@ -173,12 +164,12 @@ function without(record: Record<string, unknown> | null | undefined, keys: strin
 }
 
 export function kernelName(notebook: Notebook): string {
-  const name = (notebook.metadata.kernelspec as { name?: unknown } | null | undefined)?.name;
+  const { name } = fieldsOf(notebook.metadata.kernelspec);
   return typeof name === 'string' && name ? name : 'python3';
 }
 
 export function readOptions(saved: unknown): NotebookOptions {
-  const version = (saved as { version?: unknown } | null | undefined)?.version;
+  const { version } = fieldsOf(saved);
   if (typeof version === 'number' && version > NOTEBOOK_OPTIONS_VERSION) {
     throw new SlipwayError(
       'invalid',

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Compute } from '../../contract/notebook';
-import { computeProblems, layCompute } from './compute';
+import { computeProblems } from './compute';
+import { layCompute } from './layers';
 
 const pairs = (values: object) => Object.entries(values).map(([name, value]) => ({ name, value }));
 
@@ -122,4 +123,14 @@ test("one layer's request never exceeds another's limit", () => {
 
 test('compute without the optional fields stays without them', () => {
   expect(lay({}, {})).toStrictEqual(Compute.parse({}));
+});
+
+test('a mount path is the same with a final slash', () => {
+  const [plain, slashed] = [
+    { claim: 'a', path: '/data' },
+    { claim: 'b', path: '/data/' }
+  ];
+  expect(problems({ volumes: [plain, slashed] }).volumes).toContain('Two things are mounted');
+  const [under, over] = [plain, slashed].map(volume => Compute.parse({ volumes: [volume] }));
+  expect(layCompute(under, over).volumes).toMatchObject([slashed]);
 });

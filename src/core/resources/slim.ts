@@ -9,18 +9,15 @@ import type {
   V1PodSpec,
   V1PodTemplateSpec
 } from '@kubernetes/client-node';
+import { isFields } from '../fields';
 import { COMPLETION_INDEX } from '../workloads/indexed-job';
 import type { IWorkload } from '../workloads/workload';
 
 export const STOPPED = 'kubeflow-resource-stopped';
 /** What Pipelines shows a run as, on its Workflow. */
 export const RUN_NAME = 'pipelines.kubeflow.org/run_name';
-const ANNOTATIONS = [
-  COMPLETION_INDEX,
-  STOPPED,
-  RUN_NAME,
-  'kubectl.kubernetes.io/default-container'
-];
+export const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container';
+const ANNOTATIONS = [COMPLETION_INDEX, STOPPED, RUN_NAME, DEFAULT_CONTAINER];
 
 /** `more` names further annotations to keep. */
 export function slimMetadata(metadata: V1ObjectMeta = {}, more: string[] = []): V1ObjectMeta {
@@ -82,8 +79,7 @@ function withSlimTemplates(part: object): object {
       if (key === 'template') {
         return [key, { spec: slimSpec((value as V1PodTemplateSpec | null)?.spec) }];
       }
-      const isMap = typeof value === 'object' && value !== null && !Array.isArray(value);
-      return [key, isMap ? withSlimTemplates(value) : value];
+      return [key, isFields(value) ? withSlimTemplates(value) : value];
     })
   );
 }

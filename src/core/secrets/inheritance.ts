@@ -1,14 +1,13 @@
 import type { V1Container, V1Volume } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
 import type { Inherited } from '../../contract/secrets';
-import { MOUNTS } from '../kubernetes/pod';
+import { claimsOf } from '../kubernetes/objects';
+import { ISTIO_SWITCH, MOUNTS } from '../kubernetes/pod';
 import { MODEL_FOLDERS } from '../kubernetes/step-pod';
-import { type IPodDefault, isSamePath, labelsFor } from '../workloads/pod-defaults';
+import { isAtOrBelow, isSamePath } from '../paths';
+import { CONTROLLER_LABELS } from '../servers/kind';
+import { type IPodDefault, labelsFor } from '../workloads/pod-defaults';
 import { isNeverSent } from './names';
-
-/** A pod with one of these would get the server's traffic. */
-const SERVERS_OWN_LABELS = ['notebook-name', 'statefulset'];
-const ISTIO_SWITCH = 'sidecar.istio.io/inject';
 
 /** What can hold references to Secrets: a container with its pod's volumes, or a PodDefault. */
 export type Referrer = Pick<V1Container, 'env' | 'envFrom' | 'volumeMounts'> & {
@@ -31,7 +30,7 @@ export function suitsJobs(podDefault: IPodDefault): boolean {
   return (
     !sidecars.length &&
     [added, annotations].every(pairs => (pairs?.[ISTIO_SWITCH] ?? 'false') === 'false') &&
-    !SERVERS_OWN_LABELS.some(key => key in labels)
+    !CONTROLLER_LABELS.some(key => key in labels)
   );
 }
 
@@ -44,7 +43,7 @@ export function secretsNamedBy({ env = [], envFrom = [], ...referrer }: Referrer
 }
 
 /** Each key by itself, which every kind of job can say. What does not exist is left out. */
-export function referencesOf(referrer: Referrer, keys: SecretKeys): References {
+function referencesOf(referrer: Referrer, keys: SecretKeys): References {
   const variables = new Map<string, Inherited['variables'][number]>();
   for (const { secretRef, prefix = '' } of referrer.envFrom ?? []) {
     for (const key of keys.get(secretRef?.name ?? '') ?? []) {
@@ -97,7 +96,7 @@ export function inheritanceOf({ server, podDefaults, keys }: IEstate, compute: C
     variables: own.variables.filter(
       ({ name }) => !names.has(name) && !given.has(name) && !ofWholeSecrets.includes(name)
     ),
-    mounts: own.mounts.filter(({ path }) => !taken.includes(path))
+    mounts: own.mounts.filter(({ path }) => !taken.some(other => isSamePath(other, path)))
   };
   const all = [inherited, ...theirs];
   const variables = all.flatMap(one => one.variables.map(({ name }) => name));
@@ -137,14 +136,6 @@ export function variablesSetBy({ env, secrets }: Compute): Set<string> {
     ...env.map(({ name }) => name),
     ...secrets.flatMap(({ key, variable }) => (key ? variable || key : []))
   ]);
-}
-
-export function claimsOf({ volumes = [] }: Referrer): string[] {
-  return volumes.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []);
-}
-
-export function isAtOrBelow(folder: string, path: string): boolean {
-  return `${path}/`.startsWith(`${folder.replace(/\/$/, '')}/`);
 }
 
 function mountsOf({ volumeMounts = [], volumes = [] }: Referrer) {

@@ -2,16 +2,11 @@ import type { V1Container, V1PersistentVolumeClaim, V1PodSpec } from '@kubernete
 import type { Compute } from '../../contract/notebook';
 import type { ServerRequest } from '../../contract/servers';
 import { byName, resourcesOf, tolerations } from '../kubernetes/step-pod';
+import { isSamePath } from '../paths';
 import type { IScalable } from '../room/demand';
 import { toClaim } from '../volumes/claim';
-import {
-  type IPodDefault,
-  isSamePath,
-  labelsFor,
-  selects,
-  withPodDefaults
-} from '../workloads/pod-defaults';
-import { NAME_LABEL, type NotebookObject } from './kind';
+import { type IPodDefault, labelsFor, selects, withPodDefaults } from '../workloads/pod-defaults';
+import { CONTROLLER_LABELS, NAME_LABEL, type NotebookObject } from './kind';
 import { isCreated, volumesOf } from './request';
 import { routingOf, serverPath } from './types';
 
@@ -125,7 +120,7 @@ export function scalableOf(ingredients: IServerIngredients): IScalable {
 function labelsOf({ request, podDefaults, original }: IServerIngredients): Record<string, string> {
   const ofAny = podDefaults.flatMap(one => Object.keys(labelsFor(one)));
   const kept = Object.entries(original?.metadata?.labels ?? {}).filter(
-    ([key]) => ![...ofAny, NAME_LABEL, 'statefulset'].includes(key)
+    ([key]) => ![...ofAny, ...CONTROLLER_LABELS].includes(key)
   );
   const chosen = podDefaults.filter(one => request.configurations.includes(one.metadata!.name!));
   return Object.assign(Object.fromEntries(kept), { app: request.name }, ...chosen.map(labelsFor));

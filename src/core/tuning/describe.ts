@@ -2,9 +2,10 @@ import type { Managed } from '../../contract/managed';
 import type { Trial, Tuning, TuningDetail } from '../../contract/tuning';
 import { counted } from '../format';
 import { clause } from '../kubernetes/clause';
+import { createdAt } from '../kubernetes/objects';
 import { type ISeen, summarise } from '../managed/kind';
 import { explainStart } from '../managed/start';
-import { CONTROLLER_IS_LATE_MS, createdAt } from '../workloads/observe';
+import { CONTROLLER_IS_LATE_MS } from '../workloads/observe';
 import { holding, type IWorkload } from '../workloads/workload';
 import type { Experiment } from './katib';
 import { EXPERIMENT } from './kind';
@@ -150,5 +151,5 @@ function explainAlgorithm(
 
 /** Without the preamble of gRPC or of Katib. */
 function causeIn(message: string): string {
-  return clause(message.replace(/^.*(\bdesc =|Settings Error:) /s, '').replace(/\s+/g, ' '));
+  return clause(message.replace(/^.*(\bdesc =|Settings Error:) /s, ''));
 }

@@ -6,7 +6,7 @@ import { joinAffinities, together } from '../kubernetes/affinity';
 import { attemptLabels, jobName } from '../kubernetes/names';
 import { type IPodSetting, MOUNTS, type PodTemplate } from '../kubernetes/pod';
 import { type IStoreAccess, stepLabels, stepPod } from '../kubernetes/step-pod';
-import { layCompute } from '../plan/compute';
+import { layCompute } from '../plan/layers';
 import type { IScalable } from '../room/demand';
 import { addSecrets, type PodSecrets } from '../secrets/pod';
 import type { IAttempt } from '../store/layout';
@@ -16,7 +16,7 @@ import { type IPodDefault, labelsFor, leaveToPodDefaults, withPodDefaults } from
 import { type IBuilt, type ITrainerApi, QUEUE_LABEL } from './workload';
 
 /** A bound that keeps a runaway training from filling its node. It reserves nothing. */
-export const DEFAULT_SCRATCH = '100Gi';
+const DEFAULT_SCRATCH = '100Gi';
 
 /** All that a step's manifests are made from. */
 export interface IIngredients {
