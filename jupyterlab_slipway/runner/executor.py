@@ -62,7 +62,7 @@ def _start_again(command: str, pipes: dict[str, int], state: list[Any]) -> None:
     """IPython has already imported some of the image's packages that the layer replaces."""
     import tempfile
 
-    from .gang.processes import runner_command
+    from .fork import runner_command
 
     with tempfile.TemporaryFile(dir=state[-1]["scratch"]) as file:
         file.write(json.dumps([pipes, *state]).encode())

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 from collections.abc import Callable
 
 from .account import provide_account
+from .settings import as_variables, read_settings
 
-SETTING_PREFIX = "SLIPWAY_RUNNER_"
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
@@ -54,12 +55,17 @@ def take_settings() -> dict[str, str]:
     """Call it first. The signals that stop a runner are held back from here on."""
     # Until there is a handler: a pod's first process would otherwise lose them.
     signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-    # Taken out of the environment, so that the user's code does not inherit the store's keys.
-    return {
-        name.removeprefix(SETTING_PREFIX): os.environ.pop(name)
-        for name in list(os.environ)
-        if name.startswith(SETTING_PREFIX)
-    }
+    settings = read_settings()
+    for name in as_variables(settings):
+        del os.environ[name]  # so that the user's code does not inherit the store's keys
+    return settings
+
+
+def runner_command(*arguments: str) -> list[str]:
+    import subprocess
+
+    options = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+    return [sys.executable, *options, os.path.abspath(sys.argv[0]), *arguments]
 
 
 def open_pipes() -> tuple[dict[str, int], dict[str, int]]:

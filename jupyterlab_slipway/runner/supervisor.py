@@ -15,6 +15,7 @@ from .journal import Journal, echo, now_ms
 from .layout import Replica, cancel
 from .library import Library, carried_library
 from .secrets import mask_secrets
+from .settings import apply_umask
 from .store import STORE_FAILED, Store, StoreError, open_store, patiently
 from .task import Task
 from .usage.sampler import Sampler
@@ -23,8 +24,7 @@ from .work import Work, commit, read_order
 
 def supervise(run: str, step: str, attempt: str, settings: dict[str, str], child: Child) -> int:
     child.take_signals()
-    if settings.get("SHARED"):
-        os.umask(0o002)  # pods with other user ids write to the same claim
+    apply_umask(settings)
     try:
         return _Attempt(
             open_store(settings), Replica(run, step, attempt, "0"), settings, child

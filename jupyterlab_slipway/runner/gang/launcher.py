@@ -10,13 +10,13 @@ import signal
 import subprocess
 from pathlib import Path
 
-from ..fork import SETTING_PREFIX, STOP_SIGNALS, take_settings
+from ..fork import STOP_SIGNALS, runner_command, take_settings
 from ..layout import Replica
+from ..settings import as_variables
 from ..store import open_store
 from ..task import Task
 from .members import members_of
 from .node import INTERRUPTED
-from .processes import runner_command
 
 # Beyond the training's own restarts: a node that dies before it checks in uses none of them up.
 _SPARE_REPLACEMENTS = 3
@@ -77,8 +77,7 @@ class _Nodes:
             "ADDRESS": "127.0.0.1",
             "LAUNCHER": str(os.getpid()),
         }
-        named = {SETTING_PREFIX + name: value for name, value in settings.items()}
-        process = subprocess.Popen(self._command, env={**os.environ, **named})
+        process = subprocess.Popen(self._command, env={**os.environ, **as_variables(settings)})
         self._running[process.pid] = position, process
 
     def _stop(self) -> None:

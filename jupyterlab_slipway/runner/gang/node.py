@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import functools
 import itertools
-import os
 import shutil
 import signal
 from typing import Any
 
 from ..journal import echo
 from ..layout import Replica
+from ..settings import apply_umask
 from ..store import StoreError, open_store, patiently
 from ..supervisor import describe_start, give_up
 from ..work import commit
@@ -29,8 +29,7 @@ _OUTCOMES = {"succeeded": "succeeded", "failed": "failed", "cancelled": "stopped
 
 
 def run_node(run: str, step: str, attempt: str, settings: dict[str, str]) -> int:
-    if settings.get("SHARED"):
-        os.umask(0o002)  # pods with other user ids write to the same claim
+    apply_umask(settings)
     try:
         store = open_store(settings)
         store.keep_watch(run)

@@ -5,19 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 
 from ..descendants import descendants
+from ..fork import STOP_SIGNALS
 
 _PR_SET_CHILD_SUBREAPER = 36
-
-
-def runner_command(*arguments: str) -> list[str]:
-    options = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
-    return [sys.executable, *options, os.path.abspath(sys.argv[0]), *arguments]
 
 
 class Processes:
@@ -42,7 +36,7 @@ class Processes:
                 os.environ,
                 file_actions=streams,
                 setpgroup=0,
-                setsigmask=(signal.SIGINT, signal.SIGTERM),
+                setsigmask=STOP_SIGNALS,
             )
             self._listeners[pid] = ended
             self._changed.notify()

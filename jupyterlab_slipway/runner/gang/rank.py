@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..child import Child, crash
-from ..fork import open_pipes
+from ..fork import open_pipes, runner_command
 from ..journal import Journal, echo, now_ms
 from .blame import memory_kills
-from .processes import Processes, runner_command
+from .processes import Processes
 
 _LONGEST_HOLD_SECONDS = 10
 

@@ -14,8 +14,9 @@ import threading
 from pathlib import Path
 
 from .. import layout
-from ..fork import SETTING_PREFIX, STOP_SIGNALS
+from ..fork import STOP_SIGNALS
 from ..layout import Replica
+from ..settings import as_variables
 from ..store import StoreError
 from .carried import carry, places_in_job
 from .progress import Progress, Record
@@ -115,7 +116,7 @@ class Performer:
         self._run([node, str(folder / "main.cjs"), *arguments], {"SLIPWAY_HOST": json.dumps(host)})
 
     def _run(self, command: list[str], variables: dict[str, str]) -> None:
-        settings = {SETTING_PREFIX + name: value for name, value in self._settings.items()}
+        settings = as_variables(self._settings)
         self._await(subprocess.Popen(command, env={**os.environ, **variables, **settings}))
 
     def _await(self, process: subprocess.Popen[bytes] | Standby) -> None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import sys
 
 from .. import layout
-from ..fork import SETTING_PREFIX, run_step
+from ..fork import run_step
+from ..settings import apply_umask, read_settings
 from ..store import STORE_FAILED, Store, StoreError, open_store
 from .parameters import ParameterError, chosen_target, run_values
 from .performer import Performer
@@ -30,8 +30,7 @@ def run_task(
     executor_input: str,
 ) -> int:
     """One task of Kubeflow Pipelines. `submitted_as` is a run's id, or a hyphen."""
-    if settings.get("SHARED"):
-        os.umask(0o002)  # pods with other user ids write to the same claim
+    apply_umask(settings)
     given = json.loads(executor_input)
     try:
         store = open_store(settings)
@@ -82,13 +81,8 @@ def _output_uris(given: Record) -> list[str]:
 
 def run_scheduled(template_hash: str, step_id: str) -> int:
     """The only step of a CronJob's job, whose name is the run's id."""
-    settings = {
-        name.removeprefix(SETTING_PREFIX): value
-        for name, value in os.environ.items()
-        if name.startswith(SETTING_PREFIX)
-    }
-    if settings.get("SHARED"):
-        os.umask(0o002)
+    settings = read_settings()
+    apply_umask(settings)
     try:
         store = open_store(settings)
         record_run(store, read_template(store, template_hash), settings["RUN"], None)

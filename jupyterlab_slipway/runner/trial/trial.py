@@ -11,9 +11,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from .. import layout
-from ..fork import SETTING_PREFIX, STOP_SIGNALS, run_step
+from ..fork import STOP_SIGNALS, run_step
 from ..journal import LISTENERS, now_ms
 from ..pipeline.recording import read_template, record_run
+from ..settings import apply_umask, read_settings
 from ..store import STORE_FAILED, StoreError, open_store, patiently
 from .collector import Collector
 from .metric import MetricReader
@@ -24,13 +25,8 @@ def run_trial(template_hash: str, step_id: str, run_id: str, *assignments: str) 
     signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     # A shell's background job ignores interrupts, and those are what stops the cells.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    settings = {
-        name.removeprefix(SETTING_PREFIX): value
-        for name, value in os.environ.items()
-        if name.startswith(SETTING_PREFIX)
-    }
-    if settings.get("SHARED"):
-        os.umask(0o002)
+    settings = read_settings()
+    apply_umask(settings)
     collector = Collector()
     try:
         store = open_store(settings)
