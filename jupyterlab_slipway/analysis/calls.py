@@ -7,7 +7,8 @@ import re
 
 from . import vocabulary as known
 from .effects import Effects
-from .paths import callee, spell
+from .paths import spell
+from .tree import callee
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _ANY_FILE = "*"

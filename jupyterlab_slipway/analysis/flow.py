@@ -17,9 +17,8 @@ from . import calls, magic_effects
 from . import vocabulary as known
 from .effects import Effects
 from .magics import Code, Magic
-from .paths import callee
 from .scopes import names_in_scope, type_parameters
-from .tree import children
+from .tree import callee, children
 
 _Function = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
 _NAMED_IN_TEXT = re.compile(r"(?:(?<!\w)@|\b(?i:from|join)\s+)([^\W\d]\w*)")

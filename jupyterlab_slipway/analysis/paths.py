@@ -10,7 +10,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
-from .tree import children
+from .tree import callee, children
 
 _UNKNOWN = "*"
 _LONGEST = 1000
@@ -164,12 +164,6 @@ def _text(node: ast.expr, unknown: list[ast.AST]) -> str | None:
         first = [owner] if owner and name == "joinpath" else []
         return "/".join(map(part, [*first, *node.args]))
     return None
-
-
-def callee(call: ast.Call) -> tuple[str, ast.expr | None]:
-    if isinstance(call.func, ast.Attribute):
-        return call.func.attr, call.func.value
-    return getattr(call.func, "id", ""), None
 
 
 def _listed(call: ast.Call) -> str | None:

@@ -31,6 +31,12 @@ def walk(trees: list[ast.Module]) -> list[ast.AST]:
     return found
 
 
+def callee(call: ast.Call) -> tuple[str, ast.expr | None]:
+    if isinstance(call.func, ast.Attribute):
+        return call.func.attr, call.func.value
+    return getattr(call.func, "id", ""), None
+
+
 @functools.cache
 def _inner(fields: tuple[str, ...]) -> list[str]:
     return [field for field in fields if field not in _WITHOUT_CHILDREN]

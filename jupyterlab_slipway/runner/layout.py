@@ -11,6 +11,11 @@ GRANTS = "v1/grants.json"
 _END_OF_TIME_MS = 10**13 - 1
 
 
+def _inverted(time_ms: int) -> str:
+    """S3 lists only in ascending order, and the newest must come first."""
+    return f"{_END_OF_TIME_MS - time_ms:013d}"
+
+
 def blob(sha256: str) -> str:
     return f"{BLOBS}/{sha256[:2]}/{sha256}"
 
@@ -60,7 +65,7 @@ def run(run_id: str) -> str:
 
 
 def run_index(run_id: str, created_ms: int) -> str:
-    return f"v1/index/runs/{_END_OF_TIME_MS - created_ms:013d}.{run_id}"
+    return f"v1/index/runs/{_inverted(created_ms)}.{run_id}"
 
 
 def want(sha256: str) -> str:
@@ -76,7 +81,7 @@ class Replica(NamedTuple):
     rank: str
 
     def record(self, name: str) -> str:
-        return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/{self.rank}/{name}.json"
+        return self.attempt_record(f"{self.rank}/{name}")
 
     def attempt_record(self, name: str) -> str:
         return f"{step_folder(self.run, self.step)}{self.attempt}/{name}.json"
@@ -85,10 +90,10 @@ class Replica(NamedTuple):
         return self.attempt_record("order")
 
     def round(self, number: int) -> str:
-        return f"v1/runs/{self.run}/steps/{self.step}/{self.attempt}/rounds/{number}/"
+        return f"{step_folder(self.run, self.step)}{self.attempt}/rounds/{number}/"
 
     def reuse_index(self, key: str, finished_ms: int) -> str:
-        return f"{reuse_folder(key)}{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
+        return f"{reuse_folder(key)}{_inverted(finished_ms)}.{'.'.join(self)}"
 
     def journal_chunks(self) -> str:
         return f"v1/journals/{self.run}/{self.step}/{self.attempt}/{self.rank}/"
@@ -101,10 +106,10 @@ class Replica(NamedTuple):
         return f"v1/usage/{self.run}/{self.step}/{self.attempt}/{name}"
 
     def result_index(self, finished_ms: int) -> str:
-        return f"v1/index/results/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
+        return f"v1/index/results/{_inverted(finished_ms)}.{'.'.join(self)}"
 
     def read_index(self, sha256: str, finished_ms: int) -> str:
-        return f"v1/index/reads/{sha256}/{_END_OF_TIME_MS - finished_ms:013d}.{'.'.join(self)}"
+        return f"v1/index/reads/{sha256}/{_inverted(finished_ms)}.{'.'.join(self)}"
 
     def made_index(self, sha256: str) -> str:
         return f"v1/index/uses/{sha256}/made.{'.'.join(self)}"

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .handover.state import DELETED, FOLDER
 from .store import BLOCK_BYTES, BlobRef, Hashing, Store, StoreError, transfer_each
 
 if TYPE_CHECKING:
@@ -134,7 +135,7 @@ class Workspace:
         for path in sorted({*now, *self._before}, key=self.name_of):
             name, before, entry = self.name_of(path), self._before.get(path), now.get(path)
             if not entry:
-                found.others[name] = {"version": "deleted", "deleted": True}
+                found.others[name] = DELETED
                 continue
             if entry.signature and entry.signature != (before and before.signature):
                 found.written.update({} if path in self._links else {name: path})
@@ -145,7 +146,7 @@ class Workspace:
             if entry.link and entry.link != (before and before.link):
                 found.others[name] = {"version": f"link {entry.link}", "link": entry.link}
             elif entry.is_folder and not (before and before.is_folder):
-                found.others[name] = {"version": "folder", "folder": True}
+                found.others[name] = FOLDER
         return found
 
     def _entries(self) -> Iterator[tuple[Path, _Entry]]:

@@ -17,7 +17,7 @@ from .slots import Slots, UnavailableError
 
 IMPORT, MODULE, PATCH = "import:", "module:", "patch:"
 _CONTAINERS = (dict, list, set)
-_CONSTANTS = (int, float, str, bytes)
+CONSTANTS = (int, float, str, bytes)
 _CARRIED_AS_SETTINGS = (("sys", "path"), ("sys", "modules"), ("warnings", "filters"))
 _CODE = (types.FunctionType, types.ModuleType, classmethod, staticmethod, property)
 _ABSENT = object()
@@ -134,7 +134,7 @@ class Modules:
         # The next step's import may draw another number or read another time.
         for name in self._sealed - self._imported_before:
             for key, value in self._globals_of(name).items():
-                if type(value) in _CONSTANTS:
+                if type(value) in CONSTANTS:
                     self._given.pop(key, None)
         return {
             key: value

@@ -5,9 +5,10 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
+from ..values.functions import is_definition
 from ..values.reduction import names_of
 from .slots import NAME, Packing, Slots, UnavailableError
-from .variables import HISTORY, Variables, is_definition
+from .variables import HISTORY, Variables
 
 
 class Saving:

@@ -23,7 +23,7 @@ from .saving import Saving
 from .settings import Settings
 from .slots import NAME, Slots, UnavailableError
 from .state import PARAMETER
-from .variables import Variables
+from .variables import Variables, own_names
 
 SETTING, RANDOM = "setting:", "random:"
 LINES = f"{SETTING}lines:repeated"
@@ -70,7 +70,7 @@ class Sharing:
 
     def begin(self) -> None:
         slots, imports = self._slots, self._imports
-        names = {NAME + name: value for name, value in self._variables.own_names().items()}
+        names = {NAME + name: value for name, value in own_names(self._shell).items()}
         slots.held.update(self._units.add_live({**self._modules.new_globals(), **names}))
         imports.after.append(self._seal_modules)
         self._settings = settings = Settings(self._shell)
@@ -183,7 +183,7 @@ class Sharing:
                 self._shell.note(text)
             if self._task["isLive"]:
                 store_twins(self._slots, stale)
-        for value in self._variables.own_names().values():
+        for value in own_names(self._shell).values():
             spare(value)
         return saving.changed
 

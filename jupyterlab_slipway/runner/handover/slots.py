@@ -130,16 +130,15 @@ class Packing:
     def __contains__(self, key: str) -> bool:
         return key in self.units or key in self.lost
 
-    def add(self, key: str, value: Any) -> Unit | None:
+    def add(self, key: str, value: Any) -> None:
         try:
             unit = self._by_value.get(id(value)) or self._all.pack(value)
         except SharedOwnerError:
             raise
         except Exception as error:
             self.lost[key] = _what_it_is(error)
-            return None
-        self.units[key] = self._by_value[id(value)] = unit
-        return unit
+        else:
+            self.units[key] = self._by_value[id(value)] = unit
 
     def uses(self, start: Iterable[Unit | str], seen: set[Unit | str]) -> set[str]:
         """The globals that functions in these units, or in those that they need, may read."""

@@ -12,6 +12,7 @@ from ..store import BlobRef, Store, transfer_each
 FILE = "file:"
 PARAMETER = "parameter:"
 DELETED = {"version": "deleted", "deleted": True}
+FOLDER = {"version": "folder", "folder": True}
 
 
 class State:

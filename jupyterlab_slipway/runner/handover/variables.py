@@ -9,16 +9,25 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ..values.functions import CachedFunction
+from ..values.functions import REACHING_ALL
 from ..values.missing import Missing, Untravelled
 from .slots import NAME, Packing, Slots, UnavailableError
 from .state import DELETED
 
 HISTORY = "history:"
 _OF_EVERY_MODULE = re.compile(r"__(name|doc|package|loader|spec|builtins?|warningregistry)__")
-_DEFINITIONS = (type, types.FunctionType, CachedFunction)
-_REACHING_ALL = ("eval", "exec", "globals")
 _ABSENT = object()
+
+
+def own_names(shell: Any) -> dict[str, Any]:
+    """Without those that IPython or Python put there."""
+    hidden = shell.user_ns_hidden
+    return {
+        name: value
+        for name, value in list(shell.user_ns.items())
+        if isinstance(name, str) and hidden.get(name, _ABSENT) is not value
+        if not _OF_EVERY_MODULE.fullmatch(name)
+    }
 
 
 class Variables:
@@ -41,19 +50,10 @@ class Variables:
         self._followed: set[Any] = set()
         self._first_count = 0
 
-    def own_names(self) -> dict[str, Any]:
-        hidden = self._shell.user_ns_hidden
-        return {
-            name: value
-            for name, value in list(self._space.items())
-            if isinstance(name, str) and hidden.get(name, _ABSENT) is not value
-            if not _OF_EVERY_MODULE.fullmatch(name)
-        }
-
     def begin(self, first_count: int) -> None:
         """Call once the prelude has run, and its values are live units."""
         self._first_count = first_count
-        self._given = self.own_names()
+        self._given = own_names(self._shell)
         for key in self._slots.under(NAME):
             name = key.removeprefix(NAME)
             self._space.pop(name, None)
@@ -142,7 +142,7 @@ class Variables:
         self._slots.reads.add(NAME + name)
         unit = self._slots.unit_id(NAME + name)
         used = Packing(self._slots.units).uses([unit] if unit else [], self._followed)
-        return sorted(used) if used.isdisjoint(_REACHING_ALL) else self._all_names()
+        return sorted(used) if used.isdisjoint(REACHING_ALL) else self._all_names()
 
     def _load(self, name: str) -> None:
         if name in self._waiting:
@@ -171,7 +171,7 @@ class Variables:
         results.clear()
         results.update(in_order)
         latest = dict(zip(("_", "__", "___"), (value for _, value in reversed(in_order))))
-        if any(name in self.own_names() for name in latest):
+        if any(name in own_names(self._shell) for name in latest):
             latest = {}  # IPython leaves these alone once the user has taken one
         vars(hook).update(latest)
         self._shell.push({**latest, **{f"_{n}": value for n, value in in_order}}, interactive=False)
@@ -192,7 +192,7 @@ class Variables:
 
     def changed(self, stale: set[str]) -> dict[str, Any]:
         """The values that are new or changed, by key. It records the names that are gone."""
-        slots, now = self._slots, self.own_names()
+        slots, now = self._slots, own_names(self._shell)
         for name in sorted((self._given.keys() | self._bound) - now.keys()):
             slots.changes[NAME + name] = DELETED
         found = {}
@@ -219,7 +219,3 @@ class Variables:
         keys = [NAME + name for name in sorted(self._waiting) if name not in self._space]
         keys += [key for key in self._slots.under(HISTORY) if key not in self._slots.held]
         return [key for key in keys if self._slots.unit_id(key) in stale]
-
-
-def is_definition(value: Any) -> bool:
-    return issubclass(type(value), _DEFINITIONS) and value.__module__ == "__main__"

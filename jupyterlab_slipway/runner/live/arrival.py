@@ -8,21 +8,20 @@ import types
 from collections.abc import Iterable
 from typing import Any
 
-from ..handover.modules import IMPORT, MODULE, PATCH, Modules
+from ..handover.modules import CONSTANTS, IMPORT, MODULE, PATCH, Modules
 from ..handover.randomness import Randomness
 from ..handover.settings import setting_groups
 from ..handover.sharing import RANDOM, SETTING
 from ..handover.slots import NAME, Packing, Slots
-from ..handover.variables import is_definition
+from ..handover.variables import own_names
+from ..values.functions import is_definition
 from ..values.pickler import ROOT
 from ..values.units import LIVE, Unit
 from .away import TWINS, cause_of
 from .departure import Departure
-from .kernel import ABSENT, KernelImports, KernelUnits, Meeting, is_same, own_names
+from .kernel import ABSENT, KernelImports, KernelUnits, Meeting, is_same
 from .mending import Mender
 from .surroundings import RETURNING
-
-_CONSTANTS = (int, float, str, bytes)
 
 
 class Arrival:
@@ -187,7 +186,7 @@ class Arrival:
                 if key.startswith((MODULE, PATCH)):
                     value = self._units.load(entry["unit"]).value
                     was_known = IMPORT + key.split(":")[1] in self._start["changes"]
-                    if was_known or key.startswith(PATCH) or not isinstance(value, _CONSTANTS):
+                    if was_known or key.startswith(PATCH) or not isinstance(value, CONSTANTS):
                         slots.inherited[key] = entry
         Modules(self._units.imports, slots, self._units.workspace).restore()
 

@@ -50,7 +50,4 @@ def store_twins(slots: Slots, stale: set[str]) -> None:
             if new and new.id in slots.records and old.id in units.records:
                 table.setdefault((old.id, new.id), []).append((position, place))
 
-    def choose(packing: Any) -> None:
-        packing.add(TWINS, table)
-
-    slots.store(choose, {})
+    slots.store(lambda packing: packing.add(TWINS, table), {})

@@ -7,9 +7,10 @@ from typing import Any
 
 from .. import layout
 from ..handover.slots import NAME, Packing, Slots
-from ..handover.variables import HISTORY, is_definition
+from ..handover.variables import HISTORY, own_names
+from ..values.functions import is_definition
 from ..values.reduction import names_of
-from .kernel import ABSENT, KernelUnits, Meeting, RefusalError, is_same, own_names
+from .kernel import ABSENT, KernelUnits, Meeting, RefusalError, is_same
 from .needs import Needs
 from .surroundings import Surroundings
 

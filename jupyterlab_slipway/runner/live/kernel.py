@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from ..handover.variables import Variables, is_definition
 from ..store import FolderStore
+from ..values.functions import is_definition
 from ..values.imports import Imports
 from ..values.units import Unit, Units
 
@@ -20,11 +20,6 @@ _PLAIN = (int, float, bool, str, bytes, complex)
 
 class RefusalError(Exception):
     """The message is a whole sentence for the user."""
-
-
-def own_names(shell: Any) -> dict[str, Any]:
-    nothing: Any = None
-    return Variables(shell, nothing, contextlib.nullcontext).own_names()
 
 
 def is_same(one: Any, other: Any) -> bool:

@@ -15,13 +15,12 @@ import types
 from collections.abc import Iterable
 from typing import Any
 
-from ..handover.variables import is_definition
 from ..values.arrays import address_of, owner_of
+from ..values.classes import HEAP_TYPE, MADE_BY_TYPE
+from ..values.functions import is_definition
 
 _ATOMS = frozenset((int, float, bool, str, bytes, complex, type(None), types.ModuleType))
 _METHODS = (types.FunctionType, classmethod, staticmethod, property, functools.cached_property)
-_MADE_BY_TYPE = (types.MemberDescriptorType, types.GetSetDescriptorType)
-_HEAP_TYPE = 1 << 9
 
 
 class Mender:
@@ -150,7 +149,7 @@ class Mender:
                 holder[key] = value
 
     def _mend_instance(self, instance: Any, cls: type) -> None:
-        for base in cls.__mro__ if cls.__flags__ & _HEAP_TYPE else ():
+        for base in cls.__mro__ if cls.__flags__ & HEAP_TYPE else ():
             for slot in vars(base).values() if "__slots__" in vars(base) else ():
                 if type(slot) is types.MemberDescriptorType:
                     with contextlib.suppress(AttributeError):
@@ -185,6 +184,6 @@ def _take_state(old: Any, new: Any, twins: set[int]) -> None:
                 type.__delattr__(old, name)
         for name, value in vars(new).items():
             is_code = type(value) in _METHODS and (id(value) in twins or name.startswith("__"))
-            is_internal = type(value) in _MADE_BY_TYPE or name.startswith(("_abc_", "__dataclass"))
+            is_internal = type(value) in MADE_BY_TYPE or name.startswith(("_abc_", "__dataclass"))
             if not is_code and not is_internal:
                 type.__setattr__(old, name, value)

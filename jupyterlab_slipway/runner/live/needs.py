@@ -12,12 +12,10 @@ import types
 from collections.abc import Container, Iterable, Iterator
 from typing import IO, Any, cast
 
-from ..handover.variables import is_definition
-from ..values.functions import global_names
+from ..values.functions import REACHING_ALL, global_names, is_definition
 from ..values.pickler import Digest, Packer
 from ..values.units import Unit, Units
 
-_REACHING_ALL = ("eval", "exec", "globals")
 _LONGEST_PATH = 1024
 _MOST_LOOKED_AT = 100_000
 _DEEPEST_LOOK = 3
@@ -61,7 +59,7 @@ class Needs:
     def reaches_all(self) -> bool:
         functions = (f for f in self.definitions.values() if type(f) is types.FunctionType)
         return any(
-            name in _REACHING_ALL
+            name in REACHING_ALL
             for function in functions
             for name in global_names(function.__code__)
         )

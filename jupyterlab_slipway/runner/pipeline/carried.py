@@ -8,11 +8,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from .. import layout
-from ..handover.state import FILE
+from ..handover.state import FILE, FOLDER
 from ..store import Store, patiently, transfer_each
 from .progress import Record
-
-_FOLDER = {"version": "folder", "folder": True}
 
 
 def places_in_job(inputs: dict[str, str], scratch: str) -> dict[str, str]:
@@ -28,7 +26,7 @@ def carry(store: Store, inputs: dict[str, str], scratch: str) -> Record:
         for path in (top, *sorted(top.rglob("*") if top.is_dir() else ())):
             sources[FILE + str(place / path.relative_to(top))] = path
     files = {key: path for key, path in sources.items() if path.is_file()}
-    changes = {key: _FOLDER for key, path in sources.items() if path.is_dir()}
+    changes = {key: FOLDER for key, path in sources.items() if path.is_dir()}
     blobs = patiently(lambda: transfer_each(store.upload, list(files.values())))
     for key, blob in zip(files, blobs):
         changes[key] = {"version": blob["sha256"], **blob, "executable": False}

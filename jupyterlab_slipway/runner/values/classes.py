@@ -19,25 +19,25 @@ if TYPE_CHECKING:
 
 _AT_CREATION = ("__module__", "__doc__", "__slots__", "__orig_bases__", "__type_params__")
 _CACHES = ("__slotnames__", "_abc_impl", "__annotations_cache__", "__annotate_func__")
-_MADE_BY_TYPE = (types.MemberDescriptorType, types.GetSetDescriptorType)
+MADE_BY_TYPE = (types.MemberDescriptorType, types.GetSetDescriptorType)
 _METHODS = (types.FunctionType, classmethod, staticmethod, property)
 _BUILT_IN = {value: name for name, value in vars(types).items() if isinstance(value, type)}
 _WITHOUT_STATE = (abc.ABC, typing.Generic, typing.Protocol)
 _CONTAINERS: dict[type, Any] = {dict: dict.update, list: list.extend, set: set.update}
 _PICKLE_HOOKS = ("__getstate__", "__reduce__", "__reduce_ex__")
-_HEAP_TYPE = 1 << 9
+HEAP_TYPE = 1 << 9
 
 
 def reduce_class(packer: Packer, cls: Any) -> Reduction:
     if cls in _BUILT_IN:
         return getattr, (types, _BUILT_IN[cls])
-    if not cls.__flags__ & _HEAP_TYPE or is_importable(cls):
+    if not cls.__flags__ & HEAP_TYPE or is_importable(cls):
         return None
     own = {
         name: value
         for name, value in vars(cls).items()
         if name not in _CACHES and not (name == "__annotations__" and not value)
-        if not (isinstance(value, _MADE_BY_TYPE) and value.__objclass__ is cls)
+        if not (isinstance(value, MADE_BY_TYPE) and value.__objclass__ is cls)
     }
     if "__annotate_func__" in vars(cls):
         with contextlib.suppress(NameError):

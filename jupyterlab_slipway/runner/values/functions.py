@@ -35,7 +35,15 @@ _ATTRIBUTES = (
 _ON_GLOBALS = ("_GLOBAL", "_GLOBALS", "LOAD_NAME")
 _KERNELS_CELL = re.compile(r"/(ipykernel|xpython)_\d+/\d+\.py$")
 _MOST_REPLAYED = 10_000_000
+REACHING_ALL = ("eval", "exec", "globals")
+"""Code that uses one of these may read any global."""
 CachedFunction = type(functools.lru_cache(lambda: None))
+_DEFINITIONS = (type, types.FunctionType, CachedFunction)
+
+
+def is_definition(value: Any) -> bool:
+    """Whether it is a function or class of the notebook's."""
+    return issubclass(type(value), _DEFINITIONS) and value.__module__ == "__main__"
 
 
 def reduce_function(packer: Packer, function: types.FunctionType) -> Reduction:

@@ -18,7 +18,6 @@ from . import classes, functions, standard
 from .missing import Missing, Unsent, why_missing
 from .reduction import Reducer
 
-_DEFINITIONS = (type, types.FunctionType, functions.CachedFunction)
 _PARTS_OF_CLASSES = (
     *(classmethod, staticmethod, property, types.MappingProxyType),
     *(typing.TypeVar, typing.NewType, _thread.LockType, _thread.RLock),
@@ -108,7 +107,7 @@ def take(path: str) -> tuple[Any, list[str]]:
 
 def _name_in_main(value: Any) -> str | None:
     """The global through which pickle finds a definition."""
-    if not issubclass(type(value), _DEFINITIONS) or value.__module__ != "__main__":
+    if not functions.is_definition(value):
         return None
     first, *inner = value.__qualname__.split(".")
     found = vars(sys.modules["__main__"]).get(first)
