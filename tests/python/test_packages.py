@@ -1,4 +1,6 @@
+import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -9,6 +11,7 @@ import pytest
 from jupyterlab_slipway.runner.packages.choosing import choose
 from jupyterlab_slipway.runner.packages.packing import Installed
 from jupyterlab_slipway.runner.packages.pip_lines import PipLines
+from jupyterlab_slipway.runner.packages.supplying import supply
 from jupyterlab_slipway.runner.packages.wheels import unpack
 
 
@@ -66,6 +69,23 @@ def test_a_conda_package_keeps_its_links_and_programs(tmp_path, monkeypatch):
     unpack(tmp_path / "pack.zip", layer := tmp_path / "layer")
     assert (layer / "lib/libx.so").resolve() == layer / "lib/libx.so.1"
     assert (layer / "bin/tool").stat().st_mode & 0o100
+
+
+def test_old_wheels_go_and_so_do_the_downloads_of_a_killed_submit(tmp_path, monkeypatch, capsys):
+    for name in ("shelf/old.whl", "shelf/new.whl", ".scratch/download/half.whl"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    for name in ("shelf/old.whl", ".scratch/download"):
+        os.utime(tmp_path / name, (0, 0))
+    request = {
+        "packages": {"wanted": [], "roots": [], "spared": [], "pip": None},
+        **{"records": {}, "survey": None, "image": {}, "isOwnImage": False},
+        "folder": str(tmp_path),
+    }
+    monkeypatch.setattr(sys, "stdin", io.StringIO(json.dumps(request)))
+    assert supply() == 0
+    assert capsys.readouterr().out.strip() == 'answer {"wheels": [], "leansOnIndex": false}'
+    assert [path.name for path in tmp_path.rglob("*.whl")] == ["new.whl"]
 
 
 def test_a_wheel_cannot_write_outside_the_layer(tmp_path):

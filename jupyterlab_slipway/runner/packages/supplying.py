@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
 import platform
 import re
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -59,9 +61,7 @@ class _Supplier:
         wheels += [
             {**self._describe(name_of(p), p), "isOffered": True} for p in self._offer(chosen)
         ]
-        for path in self._folder.glob("*/*"):
-            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                path.unlink(missing_ok=True)
+        _remove_unused(self._folder)
         return {"wheels": wheels, "leansOnIndex": self._leans_on_index}
 
     def _describe(self, name: str, path: Path) -> dict[str, Any]:
@@ -147,6 +147,17 @@ class _Supplier:
         shelf = self._folder / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
         shelf.mkdir(exist_ok=True)
         return shelf
+
+
+def _remove_unused(top: Path) -> None:
+    for path in top.glob("*/*"):
+        with contextlib.suppress(OSError):  # another submit may have moved it
+            if path.stat().st_mtime >= time.time() - _KEPT_SECONDS:
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)  # the downloads of a supplier that was killed
+            else:
+                path.unlink()
 
 
 def _platforms_of(survey: dict[str, Any]) -> list[str]:
