@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect } from '@playwright/test';
+import { PLUGIN_ID } from '../src/contract/settings';
 import { Profile } from '../tests/support/cluster';
 import { freePort, writeSettings } from '../tests/support/jupyter';
 import { notebook } from '../tests/support/notebooks';
@@ -36,7 +37,7 @@ test(
 
     const port = await freePort();
     const pipelinesEndpoint = `http://127.0.0.1:${port}/pipeline`;
-    writeSettings(project, 'jupyterlab-slipway:plugin', { pipelinesEndpoint });
+    writeSettings(project, PLUGIN_ID, { pipelinesEndpoint });
     await lab.press(lab.runPage, 'Check again');
     await expect(lab.runPage.getByRole('status')).toContainText('No answer.');
     await expect(lab.pipeline).toContainText('since Kubeflow Pipelines cannot be used');

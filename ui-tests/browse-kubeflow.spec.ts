@@ -6,7 +6,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { expect, type Locator } from '@playwright/test';
 import { type Files, notebook } from '../tests/support/notebooks';
-import { Project, REPOSITORY, VENV } from '../tests/support/project';
+import { Project, PYTHON, REPOSITORY } from '../tests/support/project';
 import { type Lab, test } from './lab';
 
 const {
@@ -48,7 +48,7 @@ async function kfp(method: string, route: string, body?: FormData | string) {
 
 async function publish(namespace: string, which: 'study' | 'shell'): Promise<string> {
   const script = path.join(REPOSITORY, 'tests/support/foreign_pipelines.py');
-  const yaml = execFileSync(path.join(VENV, 'bin', 'python'), [script, which, IMAGE!]);
+  const yaml = execFileSync(PYTHON, [script, which, IMAGE!]);
   const form = new FormData();
   form.set('uploadfile', new Blob([yaml]), 'pipeline.yaml');
   const name = unique(which);

@@ -38,11 +38,7 @@ test('selected cells burst, and the next cell uses what they trained', async ({ 
   const project = profile.project({ 'n.ipynb': DOCUMENT });
   const lab = await start(project, 'n.ipynb');
   const cells = new Cells(lab);
-  await lab.show('sidebar');
-  await lab.press(lab.sidebar, 'Connect a cluster');
-  await expect(lab.dialog.getByLabel('Namespace')).toHaveValue(profile.name);
-  await lab.press(lab.dialog, 'Connect');
-  await expect(lab.sidebar).toContainText('Connected to testbed');
+  await lab.connect(profile.name);
   await cells.run(0);
 
   await cells.send(1, 2, 'gpu-farm');

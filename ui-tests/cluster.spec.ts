@@ -4,19 +4,11 @@ import { expect } from '@playwright/test';
 import { API_SERVER, IMAGES, Profile } from '../tests/support/cluster';
 import { notebook, waitFor } from '../tests/support/notebooks';
 import { Relay } from '../tests/support/relay';
-import { type Lab, test, withExample } from './lab';
+import { test, withExample } from './lab';
 
 let profile: Profile;
 test.beforeEach(async () => void (profile = await Profile.create()));
 test.afterEach(() => profile.remove());
-
-async function connect(lab: Lab): Promise<void> {
-  await lab.show('sidebar');
-  await lab.press(lab.sidebar, 'Connect a cluster');
-  await expect(lab.dialog.getByLabel('Namespace')).toHaveValue(profile.name);
-  await lab.press(lab.dialog, 'Connect');
-  await expect(lab.sidebar).toContainText('Connected to testbed');
-}
 
 test('a scikit-learn notebook with a module and a CSV runs as default-editor', async ({
   start,
@@ -28,7 +20,7 @@ test('a scikit-learn notebook with a module and a CSV runs as default-editor', a
   example.cells.push(...notebook([waitFor('/gate/go')]).cells);
   project.write({ 'house-prices.ipynb': example });
   const lab = await start(project, 'house-prices.ipynb');
-  await connect(lab);
+  await lab.connect(profile.name);
 
   await lab.show('pipeline');
   await lab.pipeline.getByLabel('Image').fill(IMAGES.plain);
@@ -71,7 +63,7 @@ test(
     await expect(lab.sidebar).toContainText('No runs yet');
     expect(relay.connections).toBe(0);
 
-    await connect(lab);
+    await lab.connect(profile.name);
     await lab.press(lab.sidebar, 'Create a claim');
     await lab.press(lab.dialog, 'Create');
     await expect(lab.sidebar).not.toContainText('has no store');
@@ -116,7 +108,7 @@ test(
     const lab = await start(project);
     const form = page.locator('.jp-slipway-Train');
     await lab.contextMenu(page.locator('.jp-DirListing-item', { hasText: 'fit.py' }), 'Train with');
-    await connect(lab);
+    await lab.connect(profile.name);
     await form.getByLabel('Profile').selectOption('pair');
     await form.getByLabel('Kind').selectOption('Indexed Job');
     await form.getByLabel('Nodes').fill('4');
@@ -157,7 +149,7 @@ time.sleep(600)`;
     });
     const lab = await start(profile.project({}));
     const { runPage: jobPage } = lab;
-    await connect(lab);
+    await lab.connect(profile.name);
     await lab.sidebar.getByRole('button', { name: 'theirs' }).click();
     await expect(lab.log).toContainText(/\[\S*0\] \{'loss': 0.25/);
     await expect(lab.log).toContainText(/\[\S*1\] \{'loss': 1.25/);

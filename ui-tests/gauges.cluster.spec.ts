@@ -1,10 +1,9 @@
 import { expect, type Locator } from '@playwright/test';
 import { PLUGIN_ID } from '../src/contract/settings';
-import { IMAGES, Profile } from '../tests/support/cluster';
+import { IMAGES, Profile, PROMETHEUS_URL } from '../tests/support/cluster';
 import { batchJob, describedQuota, grantReading, sleepingPod } from '../tests/support/gauges';
 import { writeSettings } from '../tests/support/jupyter';
 import { notebook } from '../tests/support/notebooks';
-import { PROMETHEUS_URL } from '../tests/support/prometheus';
 import { type Lab, test } from './lab';
 
 const GPU = 'requests.nvidia.com/gpu';

@@ -51,6 +51,15 @@ export class Lab<Server extends { url: string } = Jupyter> {
     }
   }
 
+  /** To the testbed, through the dialog, which must propose this namespace. */
+  async connect(namespace: string): Promise<void> {
+    await this.show('sidebar');
+    await this.press(this.sidebar, 'Connect a cluster');
+    await expect(this.dialog.getByLabel('Namespace')).toHaveValue(namespace);
+    await this.press(this.dialog, 'Connect');
+    await expect(this.sidebar).toContainText('Connected to testbed');
+  }
+
   async showTab(label: string | RegExp): Promise<void> {
     await this.page
       .locator('#jp-main-dock-panel .lm-TabBar-tab', { hasText: label })

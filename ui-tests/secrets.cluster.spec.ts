@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
-import { IMAGES, Profile } from '../tests/support/cluster';
+import { IMAGES, Profile, testbedStore } from '../tests/support/cluster';
 import { notebook } from '../tests/support/notebooks';
-import { contentOf, DIGEST, digests, leaked, testbedStore } from '../tests/support/secrets';
+import { contentOf, DIGEST, digests, leaked } from '../tests/support/secrets';
 import { Cells } from './cells';
 import { test } from './lab';
 
@@ -40,11 +40,7 @@ test('Run asks once about secrets, and selected cells take theirs there and back
   });
   const lab = await start(project, 'n.ipynb');
   const cells = new Cells(lab);
-  await lab.show('sidebar');
-  await lab.press(lab.sidebar, 'Connect a cluster');
-  await expect(lab.dialog.getByLabel('Namespace')).toHaveValue(profile.name);
-  await lab.press(lab.dialog, 'Connect');
-  await expect(lab.sidebar).toContainText('Connected to testbed');
+  await lab.connect(profile.name);
   await lab.show('pipeline');
   const section = lab.pipeline.locator('.jp-slipway-Section', {
     hasText: 'Send to your namespace'

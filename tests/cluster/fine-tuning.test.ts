@@ -1,9 +1,10 @@
 import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { IMAGES, Profile, TESTBED } from '../support/cluster';
+import { IMAGES, Profile } from '../support/cluster';
 import { notebook } from '../support/notebooks';
 import { useKernel } from '../support/packages';
+import { TESTBED } from '../support/project';
 import { LONG } from '../support/tiers';
 
 const FETCHED = path.join(TESTBED, 'fine-tuning');

@@ -3,10 +3,9 @@ import type { Check } from '../../src/contract/connection';
 import { History } from '../../src/contract/history';
 import { PLUGIN_ID } from '../../src/contract/settings';
 import { recordSample, samplesFolder } from '../../src/gateway/readings/sample-file';
-import { API_SERVER, IMAGES, Profile } from '../support/cluster';
+import { API_SERVER, IMAGES, Profile, PROMETHEUS_URL } from '../support/cluster';
 import { MONITORING, shippedDashboards } from '../support/grafana';
 import { Jupyter, writeSettings } from '../support/jupyter';
-import { PROMETHEUS_URL } from '../support/prometheus';
 import { Relay } from '../support/relay';
 
 const MIB = 2 ** 20;

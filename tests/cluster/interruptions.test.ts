@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { SlipwayError } from '../../src/contract/errors';
+import { PLUGIN_ID } from '../../src/contract/settings';
 import { LAUNCH_MS } from '../../src/core/runs/attempt';
 import { conduct } from '../../src/gateway/conductor/conductor';
 import { readIndex } from '../../src/gateway/runs/catalogue';
@@ -43,7 +44,7 @@ async function connect() {
     },
     { KUBECONFIG: profile.kubeconfig({ server: link.url, user: { tokenFile } }) }
   );
-  writeSettings(project, 'jupyterlab-slipway:plugin', { defaultImage: IMAGES.plain });
+  writeSettings(project, PLUGIN_ID, { defaultImage: IMAGES.plain });
   const session = new Session(hostOf(project), project.folder);
   await session.cluster.connect({ context: 'testbed', namespace: profile.name });
   const target = session.cluster.require();

@@ -6,7 +6,8 @@ import { type AddressInfo, connect } from 'node:net';
 import path from 'node:path';
 import { createServer } from 'node:tls';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { IMAGES, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
+import { PLUGIN_ID } from '../../src/contract/settings';
+import { IMAGES, NO_STORE, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
 import { Jupyter, writeSettings } from '../support/jupyter';
 import { Laptop } from '../support/laptop';
 import { provideKubeflowStore } from '../support/notebook-server';
@@ -23,13 +24,6 @@ afterEach(() => {
   profile.remove();
 });
 
-const PLUGIN = 'jupyterlab-slipway:plugin';
-const NO_STORE = {
-  SLIPWAY_STORE: '',
-  AWS_ENDPOINT_URL: '',
-  AWS_ACCESS_KEY_ID: '',
-  AWS_SECRET_ACCESS_KEY: ''
-};
 const ON_CLUSTER = ['--target', 'cluster'];
 const RUN = ['run', 'n.ipynb', ...ON_CLUSTER, '--image', IMAGES.plain];
 const COPIES = notebook(['import shutil\nshutil.copy("in.bin", "out.bin")\nprint("copied")']);
@@ -47,7 +41,7 @@ test("with only the API server in reach, Kubeflow's store serves through a pod t
   profile.setQuota({ 'requests.cpu': '1', 'limits.cpu': '1' });
   const data = randomBytes(20 << 20);
   const project = laptop.adopt(profile.project({ 'n.ipynb': COPIES, 'in.bin': data }, NO_STORE));
-  writeSettings(project, PLUGIN, { defaultImage: 'testbed.invalid/absent:1' });
+  writeSettings(project, PLUGIN_ID, { defaultImage: 'testbed.invalid/absent:1' });
   const jupyter = await Jupyter.start(project);
   onTestFinished(() => jupyter.stop());
   const choice = { context: 'testbed', namespace: profile.name };
@@ -116,7 +110,7 @@ test('TLS holds through the pod, in a restricted namespace with a LimitRange', L
 
   const project = laptop.adopt(profile.project({}));
   const s3PodEndpoint = `https://${NODE_ADDRESS}:${(front.address() as AddressInfo).port}`;
-  writeSettings(project, PLUGIN, { defaultImage: IMAGES.oldest, s3PodEndpoint });
+  writeSettings(project, PLUGIN_ID, { defaultImage: IMAGES.oldest, s3PodEndpoint });
   expect((await project.slipway('runs', ...ON_CLUSTER)).stderr).toMatch(
     /certificate.*AWS_CA_BUNDLE/
   );

@@ -1,8 +1,9 @@
 import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { IMAGES, Profile, TESTBED } from '../support/cluster';
+import { IMAGES, Profile } from '../support/cluster';
 import { notebook, temporaryFolder } from '../support/notebooks';
+import { TESTBED } from '../support/project';
 import { expectAnalysis, R_FILES, R_KERNEL, rAnalysis, rEnvironment } from '../support/r-kernel';
 import { LONG } from '../support/tiers';
 

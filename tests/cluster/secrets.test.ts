@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, describe, test } from 'vitest';
 import { Remote } from '../support/burst';
-import { IMAGES, Profile, S3 } from '../support/cluster';
+import { IMAGES, Profile, S3, testbedStore } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
 import { NotebookServer } from '../support/notebook-server';
 import { notebook, parameters, step, writeFiles } from '../support/notebooks';
-import { contentOf, DIGEST, digests, leaked, testbedStore } from '../support/secrets';
+import { contentOf, DIGEST, digests, leaked } from '../support/secrets';
 import { runTaskPod } from '../support/task-pod';
 import { LONG } from '../support/tiers';
 

@@ -3,12 +3,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
+import { PLUGIN_ID } from '../../src/contract/settings';
 import { PORTER_PORT } from '../../src/core/kubernetes/claim-store';
 import { KubernetesClient } from '../../src/gateway/kubernetes/client';
 import { findContext } from '../../src/gateway/kubernetes/contexts';
 import { PortForwardAgent } from '../../src/gateway/kubernetes/port-forward';
 import { PorterStore } from '../../src/gateway/stores/porter';
-import { IMAGES, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
+import { IMAGES, NO_STORE, NODE_ADDRESS, Profile, S3 } from '../support/cluster';
 import { Jupyter, type Routes, writeSettings } from '../support/jupyter';
 import { NotebookServer, provideKubeflowStore } from '../support/notebook-server';
 import { notebook } from '../support/notebooks';
@@ -19,14 +20,8 @@ let profile: Profile;
 beforeEach(async () => void (profile = await Profile.create()));
 afterEach(() => profile.remove());
 
-const PLUGIN = 'jupyterlab-slipway:plugin';
-const NO_STORE = {
-  SLIPWAY_STORE: '',
-  AWS_ENDPOINT_URL: '',
-  AWS_ACCESS_KEY_ID: '',
-  AWS_SECRET_ACCESS_KEY: ''
-};
 const WRITES = notebook(['open("out.txt", "w").write("made")\nprint("done")']);
+const SUBMIT = { requestId: 'a', path: 'n.ipynb', notebook: WRITES, target: 'cluster' };
 
 async function finished(routes: Routes, id: string) {
   await expect.poll(async () => (await routes.call('GET', `runs/${id}`)).finished).not.toBeNull();
@@ -36,12 +31,7 @@ async function finished(routes: Routes, id: string) {
 test("in a notebook pod, the account, the image and Kubeflow's store are found with no setting", async () => {
   provideKubeflowStore(profile);
   const { routes, home } = await NotebookServer.start(profile);
-  const { id } = await routes.call('POST', 'runs', {
-    requestId: 'a',
-    path: 'n.ipynb',
-    notebook: WRITES,
-    target: 'cluster'
-  });
+  const { id } = await routes.call('POST', 'runs', SUBMIT);
   expect(await finished(routes, id)).toMatchObject({
     state: 'succeeded',
     compute: { image: IMAGES.notebook },
@@ -64,12 +54,7 @@ test(
     const { routes, home } = await NotebookServer.start(profile, {
       env: [{ name: 'SLIPWAY_STORE', value: '/home/jovyan/.runs' }]
     });
-    const { id } = await routes.call('POST', 'runs', {
-      requestId: 'a',
-      path: 'n.ipynb',
-      notebook: WRITES,
-      target: 'cluster'
-    });
+    const { id } = await routes.call('POST', 'runs', SUBMIT);
     expect(await finished(routes, id)).toMatchObject({
       state: 'succeeded',
       artifacts: [{ name: 'out.txt' }]
@@ -128,7 +113,7 @@ test(
 test('the settings name an S3 store, its Secret and the default image', async () => {
   profile.apply({ kind: 'Secret', metadata: { name: 'my-keys' }, stringData: S3 });
   const project = profile.project({ 'n.ipynb': WRITES }, NO_STORE);
-  writeSettings(project, PLUGIN, {
+  writeSettings(project, PLUGIN_ID, {
     defaultImage: IMAGES.plain,
     store: `s3://runs/${profile.name}/größe +1/`,
     s3Endpoint: S3.AWS_ENDPOINT_URL,
@@ -141,7 +126,7 @@ test('the settings name an S3 store, its Secret and the default image', async ()
 
 test('a store that only the pod cannot reach is named as the cause', LONG, async () => {
   const project = profile.project({ 'n.ipynb': WRITES });
-  writeSettings(project, PLUGIN, {
+  writeSettings(project, PLUGIN_ID, {
     defaultImage: IMAGES.plain,
     s3PodEndpoint: `http://${NODE_ADDRESS}:9`
   });

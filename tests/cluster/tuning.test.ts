@@ -1,9 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { keys } from '../../src/core/store/layout';
-import { IMAGES, Profile } from '../support/cluster';
+import { IMAGES, Profile, testbedStore } from '../support/cluster';
 import { Jupyter } from '../support/jupyter';
 import { notebook, parameters } from '../support/notebooks';
-import { testbedStore } from '../support/secrets';
 import { LONG } from '../support/tiers';
 
 /** Has the API server refuse the name `late`, but only once it is no dry run. */

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { RunSummary } from '../../src/contract/runs';
+import { PLUGIN_ID } from '../../src/contract/settings';
 import { keys } from '../../src/core/store/layout';
 import { keysFromEnvironment, s3Location } from '../../src/gateway/stores/location';
 import { FolderStore } from '../../src/gateway/stores/folder';
@@ -36,7 +37,7 @@ beforeAll(async () => {
   };
   servers = await Promise.all(
     projects.map(async project => {
-      writeSettings(project, 'jupyterlab-slipway:plugin', { store, defaultImage: IMAGES.plain });
+      writeSettings(project, PLUGIN_ID, { store, defaultImage: IMAGES.plain });
       const server = await Jupyter.start(project);
       await server.call('POST', 'connection', { context: 'testbed', namespace: profile.name });
       return server;

@@ -2,13 +2,13 @@ import path from 'node:path';
 import type { V1Pod } from '@kubernetes/client-node';
 import { beforeEach, expect, test } from 'vitest';
 import { TOKEN_AUDIENCE, tokenPodDefault } from '../../src/core/pipelines/pod-default';
-import { IMAGES, Profile, S3 } from '../support/cluster';
+import { IMAGES, Profile, S3, testbedStore } from '../support/cluster';
 import { NotebookServer, provideKubeflowStore } from '../support/notebook-server';
 import { notebook, step, temporaryFolder } from '../support/notebooks';
 import { makeWheels, provideKernel, sourceProject } from '../support/packages';
 import { absenceOf, ADMIN_KUBECONFIG } from '../support/platform';
 import { ON_THE_CLAIM, SERVICE_TOKEN, UPGRADED } from '../support/real-notebook';
-import { contentOf, DIGEST, digests, leaked, testbedStore } from '../support/secrets';
+import { contentOf, DIGEST, digests, leaked } from '../support/secrets';
 
 const PASSWORD = 'pw_8Hd2kQx61ZzTr7';
 const FILE_KEY = 'key_3Vn5sJc90MmYa4';

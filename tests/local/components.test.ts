@@ -6,7 +6,7 @@ import { readCases, resultLines } from '../support/cases';
 import { Components } from '../support/components';
 import { type CellSpec, notebook, parameters, step } from '../support/notebooks';
 import { node, pipeline } from '../support/pipelines';
-import { Project, VENV } from '../support/project';
+import { Project, PYTHON } from '../support/project';
 import { LONG } from '../support/tiers';
 
 const of = (cells: CellSpec[], values = {}) =>
@@ -72,7 +72,7 @@ test('an input may be what a hand-written component gives, and anything else is 
   });
   const write =
     'import joblib, numpy as n; n.save(open("array", "wb"), [1, 2]); joblib.dump({"w": n.ones(4)}, "fitted")';
-  execFileSync(path.join(VENV, 'bin', 'python'), ['-c', write], { cwd: project.folder });
+  execFileSync(PYTHON, ['-c', write], { cwd: project.folder });
   const components = await Components.of(project);
   names.forEach(name => components.artifacts.set(name, path.join(project.folder, name)));
   expect((await components.run('use')).printed).toBe(

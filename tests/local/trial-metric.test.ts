@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readLine } from '../../src/core/curves/line';
-import { REPOSITORY, VENV } from '../support/project';
+import { PYTHON, REPOSITORY } from '../support/project';
 
 const RECORDINGS = path.join(REPOSITORY, 'tests/recordings/curves');
 const READ = `
@@ -25,9 +25,7 @@ function reported(cases: [metric: string, output: string | object[]][]): number[
       ? [...output].map(text => ({ type: 'stream', name: 'stdout', text }))
       : output;
   const input = JSON.stringify(cases.map(([metric, output]) => [metric, asEvents(output)]));
-  return JSON.parse(
-    execFileSync(path.join(VENV, 'bin', 'python'), ['-c', READ], { input, encoding: 'utf8' })
-  );
+  return JSON.parse(execFileSync(PYTHON, ['-c', READ], { input, encoding: 'utf8' }));
 }
 
 test('a value has the name that its chart has', () => {

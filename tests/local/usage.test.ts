@@ -10,11 +10,12 @@ import { runsLines } from '../../src/gateway/usage/runs-history';
 import { describeUsage } from '../../src/gateway/usage/runs-usage';
 import { hostOf } from '../support/host';
 import { notebook, step, waitFor } from '../support/notebooks';
+import { pathWithNvidiaSmi } from '../support/nvidia-smi';
 import { Project } from '../support/project';
-import { MEBIBYTE, provideNvidiaSmi, uses } from '../support/usage';
+import { MEBIBYTE, NVIDIA_SMI, uses } from '../support/usage';
 
 const project = new Project();
-provideNvidiaSmi(project);
+project.env.PATH = pathWithNvidiaSmi(NVIDIA_SMI, project.env.PATH);
 const target = new LocalTarget(hostOf(project));
 afterAll(() => project.write({ '../gate': '' }));
 

@@ -10,10 +10,9 @@ import { FolderStore } from '../../src/gateway/stores/folder';
 import type { IStore } from '../../src/gateway/stores/store';
 import { S3 } from './cluster';
 import { type Files, temporaryFolder } from './notebooks';
-import { Project, REPOSITORY } from './project';
+import { Project, RUNNER } from './project';
 import { Relay } from './relay';
 
-const RUNNER = path.join(REPOSITORY, 'jupyterlab_slipway', 'bundled', 'runner.pyz');
 /** A cell that does nothing at home, and in a burst what the test gives it. */
 export const THERE = 'import os\nexec(os.environ.get("THERE", ""))';
 

@@ -1,9 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { chmodSync, readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'yaml';
 import { S3Store } from '../../src/gateway/stores/s3';
+import { Namespace } from './namespace';
 import { temporaryFolder } from './notebooks';
 
 /** An admin's, of the cluster to burst to. Without one, another namespace of home stands for it. */
@@ -30,14 +29,14 @@ const RULES = [
 ];
 
 /** A rented namespace: restricted pod security, no operators, and a token with the fewest rights. */
-export class Remote {
-  readonly name = `rented-${randomBytes(3).toString('hex')}`;
+export class Remote extends Namespace {
   readonly server: string = cluster.server;
   readonly ca = readFileSync(cluster['certificate-authority'], 'utf8');
   readonly exchange: S3Store;
 
   /** `store` is the address of a testbed's S3 server. */
   private constructor(readonly store: string) {
+    super('rented', KUBECONFIG);
     const uri = `s3://${STORE.bucket}/${this.name}/slipway`;
     this.exchange = new S3Store({
       ...STORE,
@@ -63,9 +62,7 @@ export class Remote {
         subjects: [{ kind: 'ServiceAccount', name: 'burst', namespace: remote.name }]
       }
     );
-    while (!remote.names('serviceaccounts').includes('default')) {
-      await sleep(100);
-    }
+    await remote.untilReady();
     return remote;
   }
 
@@ -137,28 +134,7 @@ export class Remote {
     ];
   }
 
-  kubectl(...args: string[]): string {
-    const all = ['--kubeconfig', KUBECONFIG, '--namespace', this.name, ...args];
-    return execFileSync('kubectl', all, { encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 26 });
-  }
-
-  apply(...objects: object[]): void {
-    const items = objects.map(object => ({ apiVersion: 'v1', ...object }));
-    execFileSync('kubectl', ['--kubeconfig', KUBECONFIG, '-n', this.name, 'apply', '-f', '-'], {
-      input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
-      stdio: 'pipe'
-    });
-  }
-
   get(kinds: string) {
     return JSON.parse(this.kubectl('get', kinds, '--output', 'json')).items;
-  }
-
-  names(kinds: string): string[] {
-    return this.get(kinds).map((item: { metadata: { name: string } }) => item.metadata.name);
-  }
-
-  remove(): void {
-    this.kubectl('delete', 'namespace', this.name, '--wait=false');
   }
 }

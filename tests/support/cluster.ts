@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'yaml';
+import { S3Store } from '../../src/gateway/stores/s3';
+import { Namespace } from './namespace';
 import { type Files, temporaryFolder } from './notebooks';
 import { Project } from './project';
 
@@ -15,27 +15,42 @@ export const IMAGES = {
   notebook: process.env.SLIPWAY_TEST_NOTEBOOK_IMAGE ?? 'testbed.invalid/notebook:1',
   training: 'testbed.invalid/training:1'
 };
-/** Where testbed/install.sh and install-long.sh put their programs. */
-export const TESTBED = process.env.TESTBED ?? '/var/tmp/slipway-testbed';
 const { SLIPWAY_TEST_ADMIN_KUBECONFIG, KUBECONFIG = `${homedir()}/.kube/config` } = process.env;
 const ADMIN = SLIPWAY_TEST_ADMIN_KUBECONFIG ?? KUBECONFIG;
 const admin = parse(readFileSync(ADMIN, 'utf8')).clusters[0].cluster;
 export const API_SERVER: string = admin.server;
 export const NODE_ADDRESS = new URL(API_SERVER).hostname;
+/** What testbed/prometheus.sh starts. It scrapes the kubelet's cAdvisor. */
+export const PROMETHEUS_URL = `http://${NODE_ADDRESS}:9090`;
 export const S3 = {
   AWS_ENDPOINT_URL: `http://${NODE_ADDRESS}:9000`,
   AWS_ACCESS_KEY_ID: 'testbed',
   AWS_SECRET_ACCESS_KEY: 'testbed-secret'
 };
 
-/** A namespace as Kubeflow makes it. The product acts as its default-editor; only set-up is done as admin. */
-export class Profile {
-  readonly name = `team-${randomBytes(3).toString('hex')}`;
-  /** kubectl's options. */
-  readonly asAdmin = ['--kubeconfig', ADMIN, '--namespace', this.name];
+/** Takes away the store that `Profile.project` gives. */
+export const NO_STORE = {
+  SLIPWAY_STORE: '',
+  AWS_ENDPOINT_URL: '',
+  AWS_ACCESS_KEY_ID: '',
+  AWS_SECRET_ACCESS_KEY: ''
+};
 
+export function testbedStore(uri: string): S3Store {
+  const keys = { accessKey: S3.AWS_ACCESS_KEY_ID, secretKey: S3.AWS_SECRET_ACCESS_KEY };
+  return new S3Store({
+    ...keys,
+    uri,
+    endpoint: S3.AWS_ENDPOINT_URL,
+    region: 'us-east-1',
+    keysFrom: ''
+  });
+}
+
+/** A namespace as Kubeflow makes it. The product acts as its default-editor; only set-up is done as admin. */
+export class Profile extends Namespace {
   static async create(): Promise<Profile> {
-    const profile = new Profile();
+    const profile = new Profile('team', ADMIN);
     const subjects = [{ kind: 'ServiceAccount', name: 'default-editor', namespace: profile.name }];
     profile.apply(
       {
@@ -58,36 +73,12 @@ export class Profile {
         subjects
       }
     );
-    while (!profile.names('serviceaccounts').includes('default')) {
-      await sleep(100);
-    }
+    await profile.untilReady();
     return profile;
-  }
-
-  kubectl(...args: string[]): string {
-    return execFileSync('kubectl', [...this.asAdmin, ...args], {
-      encoding: 'utf8',
-      stdio: 'pipe',
-      // The runner's ConfigMap alone fills the default.
-      maxBuffer: 1 << 26
-    });
-  }
-
-  apply(...objects: object[]): void {
-    const items = objects.map(object => ({ apiVersion: 'v1', ...object }));
-    const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-    execFileSync('kubectl', [...this.asAdmin, 'apply', '--filename', '-'], {
-      input,
-      stdio: 'pipe'
-    });
   }
 
   get(kind: string, name?: string) {
     return JSON.parse(this.kubectl('get', kind, ...(name ? [name] : []), '--output', 'json'));
-  }
-
-  names(kinds: string): string[] {
-    return this.get(kinds).items.map((item: { metadata: { name: string } }) => item.metadata.name);
   }
 
   /** All that a run could leave in the namespace. */
@@ -150,9 +141,5 @@ export class Profile {
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     this.apply({ kind: 'PersistentVolumeClaim', metadata: { name }, spec });
     return folder;
-  }
-
-  remove(): void {
-    this.kubectl('delete', 'namespace', this.name, '--wait=false');
   }
 }

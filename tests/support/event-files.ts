@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { temporaryFolder } from './notebooks';
-import { VENV } from './project';
+import { PYTHON } from './project';
 
 const WRITE = `
 import sys
@@ -17,7 +17,7 @@ export const EVENT_FILE = 'logs/first try/events.out.tfevents.1';
 /** Twenty values of `loss`, as TensorBoard's own writer stores them. */
 export function eventBytes(): Buffer {
   const folder = temporaryFolder({});
-  execFileSync(path.join(VENV, 'bin', 'python'), ['-c', WRITE, folder], { stdio: 'pipe' });
+  execFileSync(PYTHON, ['-c', WRITE, folder], { stdio: 'pipe' });
   return readFileSync(path.join(folder, readdirSync(folder)[0]));
 }
 

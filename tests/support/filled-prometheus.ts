@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { send, textOf } from '../../src/gateway/io/http';
 import { freePort } from './jupyter';
 import { temporaryFolder, writeFiles } from './notebooks';
-import { REPOSITORY } from './project';
+import { TESTBED } from './project';
 
 export const PASSWORD = 'p@ss/word';
 const PASSWORD_HASH = '$2b$04$02CpXgG6Do5XFPgS8PbaqO11h8yuRLtNIUNVKDfzDGVectZ9rkdMK';
@@ -39,10 +39,6 @@ export class FilledPrometheus {
         basic_auth_users: { reader: PASSWORD_HASH }
       }
     });
-    const installed = execFileSync('bash', ['-c', '. testbed/paths.sh; printf %s "$PROMETHEUS"'], {
-      cwd: REPOSITORY,
-      encoding: 'utf8'
-    });
     const options = [
       '--config.file=config.yaml',
       '--web.config.file=web.yaml',
@@ -50,7 +46,7 @@ export class FilledPrometheus {
       '--web.route-prefix=/a/prefix',
       '--web.enable-remote-write-receiver'
     ];
-    this.child = spawn(path.join(installed, 'bin', 'prometheus'), options, inFolder);
+    this.child = spawn(path.join(TESTBED, 'prometheus/bin/prometheus'), options, inFolder);
   }
 
   static async start(): Promise<FilledPrometheus> {

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { type Project, REPOSITORY, VENV } from './project';
+import { type Project, PYTHON, REPOSITORY } from './project';
 
 const SCRIPT = path.join(REPOSITORY, 'tests', 'support', 'kfp_sdk.py');
 
 async function sdk(project: Project, args: string[]) {
-  const python = project.start(path.join(VENV, 'bin', 'python'), [SCRIPT, ...args]);
+  const python = project.start(PYTHON, [SCRIPT, ...args]);
   const { status, stdout, stderr } = await python.done;
   if (status !== 0) {
     throw new Error(stderr);

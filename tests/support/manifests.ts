@@ -5,7 +5,7 @@ import { notebook } from './notebooks';
 import type { Project } from './project';
 
 /** A runtime of the namespace, shaped like Trainer's stock one but with a job of another name. */
-export const RUNTIME = {
+const RUNTIME = {
   apiVersion: 'trainer.kubeflow.org/v1alpha1',
   kind: 'TrainingRuntime',
   metadata: { name: 'team-torch', labels: { 'trainer.kubeflow.org/framework': 'torch' } },

@@ -5,9 +5,9 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from './jupyter';
 import { temporaryFolder } from './notebooks';
-import { REPOSITORY } from './project';
+import { REPOSITORY, TESTBED } from './project';
 
-const PYTHON = path.join(process.env.TESTBED ?? '/var/tmp/slipway-testbed', 'metadata/bin/python3');
+const PYTHON = path.join(TESTBED, 'metadata/bin/python3');
 const COPY = path.join(REPOSITORY, 'tests/support/metadata_copy.py');
 
 export function dumpMetadata(host: string, port: string, runs: string[]): object {

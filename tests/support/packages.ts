@@ -7,9 +7,8 @@ import { machine } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { type Files, temporaryFolder, writeFiles } from './notebooks';
-import { type Project, VENV } from './project';
+import { type Project, PYTHON, VENV } from './project';
 
-const PYTHON = path.join(VENV, 'bin', 'python');
 const [MINOR] = readdirSync(path.join(VENV, 'lib')).map(name => name.split('.')[1]);
 
 export interface IWheel {

@@ -14,7 +14,7 @@ import { pipelinesHandlers } from '../../src/gateway/server/pipelines-handlers';
 import type { Session } from '../../src/gateway/server/session';
 import { ClusterTarget } from '../../src/gateway/targets/cluster/cluster';
 import { temporaryFolder, writeFiles } from './notebooks';
-import { REPOSITORY, VENV } from './project';
+import { PYTHON, REPOSITORY } from './project';
 import { Tape } from './tape';
 
 type Name = keyof typeof pipelinesOperations;
@@ -55,7 +55,7 @@ export class Gateway {
   }
 }
 
-export function kubeconfigFor(server: string, namespace: string): string {
+function kubeconfigFor(server: string, namespace: string): string {
   const config = {
     clusters: [{ name: 'it', cluster: { server } }],
     contexts: [{ name: 'it', context: { cluster: 'it', namespace } }],
@@ -126,9 +126,7 @@ export class Ground {
   ir(pipeline: 'study' | 'shell'): string {
     const script = path.join(REPOSITORY, 'tests', 'support', 'foreign_pipelines.py');
     const args = [script, pipeline, process.env.SLIPWAY_TEST_IMAGE!];
-    return this.tape.isLive
-      ? execFileSync(path.join(VENV, 'bin', 'python'), args, { encoding: 'utf8' })
-      : '';
+    return this.tape.isLive ? execFileSync(PYTHON, args, { encoding: 'utf8' }) : '';
   }
 
   /** Waits for the real cluster, past the tape. */

@@ -2,7 +2,6 @@
 
 import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import path from 'node:path';
 import { parse } from 'yaml';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
@@ -10,6 +9,7 @@ import type { PipelineRunDetail } from '../../src/contract/pipelines';
 import type { IKfpRun } from '../../src/core/pipelines/api';
 import { keys } from '../../src/core/store/layout';
 import { writeRecord } from '../../src/gateway/stores/store';
+import { freePort } from './jupyter';
 import { temporaryFolder } from './notebooks';
 import { direct, type Gateway, Ground } from './pipelines-ground';
 
@@ -17,15 +17,6 @@ const NO_FILE = { KF_PIPELINES_SA_TOKEN_PATH: path.join(temporaryFolder(), 'toke
 const fileWith = (token: string) => ({
   KF_PIPELINES_SA_TOKEN_PATH: path.join(temporaryFolder({ token }), 'token')
 });
-
-/** A port of ours on which nothing listens any more. */
-export async function closedPort(): Promise<string> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return String(port);
-}
 
 /** The ground of one scene, which is recorded if all its tests pass. */
 function stage(scene: string, recording: string | undefined): () => Ground {
@@ -82,7 +73,7 @@ function connecting(ground: () => Ground): void {
 
   test('the setting comes before the variable', async () => {
     const gateway = ground().gateway();
-    gateway.set({ pipelinesEndpoint: `127.0.0.1:${await closedPort()}` });
+    gateway.set({ pipelinesEndpoint: `127.0.0.1:${await freePort()}` });
     expect(await problemOf(gateway)).toMatchObject({
       fault: 'unreachable',
       message: expect.stringMatching(/connection refused.*Slipway's settings/)
@@ -425,7 +416,7 @@ function runs(ground: () => Ground): void {
   });
 
   test('without ML Metadata, metrics are unknown, and states and logs remain', async () => {
-    const blind = ground().gateway({ METADATA_GRPC_SERVICE_PORT: await closedPort() });
+    const blind = ground().gateway({ METADATA_GRPC_SERVICE_PORT: String(await freePort()) });
     const list = await blind.call('pipelineRuns', { search: `study-${ground().tag}` });
     expect(list).toMatchObject({
       items: [{ state: 'succeeded', metrics: null }],

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { ArtifactPreview, type Table } from '../../src/contract/previews';
 import { previewOf } from '../../src/gateway/previews/preview';
 import type { IPreviewSubject } from '../../src/gateway/previews/subject';
-import { REPOSITORY, VENV } from './project';
+import { PYTHON, REPOSITORY } from './project';
 
 const LIBRARIES =
   'duckdb fastparquet lightgbm pandas polars pyarrow pytest scikit-learn xgboost-cpu';
@@ -68,7 +68,7 @@ export function tablesPython(): string {
   const environment = process.env.SLIPWAY_TEST_TABLES ?? path.join(REPOSITORY, '.cache', 'tables');
   const bin = (name: string) => path.join(environment, 'bin', name);
   if (!existsSync(bin('pytest'))) {
-    execFileSync(path.join(VENV, 'bin', 'python'), ['-m', 'venv', environment]);
+    execFileSync(PYTHON, ['-m', 'venv', environment]);
     const quietly = ['--quiet', '--disable-pip-version-check'];
     execFileSync(bin('pip'), ['install', ...quietly, ...LIBRARIES.split(' ')]);
   }

@@ -7,6 +7,10 @@ import { type Files, temporaryFolder, writeFiles } from './notebooks';
 export const REPOSITORY = path.resolve(__dirname, '../..');
 /** The environment in which the built wheel is installed. */
 export const VENV = process.env.SLIPWAY_TEST_VENV ?? path.join(REPOSITORY, '.venv');
+export const PYTHON = path.join(VENV, 'bin', 'python');
+export const RUNNER = path.join(REPOSITORY, 'jupyterlab_slipway', 'bundled', 'runner.pyz');
+/** Where testbed/install.sh and install-long.sh put their programs. */
+export const TESTBED = process.env.TESTBED ?? '/var/tmp/slipway-testbed';
 
 export interface IOutcome {
   status: number | null;

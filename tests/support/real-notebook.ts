@@ -1,13 +1,12 @@
-import { createHash } from 'node:crypto';
 import { notebook } from './notebooks';
 import { sourceProject } from './packages';
+import { digests } from './secrets';
 
 export const SERVICE_TOKEN = 'tok_4Fq9zLw27BbXe1';
 /** The testbed's images have an older version. */
 export const UPGRADED = { name: 'cycler', version: '99.0' };
 export const ON_THE_CLAIM = { 'sales/2026.csv': 'amount\n3\n4\n' };
-const DIGEST = createHash('sha256').update(SERVICE_TOKEN).digest('hex').slice(0, 8);
-export const PRINTED = `total 7, cycler 99.0, token ${DIGEST}`;
+export const PRINTED = `total 7, cycler 99.0, token ${digests(SERVICE_TOKEN)}`;
 
 /** It reads a claim by absolute path, imports an editable and an upgraded package, and needs a token. */
 export function realNotebook(metadata: object = {}) {

@@ -9,7 +9,7 @@ import type {
 import type { Routes } from './jupyter';
 
 /** A time that no test waits for. */
-export const LEAP_DAY = { cron: '0 12 29 2 *', zone: 'UTC' };
+const LEAP_DAY = { cron: '0 12 29 2 *', zone: 'UTC' };
 
 /** The routes under `schedules`. */
 export class Scheduler {

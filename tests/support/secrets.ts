@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import { S3Store } from '../../src/gateway/stores/s3';
 import type { IStore } from '../../src/gateway/stores/store';
-import { S3 } from './cluster';
 
 /** A log masks a secret, so a notebook shows that it has one by this digest. */
 export const DIGEST = `import hashlib, os
@@ -10,17 +8,6 @@ digest = lambda text: hashlib.sha256(text.encode()).hexdigest()[:8]`;
 
 export function digests(...values: string[]): string {
   return values.map(text => createHash('sha256').update(text).digest('hex').slice(0, 8)).join(' ');
-}
-
-export function testbedStore(uri: string): S3Store {
-  const keys = { accessKey: S3.AWS_ACCESS_KEY_ID, secretKey: S3.AWS_SECRET_ACCESS_KEY };
-  return new S3Store({
-    ...keys,
-    uri,
-    endpoint: S3.AWS_ENDPOINT_URL,
-    region: 'us-east-1',
-    keysFrom: ''
-  });
 }
 
 /** Every object of a store, with the values that its handovers hold in base64. */

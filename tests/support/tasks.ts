@@ -3,9 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { type CellSpec, type Files, notebook, temporaryFolder } from './notebooks';
-import { type IOutcome, Project, REPOSITORY, VENV } from './project';
-
-const RUNNER = path.join(REPOSITORY, 'jupyterlab_slipway', 'bundled', 'runner.pyz');
+import { type IOutcome, Project, PYTHON, RUNNER } from './project';
 
 /**
  * A compiled pipeline whose containers' commands a test runs by hand, in an order that it chooses.
@@ -64,7 +62,7 @@ export class Tasks {
       `SLIPWAY_RUNNER_NODE=${node}`,
       'SLIPWAY_RUNNER_NAMESPACE=team'
     ];
-    const command = [path.join(VENV, 'bin', 'python'), RUNNER, ...args.slice(0, -1)];
+    const command = [PYTHON, RUNNER, ...args.slice(0, -1)];
     const { done } = this.project.start('env', [...variables, ...command, JSON.stringify(given)]);
     return { ...(await done), outputs };
   }

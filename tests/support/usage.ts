@@ -1,8 +1,3 @@
-import { chmodSync } from 'node:fs';
-import path from 'node:path';
-import { writeFiles } from './notebooks';
-import type { Project } from './project';
-
 export const MEBIBYTE = 2 ** 20;
 
 /** A busy GPU, and one that tells nothing, as under MIG. */
@@ -10,13 +5,6 @@ export const NVIDIA_SMI = `#!/bin/sh
 echo "0, GPU-aaa, 87, 1024, 40960, 61, 250.5, 400.00, NVIDIA A100"
 echo "1, GPU-bbb, [N/A], [N/A], [N/A], 40, [N/A], [N/A], NVIDIA A100 MIG"
 `;
-
-export function provideNvidiaSmi(project: Project, script = NVIDIA_SMI): void {
-  const folder = path.join(project.env.HOME!, 'bin');
-  writeFiles(folder, { 'nvidia-smi': script });
-  chmodSync(path.join(folder, 'nvidia-smi'), 0o755);
-  project.env.PATH = `${folder}:${project.env.PATH}`;
-}
 
 /** A cell that holds so much memory, and spends so much CPU time. Both may be expressions. */
 export const uses = (mebibytes: number | string, seconds: number | string) => `import os, time

@@ -6,13 +6,14 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { vi } from 'vitest';
+import { PLUGIN_ID } from '../../../src/contract/settings';
 import { FolderStore } from '../../../src/gateway/stores/folder';
 import { keysFromEnvironment, s3Location } from '../../../src/gateway/stores/location';
 import { S3Store } from '../../../src/gateway/stores/s3';
-import { API_SERVER, IMAGES, NODE_ADDRESS, Profile, S3, TESTBED } from '../cluster';
+import { API_SERVER, IMAGES, NODE_ADDRESS, Profile, S3 } from '../cluster';
 import { Jupyter, writeSettings } from '../jupyter';
 import { temporaryFolder } from '../notebooks';
-import { Project, REPOSITORY } from '../project';
+import { Project, REPOSITORY, TESTBED } from '../project';
 import { Relay } from '../relay';
 import { SmallDisk } from '../small-disk';
 
@@ -62,7 +63,7 @@ export class Ground {
     const user = { tokenFile: this.tokenFile };
     const KUBECONFIG = profile.kubeconfig({ server: links[0].url, user });
     this.project = new Project({}, { KUBECONFIG, ...S3, AWS_ENDPOINT_URL: links[1].url });
-    writeSettings(this.project, 'jupyterlab-slipway:plugin', {
+    writeSettings(this.project, PLUGIN_ID, {
       store: STORE,
       defaultImage: IMAGES.plain
     });

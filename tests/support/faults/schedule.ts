@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-export const FAULTS = [
+const FAULTS = [
   'gateway',
   'conductors',
   'jupyter',
@@ -17,7 +17,7 @@ export const FAULTS = [
 export type Fault = (typeof FAULTS)[number];
 
 /** How far a run has come. Moments go by these, so that a seed means the same on a slower machine. */
-export const STAGES = ['sent', 'recorded', 'launched', 'started', 'finished'] as const;
+const STAGES = ['sent', 'recorded', 'launched', 'started', 'finished'] as const;
 export type Stage = (typeof STAGES)[number];
 
 export interface IPlannedRun {
