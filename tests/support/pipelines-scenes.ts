@@ -1,6 +1,5 @@
 /** Tests that run both against a real Kubeflow Pipelines and against what it was recorded saying. */
 
-import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'yaml';
