@@ -10,7 +10,7 @@ import { bursts } from '../../src/gateway/host/read';
 import { userSettingsFile } from '../../src/gateway/host/settings';
 import { KubernetesClient } from '../../src/gateway/kubernetes/client';
 import { findContext } from '../../src/gateway/kubernetes/contexts';
-import { pipelinesHandlers } from '../../src/gateway/server/pipelines-handlers';
+import { pipelinesHandlers } from '../../src/gateway/pipelines/handlers';
 import type { Session } from '../../src/gateway/server/session';
 import { ClusterTarget } from '../../src/gateway/targets/cluster/cluster';
 import { temporaryFolder, writeFiles } from './notebooks';

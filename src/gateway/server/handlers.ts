@@ -1,16 +1,24 @@
 import type { Check } from '../../contract/connection';
 import { toProblem } from '../../contract/errors';
-import type { Input, OperationName, Output } from '../../contract/operations';
+import type { Input, operations } from '../../contract/operations';
 import { TargetName } from '../../contract/runs';
+import { artifactHandlers } from '../artifacts/handlers';
 import { requireUnpinned } from '../artifacts/pins';
+import { burstHandlers } from '../burst/handlers';
 import { cellsHandlers } from '../cells/handlers';
 import { checkNode } from '../doctor/checks';
 import { copyExample } from '../examples/copy';
+import { exportHandlers } from '../export/handlers';
+import { historyHandlers } from '../history/handlers';
 import { resolveUnderRoot } from '../io/files';
 import { openLibrary } from '../lineage/open';
 import { managedHandlers } from '../managed/handlers';
+import { pipelinesHandlers } from '../pipelines/handlers';
 import { toPreview } from '../planning/draft';
 import { profileHandlers } from '../profiles/handlers';
+import { readingsHandlers } from '../readings/handlers';
+import { resourcesHandlers } from '../resources/handlers';
+import { jobHandlers } from '../resources/job-handlers';
 import { bringFiles, saveExecutedNotebook } from '../runs/bring';
 import { deleteRun } from '../runs/catalogue';
 import { readCurves } from '../runs/curves';
@@ -21,27 +29,19 @@ import { readLogPage } from '../runs/log';
 import { preflight } from '../runs/preflight';
 import { describeIo } from '../runs/step-io';
 import { resume, runId, submitAgain, submitDraft } from '../runs/submit';
+import { scheduleHandlers } from '../schedules/handlers';
+import { secretsHandlers } from '../secrets/handlers';
 import { serverHandlers } from '../servers/handlers';
 import { servingHandlers } from '../serving/handlers';
 import { describeSharing } from '../sharing/sharing';
 import type { TensorboardRoutes } from '../tensorboards/handlers';
 import { tuningHandlers } from '../tuning/handlers';
+import { runUsageHandlers } from '../usage/handlers';
 import { volumeHandlers } from '../volumes/handlers';
-import { artifactHandlers } from './artifact-handlers';
-import { burstHandlers } from './burst-handlers';
-import { exportHandlers } from './export-handlers';
-import { historyHandlers } from './history-handlers';
-import { jobHandlers } from './job-handlers';
-import { pipelinesHandlers } from './pipelines-handlers';
-import { readingsHandlers } from './readings-handlers';
-import { resourcesHandlers } from './resources-handlers';
-import { runUsageHandlers } from './run-usage-handlers';
-import { scheduleHandlers } from './schedule-handlers';
-import { secretsHandlers } from './secrets-handlers';
+import type { HandlersOf } from './handlers-of';
 import type { Session } from './session';
-import { signInHandlers } from './sign-in-handlers';
 
-export type Handlers = { [N in OperationName]: (input: Input<N>) => Promise<Output<N>> };
+type Handlers = HandlersOf<typeof operations>;
 
 const NO_CLUSTER: Check = {
   name: 'Cluster',
@@ -67,6 +67,14 @@ export function createHandlers(session: Session, tensorboards: TensorboardRoutes
     async disconnect() {
       await cluster.disconnect();
       session.follow();
+      return cluster.describe();
+    },
+    async signIn({ context }) {
+      await cluster.signIn(context);
+      return cluster.describe();
+    },
+    async cancelSignIn({ context }) {
+      await cluster.cancelSignIn(context);
       return cluster.describe();
     },
     async wake({ store }) {
@@ -110,7 +118,6 @@ export function createHandlers(session: Session, tensorboards: TensorboardRoutes
     ...runUsageHandlers(session),
     ...historyHandlers(session),
     ...secretsHandlers(session),
-    ...signInHandlers(session),
     ...managedHandlers(cluster),
     ...tuningHandlers(session),
     ...servingHandlers(session),

@@ -1,4 +1,3 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import { orDamage, SlipwayError } from '../../contract/errors';
 import type { Input, LiveEvent } from '../../contract/operations';
 import { type RunSummary, TargetName } from '../../contract/runs';
@@ -61,11 +60,6 @@ export class Session {
     );
     trackers.forEach(({ watchProblem }) => watchProblem && library.note(watchProblem));
     return library;
-  }
-
-  /** Of the connected namespace, from a watch. */
-  async runningPods(): Promise<V1Pod[]> {
-    return this.cluster.view().runningPods();
   }
 
   burstTargets(): Catalogue {

@@ -1,9 +1,9 @@
 import { SlipwayError } from '../../contract/errors';
 import type { ServingCompute } from '../../contract/notebook';
-import type { Input, Output } from '../../contract/operations';
 import type { servingOperations } from '../../contract/serving';
 import { describeService } from '../../core/serving/describe';
 import { likelyFormats, whyUnservable } from '../../core/serving/formats';
+import type { HandlersOf } from '../server/handlers-of';
 import type { Session } from '../server/session';
 import { modelOfArtifact } from './model';
 import { loadWarnings, predict } from './pod-calls';
@@ -11,13 +11,9 @@ import { settleCompute } from './profile';
 import { type IProposal, Services } from './services';
 import { readTraffic } from './traffic';
 
-type Handlers = {
-  [N in keyof typeof servingOperations]: (input: Input<N>) => Promise<Output<N>>;
-};
-
 const LIBRARIES = /^(scikit.learn|xgboost|lightgbm|torch|tensorflow|transformers|onnx)$/i;
 
-export function servingHandlers(session: Session): Handlers {
+export function servingHandlers(session: Session): HandlersOf<typeof servingOperations> {
   const { cluster, host } = session;
   const services = () => new Services(cluster.require());
   const settle = (compute: ServingCompute) =>

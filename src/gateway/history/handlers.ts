@@ -1,12 +1,12 @@
 import type { History, historyOperations } from '../../contract/history';
-import { readHistory } from '../history/history';
 import { readSettings } from '../host/settings';
-import type { Handlers } from './handlers';
-import type { Session } from './session';
+import type { HandlersOf } from '../server/handlers-of';
+import type { Session } from '../server/session';
+import { readHistory } from './history';
 
 const SHARED_FOR_MS = 10_000;
 
-export function historyHandlers(session: Session): Pick<Handlers, keyof typeof historyOperations> {
+export function historyHandlers(session: Session): HandlersOf<typeof historyOperations> {
   /** All tabs share a read, while it lasts and a little after. */
   const reads = new Map<string, Promise<History>>();
   return {

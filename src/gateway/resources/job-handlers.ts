@@ -1,6 +1,6 @@
 import type { Input } from '../../contract/operations';
+import type { ClusterLink } from '../server/cluster-link';
 import { OtherJobs } from '../targets/cluster/other-jobs';
-import type { ClusterLink } from './cluster-link';
 
 /** The operations on training jobs that others submitted. */
 export function jobHandlers(cluster: ClusterLink) {

@@ -1,27 +1,23 @@
 import path from 'node:path';
 import type { artifactOperations } from '../../contract/artifacts';
 import { SlipwayError } from '../../contract/errors';
-import type { Input, Output } from '../../contract/operations';
 import type { TargetName } from '../../contract/runs';
 import { NEIGHBOURS, WHOLE } from '../../core/lineage/walk';
-import { contentOf, previewArtifact } from '../artifacts/content';
-import { listItems } from '../artifacts/list';
-import { pin, unpin } from '../artifacts/pins';
-import { Savings } from '../artifacts/savings';
 import { clean } from '../cleaning/clean';
 import { survey } from '../cleaning/survey';
 import { isInside } from '../io/files';
 import { portableRelative } from '../io/paths';
 import { RecordedRun } from '../lineage/recorded-run';
-import type { Session } from './session';
-
-type Handlers = {
-  [N in keyof typeof artifactOperations]: (input: Input<N>) => Promise<Output<N>>;
-};
+import type { HandlersOf } from '../server/handlers-of';
+import type { Session } from '../server/session';
+import { contentOf, previewArtifact } from './content';
+import { listItems } from './list';
+import { pin, unpin } from './pins';
+import { Savings } from './savings';
 
 const MOST_FILES = 1000;
 
-export function artifactHandlers(session: Session): Handlers {
+export function artifactHandlers(session: Session): HandlersOf<typeof artifactOperations> {
   const { root } = session;
   const library = () => session.library();
   const savings = new Savings(root);

@@ -3,16 +3,14 @@ import type { Step } from '../../contract/plan';
 import type { resourcesOperations } from '../../contract/resources';
 import { checkSteps } from '../../core/plan/compute';
 import { STAND_IN_IMAGE } from '../../core/workloads/sketch';
-import { stopOwner } from '../resources/stop';
-import { demandOf } from '../resources/waiting-runs';
-import type { Handlers } from './handlers';
-import type { Session } from './session';
+import type { HandlersOf } from '../server/handlers-of';
+import type { Session } from '../server/session';
+import { stopOwner } from './stop';
+import { demandOf } from './waiting-runs';
 
 const STEPS_AT_ONCE = 8;
 
-export function resourcesHandlers(
-  session: Session
-): Pick<Handlers, keyof typeof resourcesOperations> {
+export function resourcesHandlers(session: Session): HandlersOf<typeof resourcesOperations> {
   const { cluster } = session;
   return {
     async followTopics({ listener, topics }) {

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import type { Input } from '../../contract/operations';
-import type { IKept } from '../schedules/keeper';
-import { previewSchedule } from '../schedules/proposal';
-import { Review } from '../schedules/review';
-import { type Drafter, Schedules } from '../schedules/schedules';
-import { Sources } from '../schedules/source';
-import type { Session } from './session';
+import type { Session } from '../server/session';
+import type { IKept } from './keeper';
+import { previewSchedule } from './proposal';
+import { Review } from './review';
+import { type Drafter, Schedules } from './schedules';
+import { Sources } from './source';
 
 export function scheduleHandlers(session: Session) {
   const { cluster } = session;

@@ -1,21 +1,16 @@
-import type { Input, Output } from '../../contract/operations';
 import type { IPage, pipelinesOperations } from '../../contract/pipelines';
 import type { IKfpRun } from '../../core/pipelines/api';
 import { toExperiment, toPipeline, toVersion } from '../../core/pipelines/listed';
-import { RunBrowser } from '../pipelines/browser';
-import type { PipelinesClient } from '../pipelines/client';
-import { createPodDefault, describePodDefault } from '../pipelines/pod-default';
-import { requireRun, retry, startAgain, startVersion } from '../pipelines/starting';
+import type { HandlersOf } from '../server/handlers-of';
+import type { Session } from '../server/session';
 import type { ClusterTarget } from '../targets/cluster/cluster';
-import type { Session } from './session';
-
-type Name = keyof typeof pipelinesOperations;
-type Handlers = {
-  [N in Name]: (input: Input<N>) => Promise<Output<N>>;
-};
+import { RunBrowser } from './browser';
+import type { PipelinesClient } from './client';
+import { createPodDefault, describePodDefault } from './pod-default';
+import { requireRun, retry, startAgain, startVersion } from './starting';
 
 /** The connection to Kubeflow Pipelines, and the operations on what is in it, whoever put it there. */
-export function pipelinesHandlers({ cluster }: Session): Handlers {
+export function pipelinesHandlers({ cluster }: Session): HandlersOf<typeof pipelinesOperations> {
   const link = () => cluster.require().pipelines;
   const client = () => link().require();
   const browsers = new WeakMap<ClusterTarget, RunBrowser>();

@@ -2,10 +2,10 @@ import { SlipwayError } from '../../contract/errors';
 import type { Input } from '../../contract/operations';
 import { isNeverSent } from '../../core/secrets/names';
 import { resolveUnderRoot } from '../io/files';
-import { burstDestination, decide, homeDestination } from '../secrets/consent';
-import { unknownName } from '../secrets/destinations';
-import { awaitEnvironment, takeEnvironment } from '../secrets/environment';
-import type { Session } from './session';
+import type { Session } from '../server/session';
+import { burstDestination, decide, homeDestination } from './consent';
+import { unknownName } from './destinations';
+import { awaitEnvironment, takeEnvironment } from './environment';
 
 export function secretsHandlers({ host, root, cluster }: Session) {
   return {

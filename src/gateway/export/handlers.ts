@@ -1,8 +1,8 @@
 import type { Input } from '../../contract/operations';
-import { exportDraft } from '../export/export';
-import { publishDraft } from '../export/publish';
 import { resolveUnderRoot } from '../io/files';
-import type { Session } from './session';
+import type { Session } from '../server/session';
+import { exportDraft } from './export';
+import { publishDraft } from './publish';
 
 export function exportHandlers(session: Session) {
   /** For a cluster, whether or not one is connected. */

@@ -1,12 +1,12 @@
 import type { burstOperations } from '../../contract/burst-operations';
 import { SlipwayError } from '../../contract/errors';
-import { secretOf } from '../burst/catalogue';
-import { healthOf } from '../burst/health';
-import { existingTarget, gatherValues } from '../burst/new-target';
-import type { Handlers } from './handlers';
-import type { Session } from './session';
+import type { HandlersOf } from '../server/handlers-of';
+import type { Session } from '../server/session';
+import { secretOf } from './catalogue';
+import { healthOf } from './health';
+import { existingTarget, gatherValues } from './new-target';
 
-export function burstHandlers(session: Session): Pick<Handlers, keyof typeof burstOperations> {
+export function burstHandlers(session: Session): HandlersOf<typeof burstOperations> {
   return {
     burstTargets: () => session.burstTargets().list(),
     targetHealth: ({ name }) => healthOf(() => session.burstTargets().open(name)),

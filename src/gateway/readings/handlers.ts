@@ -1,19 +1,17 @@
 import type { readingsOperations } from '../../contract/readings';
 import { readSettings } from '../host/settings';
 import { prometheusReadings } from '../prometheus/pod-readings';
-import { NamespaceReader } from '../readings/namespace';
-import { ownPodIn, reservedGpus } from '../readings/own-pod';
-import { Rounds } from '../readings/rounds';
-import { samplesFolder } from '../readings/sample-file';
-import { ServerSampler } from '../readings/server';
-import { StepPods } from '../readings/step-pods';
+import type { HandlersOf } from '../server/handlers-of';
+import type { Session } from '../server/session';
 import type { ClusterTarget } from '../targets/cluster/cluster';
-import type { Handlers } from './handlers';
-import type { Session } from './session';
+import { NamespaceReader } from './namespace';
+import { ownPodIn, reservedGpus } from './own-pod';
+import { Rounds } from './rounds';
+import { samplesFolder } from './sample-file';
+import { ServerSampler } from './server';
+import { StepPods } from './step-pods';
 
-export function readingsHandlers(
-  session: Session
-): Pick<Handlers, keyof typeof readingsOperations> {
+export function readingsHandlers(session: Session): HandlersOf<typeof readingsOperations> {
   const connected = () => session.cluster.current?.target;
   const server = new ServerSampler({
     env: session.host.env,
@@ -42,7 +40,7 @@ function roundsOf(session: Session, sampler: ServerSampler, target?: ClusterTarg
   }
   const { client } = target;
   const namespace = {
-    runningPods: () => session.runningPods(),
+    runningPods: async () => session.cluster.view().runningPods(),
     steps: new StepPods(() => target.store()),
     ownPod: ownPodIn(target),
     reader: new NamespaceReader({
