@@ -19,7 +19,7 @@ import type { ClusterTarget } from '../targets/cluster/cluster';
 import { runnerConfigMap } from '../targets/cluster/runner-config-map';
 import { performerOf } from '../targets/performer';
 import type { ILaunch } from '../targets/target';
-import { bundleSize } from './plan';
+import { bundleSize } from './draft';
 import { print, say } from './terminal';
 
 /** Print the objects that a run would create. With a cluster and a store they can be applied as they are. */

@@ -3,7 +3,8 @@ import type { IHost } from '../host/host';
 import { findContext } from '../kubernetes/contexts';
 import { faultOf } from '../planning/documents';
 import type { ClusterTarget } from '../targets/cluster/cluster';
-import { burstTarget, draftFrom, type INotebookOptions, trainRequest } from './options';
+import { draftFrom, type INotebookOptions, trainRequest } from './draft';
+import { burstTarget } from './options';
 import { EXIT, print, say } from './terminal';
 
 type Options = INotebookOptions & { to: ExportFormat | 'manifests' };

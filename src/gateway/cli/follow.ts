@@ -1,8 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage } from '../../contract/errors';
-import { isActive } from '../../core/runs/state';
+import { counted, formatDuration } from '../../core/format';
+import { currentAttempt, isActive } from '../../core/runs/state';
 import { settleAndRevive } from '../conductor/revive';
+import { finalFiles } from '../runs/artifacts';
+import { stepInFocus } from '../runs/detail';
 import type { IRunStatus, StoredRun } from '../runs/stored-run';
+import { unbundledFile } from '../runs/unbundled';
 import { LogPrinter } from './log-printer';
 import { Progress } from './progress';
 import { say } from './terminal';
@@ -45,5 +49,39 @@ export async function follow(
       await sleep(RETRY_MS);
       await run.target.wake().catch(() => undefined);
     }
+  }
+}
+
+export function reportEnd(stored: StoredRun, status: IRunStatus): void {
+  const { summary, records } = status;
+  const { id, state, reason, created, finished } = summary;
+  const { result, end } = currentAttempt(records.steps[stepInFocus(status)]) ?? {};
+  if (state === 'failed' && end?.lastOutput) {
+    say(`Its last output:\n${end.lastOutput.trimEnd()}`);
+  }
+  say(
+    `Run ${id} ${state} after ${formatDuration((finished ?? Date.now()) - created)}${reason ? `: ${reason}` : '.'}`
+  );
+  const hint = result?.failure && unbundledFile(result.failure, stored.record.source);
+  if (hint) {
+    say(hint);
+  }
+  const files = finalFiles(records).length;
+  const outputs = records.steps.flatMap(step => currentAttempt(step)?.result?.outputs ?? []).length;
+  const made = [
+    ...(files ? [`wrote ${counted(files, 'file')}`] : []),
+    ...(outputs ? [`kept ${counted(outputs, 'output')}`] : [])
+  ];
+  if (made.length) {
+    const where = stored.target.remote ? ' --target cluster' : '';
+    say(`It ${made.join(' and ')}; "jupyter slipway artifacts${where}" lists them.`);
+  }
+  const isDone = (step: { state: string }) => ['succeeded', 'reused'].includes(step.state);
+  if (state !== 'succeeded' && summary.steps.some(isDone)) {
+    say(
+      result?.failure?.kind === 'value'
+        ? 'Its finished steps are kept: after the edit, go on with "run --reuse".'
+        : `Its finished steps are kept: go on with "jupyter slipway resume ${id}", or with "run --reuse" after an edit.`
+    );
   }
 }

@@ -6,10 +6,9 @@ import { causeAndFix, checkNode } from '../doctor/checks';
 import type { IHost } from '../host/host';
 import { findRuns, readIndex, summaryOf } from '../runs/catalogue';
 import { LocalTarget } from '../targets/local';
-import { follow } from './follow';
+import { follow, reportEnd } from './follow';
 import { LogPrinter, parseRank } from './log-printer';
 import { burstTarget, type ITargetOptions, openHomes, openRun, openTarget } from './options';
-import { reportEnd } from './run';
 import { EXIT, print, printJson, printTable, say } from './terminal';
 
 export async function runs(host: IHost, options: ITargetOptions): Promise<number> {

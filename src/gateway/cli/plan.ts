@@ -8,7 +8,8 @@ import type { IHost } from '../host/host';
 import { faultOf } from '../planning/documents';
 import { type IDraft, toPreview } from '../planning/draft';
 import { describeData } from './data';
-import { draftFrom, type INotebookOptions, openTarget } from './options';
+import { bundleSize, draftFrom, type INotebookOptions } from './draft';
+import { openTarget } from './options';
 import { describePackages } from './packages';
 import { describeSecrets } from './secrets';
 import { EXIT, print, printJson } from './terminal';
@@ -112,9 +113,4 @@ function describeEdge({ variables, files, reasons }: Edge): string {
 function describeCost(hourly: number, seconds: number | null): string {
   const most = seconds ? `, at most ${formatCost((hourly * seconds) / 3600)} for each try` : '';
   return `${formatCost(hourly)} an hour${most}`;
-}
-
-export function bundleSize(draft: IDraft): string {
-  const { count, bytes } = draft.collected.files;
-  return `${counted(count, 'file')}, ${formatBytes(bytes)}`;
 }

@@ -2,26 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { access, constants, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf, SlipwayError } from '../../contract/errors';
-import { counted, formatDuration } from '../../core/format';
 import { lacksImage } from '../../core/packages/proposal';
-import { currentAttempt } from '../../core/runs/state';
 import type { IHost } from '../host/host';
-import { finalFiles } from '../runs/artifacts';
-import { stepInFocus } from '../runs/detail';
 import { notebookText, readExecutedNotebook } from '../runs/journal';
-import type { IRunStatus, StoredRun } from '../runs/stored-run';
+import type { StoredRun } from '../runs/stored-run';
 import { type ISubmitOptions, resume, submitDraft } from '../runs/submit';
-import { outsideFiles, unbundledFile } from '../runs/unbundled';
+import { outsideFiles } from '../runs/unbundled';
 import { describeOutside } from './data';
-import { follow } from './follow';
-import {
-  draftFrom,
-  type INotebookOptions,
-  type ITargetOptions,
-  openRun,
-  openTarget
-} from './options';
-import { bundleSize } from './plan';
+import { bundleSize, draftFrom, type INotebookOptions } from './draft';
+import { follow, reportEnd } from './follow';
+import { type ITargetOptions, openRun, openTarget } from './options';
 import { EXIT, print, say } from './terminal';
 
 interface IFollowOptions {
@@ -144,40 +134,6 @@ async function checkOutput(file: string | undefined): Promise<void> {
     throw new SlipwayError(
       'invalid',
       `--output ${file} cannot be written; name a file in a folder that exists.`
-    );
-  }
-}
-
-export function reportEnd(stored: StoredRun, status: IRunStatus): void {
-  const { summary, records } = status;
-  const { id, state, reason, created, finished } = summary;
-  const { result, end } = currentAttempt(records.steps[stepInFocus(status)]) ?? {};
-  if (state === 'failed' && end?.lastOutput) {
-    say(`Its last output:\n${end.lastOutput.trimEnd()}`);
-  }
-  say(
-    `Run ${id} ${state} after ${formatDuration((finished ?? Date.now()) - created)}${reason ? `: ${reason}` : '.'}`
-  );
-  const hint = result?.failure && unbundledFile(result.failure, stored.record.source);
-  if (hint) {
-    say(hint);
-  }
-  const files = finalFiles(records).length;
-  const outputs = records.steps.flatMap(step => currentAttempt(step)?.result?.outputs ?? []).length;
-  const made = [
-    ...(files ? [`wrote ${counted(files, 'file')}`] : []),
-    ...(outputs ? [`kept ${counted(outputs, 'output')}`] : [])
-  ];
-  if (made.length) {
-    const where = stored.target.remote ? ' --target cluster' : '';
-    say(`It ${made.join(' and ')}; "jupyter slipway artifacts${where}" lists them.`);
-  }
-  const isDone = (step: { state: string }) => ['succeeded', 'reused'].includes(step.state);
-  if (state !== 'succeeded' && summary.steps.some(isDone)) {
-    say(
-      result?.failure?.kind === 'value'
-        ? 'Its finished steps are kept: after the edit, go on with "run --reuse".'
-        : `Its finished steps are kept: go on with "jupyter slipway resume ${id}", or with "run --reuse" after an edit.`
     );
   }
 }

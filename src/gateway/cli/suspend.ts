@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isActive } from '../../core/runs/state';
 import type { IHost } from '../host/host';
 import { allAttempts, type IRunStatus } from '../runs/stored-run';
+import { reportEnd } from './follow';
 import { type ITargetOptions, openRun } from './options';
-import { reportEnd } from './run';
 import { EXIT, say } from './terminal';
 
 const LOOK_MS = 250;
