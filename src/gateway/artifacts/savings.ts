@@ -2,14 +2,20 @@ import { createHash, randomBytes } from 'node:crypto';
 import { lstat, mkdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Saving } from '../../contract/artifacts';
-import { messageOf, SlipwayError } from '../../contract/errors';
+import { SlipwayError } from '../../contract/errors';
 import { fileNameOf } from '../../core/lineage/items';
-import { errorCode, hasContent, isInside, resolveUnderRoot, unlessMissing } from '../io/files';
-import { portableRelative } from '../io/paths';
+import {
+  errorCode,
+  hasContent,
+  resolveUnderRoot,
+  systemCause,
+  unlessMissing,
+  writeAtomically
+} from '../io/files';
+import { isInside, portableRelative } from '../io/paths';
 import type { Chunks } from '../io/http';
 import { recordCopies } from '../lineage/copies';
 import type { IFile, IFound } from '../lineage/source';
-import { writeAtomically } from '../stores/folder';
 import { contentOf, fileAmong } from './content';
 
 const REMEMBERED_MS = 10 * 60_000;
@@ -152,7 +158,7 @@ async function download(
 function explained(error: unknown, folder: string): unknown {
   const code = error instanceof SlipwayError ? undefined : errorCode(error);
   const fix = code === 'ENOSPC' ? 'free some space' : 'choose a folder that you may write to';
-  const cause = messageOf(error).split(',')[0];
+  const cause = systemCause(error);
   return code
     ? new SlipwayError('invalid', `It cannot be saved in /${folder} (${cause}); ${fix}.`)
     : error;

@@ -1,7 +1,6 @@
 import type { Stats } from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 import { statOrNull } from './disk';
 import { isCatchAll, isInstalled, realPathOf } from './places';
 import { entriesOf, exceeds } from './sizes';

@@ -3,8 +3,8 @@
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { errorCode, isInside } from '../io/files';
-import { isTop, portableRelative } from '../io/paths';
+import { errorCode } from '../io/files';
+import { isInside, isTop, portableRelative } from '../io/paths';
 import { statOrNull } from './disk';
 
 const SYSTEM =

@@ -4,8 +4,7 @@ import type { ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
 import type { IOutsidePath } from '../bundle/outside';
 import { expandHome, isCatchAll, mayHide, realPathOf } from '../bundle/places';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 
 export interface ILayout extends Pick<StepData, 'links' | 'folders'> {
   /** Where the pod needs an empty folder, since its user may not be able to make one. */

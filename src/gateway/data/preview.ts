@@ -4,8 +4,7 @@ import type { Step } from '../../contract/plan';
 import type { ICollected } from '../bundle/collect';
 import { expandHome, isInstalled, realPathOf } from '../bundle/places';
 import { measure } from '../bundle/sizes';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 import { type IUsedVolume, shownUses } from './mounted';
 import type { IDataSurroundings } from './surroundings';
 

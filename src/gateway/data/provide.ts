@@ -10,7 +10,7 @@ import type { CheckAhead } from '../bundle/check-ahead';
 import { collectFiles, type ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
 import { expandHome, realPathOf } from '../bundle/places';
-import { isInside } from '../io/files';
+import { isInside } from '../io/paths';
 import {
   compiledWarnings,
   dataWarnings,

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { messageOf, SlipwayError } from '../../contract/errors';
+import { SlipwayError } from '../../contract/errors';
 import type { Input } from '../../contract/operations';
 import { listed, notebookName } from '../../core/format';
 import type { IHost } from '../host/host';
-import { resolveUnderRoot } from '../io/files';
-import { FolderStore, writeAtomically } from '../stores/folder';
+import { resolveUnderRoot, systemCause, writeAtomically } from '../io/files';
+import { FolderStore } from '../stores/folder';
 
 const FOLDER = 'slipway-examples';
 
@@ -29,7 +29,7 @@ export async function copyExample(
       (error: unknown) => {
         throw new SlipwayError(
           'invalid',
-          `The examples cannot be copied to ${home} (${messageOf(error).split(',')[0]}); go to a folder that you may write to.`
+          `The examples cannot be copied to ${home} (${systemCause(error)}); go to a folder that you may write to.`
         );
       }
     );

@@ -9,7 +9,7 @@ import { inputPorts, outputPorts, withTicked } from '../../core/export/ports';
 import { listed, notebookName } from '../../core/format';
 import { JoinedNotebook } from '../../core/plan/joined';
 import type { IHost } from '../host/host';
-import { isInside } from '../io/files';
+import { isInside } from '../io/paths';
 import type { IDraft } from '../planning/draft';
 import { type ICut, cutOut, NO_CUT } from './cut';
 

@@ -1,14 +1,29 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { lstat, readFile, realpath } from 'node:fs/promises';
+import {
+  link,
+  lstat,
+  mkdir,
+  readFile,
+  realpath,
+  rename,
+  rm,
+  stat,
+  writeFile
+} from 'node:fs/promises';
 import path from 'node:path';
-import { SlipwayError } from '../../contract/errors';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, SlipwayError } from '../../contract/errors';
+import type { Chunks } from './http';
 import { isInside } from './paths';
-
-export { isInside };
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | null)?.code;
+}
+
+/** Without the call and the path, which Node adds after a comma. */
+export function systemCause(error: unknown): string {
+  return messageOf(error).split(',')[0];
 }
 
 /** Null where the file does not exist; any other failure is passed on. */
@@ -74,4 +89,50 @@ export function decodeText(bytes: Buffer): string {
   const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
   const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
   return new TextDecoder(encoding).decode(bytes);
+}
+
+/** Readers see the whole file or none. With `once`, an existing file stays and the answer is false. */
+export async function writeAtomically(
+  file: string,
+  data: Buffer | string | Chunks,
+  { once = false, mode = 0o666 } = {}
+): Promise<boolean> {
+  const draft = path.join(path.dirname(file), `.${randomBytes(8).toString('hex')}`);
+  await mkdir(path.dirname(file), { recursive: true });
+  try {
+    await writeFile(draft, data, { mode });
+    if (once) {
+      if (
+        await link(draft, file).then(
+          () => true,
+          () => false
+        )
+      ) {
+        return true;
+      }
+      // Some network file systems have no hard links; there a check has to do.
+      if (await unlessMissing(stat(file))) {
+        return false;
+      }
+    }
+    await replace(draft, file);
+    return true;
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** Windows refuses to replace a file while a reader, or a virus scanner, has it open. */
+async function replace(draft: string, file: string): Promise<void> {
+  for (const pause of process.platform === 'win32' ? [20, 100, 500, 1500] : []) {
+    try {
+      return await rename(draft, file);
+    } catch (error) {
+      if (!['EPERM', 'EACCES', 'EBUSY'].includes(errorCode(error) ?? '')) {
+        throw error;
+      }
+      await sleep(pause);
+    }
+  }
+  await rename(draft, file);
 }

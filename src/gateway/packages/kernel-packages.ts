@@ -6,8 +6,7 @@ import { impliedPackages, namedModules, namedPrograms } from '../../core/package
 import type { IUse } from '../../core/packages/uses';
 import type { IHost } from '../host/host';
 import { findInterpreter, type IInterpreter } from '../host/kernels';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 import type { Namespace } from '../targets/cluster/namespace';
 import { takeInventory } from './inventory';
 import { readPipLines } from './pip-requests';

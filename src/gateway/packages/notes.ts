@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type * as z from 'zod';
 import type { IHost } from '../host/host';
-import { sha256 } from '../io/files';
+import { sha256, writeAtomically } from '../io/files';
 
 export function packagesFolder(host: IHost, ...parts: string[]): string {
   return path.join(host.home, 'packages', ...parts);
@@ -28,10 +27,6 @@ export class Note<S extends z.ZodType> {
   }
 
   async write(answer: z.output<S>): Promise<void> {
-    const draft = `${this.file}.${randomUUID()}`;
-    await mkdir(path.dirname(draft), { recursive: true })
-      .then(() => writeFile(draft, JSON.stringify(answer)))
-      .then(() => rename(draft, this.file))
-      .catch(() => undefined);
+    await writeAtomically(this.file, JSON.stringify(answer)).catch(() => undefined);
   }
 }

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Inventory } from '../../contract/packages';
 import { statOrNull } from '../bundle/disk';
-import { isInside } from '../io/files';
+import { isInside } from '../io/paths';
 import type { Namespace } from '../targets/cluster/namespace';
 
 /** The image that the kernel's Python came with, and what has been installed on top of it. */

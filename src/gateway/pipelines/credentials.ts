@@ -4,8 +4,7 @@ import { messageOf } from '../../contract/errors';
 import { type PipelinesConnection, PipelinesCredential } from '../../contract/pipelines';
 import { TOKEN_PATH } from '../../core/pipelines/pod-default';
 import type { IHost } from '../host/host';
-import { sha256, readText, unlessMissing } from '../io/files';
-import { writeAtomically } from '../stores/folder';
+import { readText, sha256, unlessMissing, writeAtomically } from '../io/files';
 import type { IEndpoint } from './endpoint';
 import { ConnectionFault } from './faults';
 

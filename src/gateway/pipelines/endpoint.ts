@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Agent } from 'node:http';
 import { homedir } from 'node:os';
-import { messageOf } from '../../contract/errors';
+import { systemCause } from '../io/files';
 import { ConnectionFault } from './faults';
 
 export interface IEndpoint {
@@ -53,7 +53,7 @@ export async function readCa(file: string): Promise<Buffer> {
       `The CA file ${file} cannot be used (${cause}); name a PEM file in Slipway's settings.`
     );
   const ca = await readFile(file.replace(/^~(?=\/)/, homedir())).catch((error: unknown) =>
-    Promise.reject(refuse(messageOf(error).split(',')[0]))
+    Promise.reject(refuse(systemCause(error)))
   );
   if (!ca.includes('-----BEGIN CERTIFICATE-----')) {
     throw refuse('it holds no certificate');

@@ -8,7 +8,8 @@ import type { Notebook } from '../../contract/notebook';
 import { isPipelineFile } from '../../core/elyra/file';
 import { readNotebook } from '../../core/notebook/read';
 import { otherLanguage } from '../../core/plan/joined';
-import { decodeText, errorCode, isInside, realLocation, unlessMissing } from '../io/files';
+import { decodeText, errorCode, realLocation, unlessMissing } from '../io/files';
+import { isInside } from '../io/paths';
 import type { IOutlineRequest } from './request';
 
 /** Of a file that has no size, such as a pipe, no more is read than the limit. */

@@ -4,7 +4,7 @@ import { describeOffer } from '../../core/data/copies';
 import { listed } from '../../core/format';
 import type { ICollected } from '../bundle/collect';
 import { isAbsolute, realPathOf } from '../bundle/places';
-import { isInside } from '../io/files';
+import { isInside } from '../io/paths';
 
 const CHOOSE = 'tick it under Files in the Pipeline panel, or pass --include';
 

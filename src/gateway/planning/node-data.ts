@@ -3,8 +3,7 @@ import path from 'node:path';
 import { ancestorsOf, type IWorkNode, propertiesOf } from '../../core/elyra/nodes';
 import { isTrue, namesIn } from '../../core/elyra/properties';
 import { WILDCARD } from '../bundle/patterns';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 import type { INodeFile } from './node-file';
 
 /** The files that a node declares, and that its ancestors declare for it. */

@@ -6,8 +6,7 @@ import { readProfiles } from '../../core/profiles/read';
 import { withProfiles } from '../../core/profiles/settings-text';
 import type { IHost } from '../host/host';
 import { readSettings, userSettingsFile } from '../host/settings';
-import { decodeText, unlessMissing } from '../io/files';
-import { writeAtomically } from '../stores/folder';
+import { decodeText, unlessMissing, writeAtomically } from '../io/files';
 import { shareProfiles, type Team } from './team';
 
 let saving: Promise<unknown> = Promise.resolve();

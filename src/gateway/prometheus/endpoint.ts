@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { unescape } from 'node:querystring';
-import { messageOf, SlipwayError } from '../../contract/errors';
+import { SlipwayError } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
-import { decodeText } from '../io/files';
+import { decodeText, systemCause } from '../io/files';
 import { readCa } from '../pipelines/endpoint';
 
 const VARIABLE = 'SLIPWAY_PROMETHEUS_URL';
@@ -71,7 +71,7 @@ async function readToken(file: string): Promise<string> {
       `The token file ${file} cannot be used (${cause}); name a file with Prometheus's bearer token in Slipway's settings.`
     );
   const bytes = await readFile(file.replace(/^~(?=\/)/, homedir())).catch((error: unknown) =>
-    Promise.reject(refuse(messageOf(error).split(',')[0]))
+    Promise.reject(refuse(systemCause(error)))
   );
   const token = decodeText(bytes)
     .trim()

@@ -3,8 +3,8 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Flag, Reading } from '../../contract/usage';
 import { extendTrail, NO_TRAIL, Trail } from '../../core/readings/trail';
+import { writeAtomically } from '../io/files';
 import { memoize } from '../io/memo';
-import { writeAtomically } from '../stores/folder';
 
 const FORGET_AFTER_MS = 5 * 60_000;
 const Saved = z.array(z.tuple([z.string(), Trail]));

@@ -5,11 +5,16 @@ import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Input } from '../../contract/operations';
 import type { StoredFile } from '../../contract/plan';
 import type { Artifact, BringOutcome } from '../../contract/runs';
-import { hasContent, isInside, realLocation, resolveUnderRoot, unlessMissing } from '../io/files';
-import { portableRelative } from '../io/paths';
+import {
+  hasContent,
+  realLocation,
+  resolveUnderRoot,
+  unlessMissing,
+  writeAtomically
+} from '../io/files';
+import { isInside, portableRelative } from '../io/paths';
 import { recordCopies } from '../lineage/copies';
 import { openBlob } from '../stores/blobs';
-import { writeAtomically } from '../stores/folder';
 import { artifactsOf, finalFiles } from './artifacts';
 import { notebookText, readExecutedNotebook } from './journal';
 import type { StoredRun } from './stored-run';

@@ -4,8 +4,7 @@ import { type CellPlace, RunDetail, type StepDetail } from '../../contract/runs'
 import { replicasOf } from '../../core/runs/replicas';
 import { runningTime } from '../../core/runs/running-time';
 import { currentAttempt, isActive } from '../../core/runs/state';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 import { artifactsOf } from './artifacts';
 import { findStep } from './journal';
 import type { IRunStatus, StoredRun } from './stored-run';

@@ -9,7 +9,7 @@ import { hasSecretName, holdsPrivateKey } from '../../core/bundle/secrets';
 import { currentAttempt, type IRunRecords } from '../../core/runs/state';
 import { statOrNull } from '../bundle/disk';
 import { isCatchAll, isInstalled, isPersonalSetting } from '../bundle/places';
-import { isInside } from '../io/files';
+import { isInside } from '../io/paths';
 import { readBlobJson } from '../stores/blobs';
 import type { StoredRun } from './stored-run';
 

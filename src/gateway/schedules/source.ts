@@ -2,8 +2,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { NOTEBOOK_OPTIONS_KEY } from '../../contract/notebook';
 import type { ScheduleFacts } from '../../contract/schedules';
 import { readNotebook } from '../../core/notebook/read';
-import { decodeText, isInside, sha256 } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { decodeText, sha256 } from '../io/files';
+import { isInside, portableRelative } from '../io/paths';
 
 const MOST_KNOWN = 200;
 

@@ -7,8 +7,8 @@ import { describesMachine, isNeverSent, soundsSecret } from '../../core/secrets/
 import { assignedIn, definedIn, type IReading, readCode } from '../../core/secrets/reading';
 import { hasSecretName } from '../../core/bundle/secrets';
 import type { ICollected } from '../bundle/collect';
-import { isInside, readText } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { readText } from '../io/files';
+import { isInside, portable, portableRelative } from '../io/paths';
 import type { ISituation } from '../planning/provision';
 import { type IKernelEnvironment, kernelEnvironment } from './environment';
 
@@ -96,7 +96,7 @@ export class Candidates {
       return isNeverSent(name) ? null : unread;
     }
     if (await isFile(origin)) {
-      return { ...unread, file: { origin, places: [this.placeOf(name)], variables: [] } };
+      return { ...unread, file: { origin, places: [portable(name)], variables: [] } };
     }
     // As `.env` for one that was found in a folder above.
     const alike = this.all.filter(({ file }) => file && path.basename(file.origin) === name);
@@ -117,15 +117,13 @@ export class Candidates {
     for (const { name } of held.filter(({ reason }) => reason === 'secret')) {
       const origin = this.resolve(name);
       const isDotenv = DOTENV.test(path.basename(name));
-      this.addFile(origin, null, isDotenv || spelled.has(path.basename(name)), [
-        this.placeOf(name)
-      ]);
+      this.addFile(origin, null, isDotenv || spelled.has(path.basename(name)), [portable(name)]);
       definedIn(isDotenv ? await textOf(origin) : '').forEach(one => this.defined.add(one));
     }
     // The code may name one by a path that the bundle does not follow.
     for (const text of new Set(texts.filter(text => /^(~?\/)[^*\0]+$/.test(text)))) {
       if (hasSecretName(text) && (await isFile(this.resolve(text)))) {
-        this.addFile(this.resolve(text), null, true, [this.placeOf(text)]);
+        this.addFile(this.resolve(text), null, true, [portable(text)]);
       }
     }
   }
@@ -205,10 +203,6 @@ export class Candidates {
           ? inFolder(folder)
           : place
     );
-  }
-
-  private placeOf(name: string): string {
-    return name.split(path.sep).join('/');
   }
 
   private resolve(name: string): string {

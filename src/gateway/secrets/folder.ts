@@ -1,9 +1,8 @@
-import { randomBytes } from 'node:crypto';
-import { link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import type { IHost } from '../host/host';
-import { errorCode } from '../io/files';
+import { errorCode, writeAtomically } from '../io/files';
 
 /** A path in the part of the state folder that only the user may read. It is no part of any store. */
 export function privatePath(host: IHost, ...parts: string[]): string {
@@ -12,17 +11,9 @@ export function privatePath(host: IHost, ...parts: string[]): string {
 
 /** A reader sees all of it or none. With `once`, a file that exists stays as it is. */
 export async function writePrivately(file: string, text: string, once = false): Promise<void> {
-  const draft = `${file}.${randomBytes(6).toString('hex')}`;
   try {
     await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-    await writeFile(draft, text, { mode: 0o600 });
-    await (once
-      ? // Some network file systems have no hard links.
-        link(draft, file).catch(error =>
-          errorCode(error) === 'EEXIST' ? null : rename(draft, file)
-        )
-      : rename(draft, file));
-    await rm(draft, { force: true });
+    await writeAtomically(file, text, { once, mode: 0o600 });
   } catch (error) {
     throw new SlipwayError(
       'invalid',

@@ -5,12 +5,12 @@ import { ClusterChoice, type Connection, IN_CLUSTER, type SignIn } from '../../c
 import { SlipwayError, toProblem } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
 import type { IHost } from '../host/host';
+import { writeAtomically } from '../io/files';
 import { KubernetesClient } from '../kubernetes/client';
 import { findContext, readContexts } from '../kubernetes/contexts';
 import { logins } from '../kubernetes/sign-in/logins';
 import { NamespaceView } from '../resources/view';
 import { Tracker } from '../runs/tracker';
-import { writeAtomically } from '../stores/folder';
 import { ClusterTarget } from '../targets/cluster/cluster';
 import type { Topics } from './topics';
 

@@ -1,9 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { open, readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, SlipwayError } from '../../contract/errors';
-import { errorCode, unlessMissing } from '../io/files';
+import { SlipwayError } from '../../contract/errors';
+import { errorCode, systemCause, unlessMissing, writeAtomically } from '../io/files';
 import type { Chunks } from '../io/http';
 import type { Content, IEntry, IStore, IWindow } from './store';
 
@@ -65,54 +63,8 @@ export class FolderStore implements IStore {
           : 'check that it is a folder you may write to';
       throw new SlipwayError(
         'unreachable',
-        `The store at ${this.uri} cannot be used (${messageOf(error).split(',')[0]}); ${fix}, or name another with SLIPWAY_STORE.`
+        `The store at ${this.uri} cannot be used (${systemCause(error)}); ${fix}, or name another with SLIPWAY_STORE.`
       );
     }
   }
-}
-
-/** Readers see the whole file or none. With `once`, an existing file stays and the answer is false. */
-export async function writeAtomically(
-  file: string,
-  data: Buffer | string | Chunks,
-  { once = false, mode = 0o666 } = {}
-): Promise<boolean> {
-  const draft = path.join(path.dirname(file), `.${randomBytes(8).toString('hex')}`);
-  await mkdir(path.dirname(file), { recursive: true });
-  try {
-    await writeFile(draft, data, { mode });
-    if (once) {
-      if (
-        await link(draft, file).then(
-          () => true,
-          () => false
-        )
-      ) {
-        return true;
-      }
-      // Some network file systems have no hard links; there a check has to do.
-      if (await unlessMissing(stat(file))) {
-        return false;
-      }
-    }
-    await replace(draft, file);
-    return true;
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
-
-/** Windows refuses to replace a file while a reader, or a virus scanner, has it open. */
-async function replace(draft: string, file: string): Promise<void> {
-  for (const pause of process.platform === 'win32' ? [20, 100, 500, 1500] : []) {
-    try {
-      return await rename(draft, file);
-    } catch (error) {
-      if (!['EPERM', 'EACCES', 'EBUSY'].includes(errorCode(error) ?? '')) {
-        throw error;
-      }
-      await sleep(pause);
-    }
-  }
-  await rename(draft, file);
 }

@@ -16,8 +16,7 @@ import {
 import { EXPERIMENT } from '../../core/tuning/kind';
 import { factsOf } from '../../core/tuning/readings';
 import { describeTrials, hasEnded } from '../../core/tuning/trials';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 import type { ManagedLists } from '../managed/lists';
 import { ManagedObjects } from '../managed/objects';
 import { faultOf } from '../planning/documents';

@@ -1,8 +1,7 @@
 import { open, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMap, isSeq, parseDocument, type YAMLMap } from 'yaml';
-import { decodeText, errorCode } from '../../io/files';
-import { writeAtomically } from '../../stores/folder';
+import { decodeText, errorCode, writeAtomically } from '../../io/files';
 
 const ABANDONED_MS = 45_000;
 

@@ -2,9 +2,8 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { IHost } from '../../host/host';
-import { sha256 } from '../../io/files';
+import { sha256, writeAtomically } from '../../io/files';
 import type { KubernetesClient } from '../../kubernetes/client';
-import { writeAtomically } from '../../stores/folder';
 
 const Notes = z.object({ image: z.string().optional(), endpoint: z.string().optional() });
 type Notes = z.infer<typeof Notes>;
