@@ -5,6 +5,7 @@ import type {
 } from '@kubernetes/client-node';
 import { type Problem, SlipwayError } from '../../contract/errors';
 import { type Chunks, send, textOf } from '../io/http';
+import { jsonOrNull } from '../io/json';
 import type { IContext } from './contexts';
 import { Credentials, type ICredentials } from './credentials';
 
@@ -269,10 +270,7 @@ function pluralOf(resource: Resource): string {
   return resource.split('.')[0];
 }
 
-function messageIn(text: string): string | undefined {
-  try {
-    return (JSON.parse(text) as { message?: string }).message;
-  } catch {
-    return undefined;
-  }
+/** Of a Status, as the API server and the container runtime send it. */
+export function messageIn(text: string): string | null {
+  return (jsonOrNull(text) as { message?: string } | null)?.message ?? null;
 }

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { messageOf, SlipwayError } from '../../contract/errors';
-import type { KubernetesClient } from './client';
+import { type KubernetesClient, messageIn } from './client';
 import { podSocket } from './pod-socket';
 
 const [STDOUT_CHANNEL, STATUS_CHANNEL] = [1, 3];
@@ -52,7 +52,7 @@ export async function exec(client: KubernetesClient, call: IExec): Promise<IExec
         client.credentials.forget();
       }
       text(response).then(
-        body => reject(client.refusal(statusCode, failureIn(body) ?? `HTTP ${statusCode}`)),
+        body => reject(client.refusal(statusCode, messageIn(body) ?? `HTTP ${statusCode}`)),
         (error: unknown) => reject(unreachable(call.pod, error))
       );
     });
@@ -62,15 +62,7 @@ export async function exec(client: KubernetesClient, call: IExec): Promise<IExec
     socket.terminate();
   });
   const stdout = Buffer.concat(chunks).subarray(0, call.mostBytes).toString();
-  return { stdout, isCutShort, failure: failureIn(status) };
-}
-
-function failureIn(status: string): string | null {
-  try {
-    return (JSON.parse(status) as { message?: string }).message ?? null;
-  } catch {
-    return null;
-  }
+  return { stdout, isCutShort, failure: messageIn(status) };
 }
 
 function unreachable(pod: string, error: unknown): SlipwayError {

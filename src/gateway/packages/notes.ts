@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type * as z from 'zod';
 import type { IHost } from '../host/host';
 import { sha256, writeAtomically } from '../io/files';
+import { readJsonOrNull } from '../io/json';
 
 export function packagesFolder(host: IHost, ...parts: string[]): string {
   return path.join(host.home, 'packages', ...parts);
@@ -21,9 +21,7 @@ export class Note<S extends z.ZodType> {
   }
 
   read(): Promise<z.output<S> | null> {
-    return readFile(this.file, 'utf8')
-      .then(text => this.schema.parse(JSON.parse(text)))
-      .catch(() => null);
+    return readJsonOrNull(this.file, this.schema);
   }
 
   async write(answer: z.output<S>): Promise<void> {

@@ -1,10 +1,11 @@
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../../contract/errors';
 import { type PipelinesConnection, PipelinesCredential } from '../../contract/pipelines';
 import { TOKEN_PATH } from '../../core/pipelines/pod-default';
 import type { IHost } from '../host/host';
 import { readText, sha256, unlessMissing, writeAtomically } from '../io/files';
+import { readJsonOrNull } from '../io/json';
 import type { IEndpoint } from './endpoint';
 import { ConnectionFault } from './faults';
 
@@ -73,10 +74,8 @@ export class PipelinesCredentials {
       : { kind: 'none', label: file, renewal, value: '' };
   }
 
-  async saved(): Promise<PipelinesCredential | null> {
-    return readFile(this.file, 'utf8')
-      .then(text => PipelinesCredential.parse(JSON.parse(text)))
-      .catch(() => null);
+  saved(): Promise<PipelinesCredential | null> {
+    return readJsonOrNull(this.file, PipelinesCredential);
   }
 
   async save({ kind, value }: PipelinesCredential): Promise<void> {

@@ -4,6 +4,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Problem, SlipwayError } from '../../contract/errors';
 import { TOKEN_AUDIENCE } from '../../core/pipelines/pod-default';
 import { NO_HTTPS } from '../io/http';
+import { claimsOf, jsonOrNull } from '../io/json';
 import type { ICredential } from './credentials';
 import type { IEndpoint } from './endpoint';
 import { ConnectionFault, PipelinesError } from './faults';
@@ -198,25 +199,12 @@ function causeIn(detail: string): string {
 }
 
 function errorBody(text: string): IErrorBody | null {
-  try {
-    const body = JSON.parse(text) as IErrorBody | null;
-    return typeof (body?.message ?? body?.error_message) === 'string' ? body : null;
-  } catch {
-    return null;
-  }
+  const body = jsonOrNull(text) as IErrorBody | null;
+  return typeof (body?.message ?? body?.error_message) === 'string' ? body : null;
 }
 
 /** Without its query, which may hold a secret of the login. */
 function redirectTarget(base: URL, location: string | undefined): string | null {
   const url = location && URL.canParse(location, base.href) ? new URL(location, base) : null;
   return url && `${url.origin}${url.pathname}`;
-}
-
-/** Unverified, and only to word a refusal. */
-function claimsOf(token: string): { aud?: string | string[]; exp?: number } {
-  try {
-    return JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString()) ?? {};
-  } catch {
-    return {};
-  }
 }

@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { send } from '../io/http';
+import { jsonOrNull } from '../io/json';
 import { headersOf, type ICredential } from './credentials';
 import type { IEndpoint } from './endpoint';
 import { explainNetwork, explainRefusal } from './refusals';
@@ -37,8 +38,8 @@ export class Transport {
     const whole = `${endpoint.url.pathname.replace(/\/$/, '')}${path}`;
     const { credential, body, ...reply } = await this.bytes(method, whole, call);
     const text = body.toString();
-    const value = reply.status < 300 ? parseObject(text) : null;
-    if (value) {
+    const value = reply.status < 300 ? jsonOrNull(text) : null;
+    if (value && typeof value === 'object') {
       return value as T;
     }
     // A proxy may quote the request's headers in its refusal.
@@ -70,14 +71,5 @@ export class Transport {
       explain: cause => explainNetwork(endpoint, cause)
     });
     return { ...reply, body: await buffer(reply.body), credential };
-  }
-}
-
-function parseObject(text: string): object | null {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' ? value : null;
-  } catch {
-    return null;
   }
 }

@@ -4,6 +4,7 @@ import { Answer, figureOf, type ISeries, valuesIn } from '../../core/prometheus/
 import type { IHost } from '../host/host';
 import { readSettings } from '../host/settings';
 import { type Chunks, send } from '../io/http';
+import { jsonOrNull } from '../io/json';
 import { findEndpoint, type IEndpoint } from './endpoint';
 import { explainNetwork, explainReply } from './refusals';
 
@@ -75,7 +76,7 @@ export class Prometheus {
           )
       }
     );
-    const answer = Answer.safeParse(jsonOf(await this.bounded(reply.body))).data;
+    const answer = Answer.safeParse(jsonOrNull(await this.bounded(reply.body))).data;
     if (answer?.status !== 'success') {
       throw explainReply(endpoint, reply, Boolean(authorization), answer?.error);
     }
@@ -96,13 +97,5 @@ export class Prometheus {
       chunks.push(chunk);
     }
     return Buffer.concat(chunks).toString();
-  }
-}
-
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
   }
 }

@@ -1,9 +1,9 @@
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Flag, Reading } from '../../contract/usage';
 import { extendTrail, NO_TRAIL, Trail } from '../../core/readings/trail';
 import { writeAtomically } from '../io/files';
+import { readJsonOrNull } from '../io/json';
 import { memoize } from '../io/memo';
 
 const FORGET_AFTER_MS = 5 * 60_000;
@@ -13,10 +13,7 @@ const Saved = z.array(z.tuple([z.string(), Trail]));
 export class Trails {
   private readonly file: string;
   private isChanged = false;
-  private readonly byUid = memoize(async () => {
-    const saved = readFile(this.file, 'utf8').then(text => Saved.parse(JSON.parse(text)));
-    return new Map(await saved.catch(() => []));
-  });
+  private readonly byUid = memoize(async () => new Map(await readJsonOrNull(this.file, Saved)));
 
   constructor(folder: string) {
     this.file = path.join(folder, 'gpus.v1.json');

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { isDamage, SlipwayError } from '../../contract/errors';
@@ -7,6 +6,7 @@ import type { ScheduledRun, ScheduleFailure } from '../../contract/schedules';
 import { isActive } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { writeAtomically } from '../io/files';
+import { readJsonOrNull } from '../io/json';
 import { summaryOf } from '../runs/catalogue';
 import type { Tracker } from '../runs/tracker';
 import type { ClusterTarget } from '../targets/cluster/cluster';
@@ -121,9 +121,7 @@ export class Review {
     const keyOf = ({ pipelineRun, id, schedule, created }: ScheduleFailure) =>
       pipelineRun ?? id ?? `${schedule} ${created}`;
     const earlier = failures.length
-      ? await readFile(file, 'utf8')
-          .then(text => z.array(z.string()).parse(JSON.parse(text)))
-          .catch((): string[] => [])
+      ? ((await readJsonOrNull(file, z.array(z.string()))) ?? [])
       : [];
     const fresh = failures.filter(failure => !earlier.includes(keyOf(failure)));
     if (fresh.length) {

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import * as z from 'zod';
 import { describesMachine } from '../../core/secrets/names';
 import type { IHost } from '../host/host';
 import { findInterpreter } from '../host/kernels';
+import { readJsonOrNull } from '../io/json';
 import { memoizeFor } from '../io/memo';
 import { privatePath } from './folder';
 
@@ -58,9 +59,7 @@ export async function takeEnvironment(
   ticket: string,
   notebook: string
 ): Promise<boolean> {
-  const all = await readFile(fileOf(host, ticket), 'utf8')
-    .then(text => Variables.parse(JSON.parse(text)))
-    .catch(() => ({}));
+  const all = (await readJsonOrNull(fileOf(host, ticket), Variables)) ?? {};
   await drop(host, ticket);
   const own = Object.entries(all).filter(
     ([name, value]) => host.env[name] !== value && !describesMachine(name)

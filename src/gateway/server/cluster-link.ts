@@ -1,4 +1,4 @@
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { ClusterChoice, type Connection, IN_CLUSTER, type SignIn } from '../../contract/connection';
@@ -6,6 +6,7 @@ import { SlipwayError, toProblem } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
 import type { IHost } from '../host/host';
 import { writeAtomically } from '../io/files';
+import { readJsonOrNull } from '../io/json';
 import { KubernetesClient } from '../kubernetes/client';
 import { findContext, readContexts } from '../kubernetes/contexts';
 import { logins } from '../kubernetes/sign-in/logins';
@@ -179,9 +180,7 @@ export class ClusterLink {
   }
 
   private saved(): Promise<z.infer<typeof SavedChoice> | null> {
-    return readFile(this.file, 'utf8')
-      .then(text => SavedChoice.parse(JSON.parse(text)))
-      .catch(() => null);
+    return readJsonOrNull(this.file, SavedChoice);
   }
 
   private signIns(): SignIn[] {

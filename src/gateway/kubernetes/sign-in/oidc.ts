@@ -1,4 +1,5 @@
 import { notices } from '../../host/notices';
+import { claimsOf } from '../../io/json';
 import { Issuer, type Tokens } from './issuer';
 import { ProviderEntry } from './provider-entry';
 import { type IAsking, type IGrant, type ISource, SourceError } from './source';
@@ -86,10 +87,6 @@ function refusal(cause: string, canSignIn: boolean): SourceError {
 }
 
 function grantOf(token: string): IGrant {
-  try {
-    const { exp } = JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString());
-    return { token, expires: typeof exp === 'number' ? exp * 1000 : null };
-  } catch {
-    return { token, expires: null };
-  }
+  const { exp } = claimsOf(token);
+  return { token, expires: typeof exp === 'number' ? exp * 1000 : null };
 }

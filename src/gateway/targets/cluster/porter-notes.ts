@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import type { IHost } from '../../host/host';
 import { sha256, writeAtomically } from '../../io/files';
+import { readJsonOrNull } from '../../io/json';
 import type { KubernetesClient } from '../../kubernetes/client';
 
 const Notes = z.object({ image: z.string().optional(), endpoint: z.string().optional() });
@@ -17,10 +17,8 @@ export class PorterNotes {
     this.file = path.join(host.home, 'porters', `${name}.json`);
   }
 
-  read(): Promise<Notes> {
-    return readFile(this.file, 'utf8')
-      .then(text => Notes.parse(JSON.parse(text)))
-      .catch(() => ({}));
+  async read(): Promise<Notes> {
+    return (await readJsonOrNull(this.file, Notes)) ?? {};
   }
 
   async add(notes: Notes): Promise<void> {
