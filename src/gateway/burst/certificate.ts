@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
 import { SlipwayError } from '../../contract/errors';
+import { addressOf } from '../io/reach';
 
 const PATIENCE_MS = 5000;
 
@@ -30,12 +31,12 @@ export async function untrusted(
 }
 
 /** It only shakes hands, so nothing is sent to a server that may be an impostor. */
-function describe({ hostname, port }: URL): Promise<string> {
-  const host = hostname.replace(/^\[|\]$/g, '');
+function describe(server: URL): Promise<string> {
+  const { host, port } = addressOf(server);
   return new Promise(resolve => {
     const socket = connect({
       host,
-      port: Number(port || 443),
+      port,
       servername: isIP(host) ? undefined : host,
       rejectUnauthorized: false
     });

@@ -4,6 +4,7 @@ import { UsageRecord } from '../../contract/records';
 import type { IAttemptRecords } from '../../core/runs/attempt';
 import { type IUsageKey, keys, newestUsage, parseUsageKey } from '../../core/store/layout';
 import { membersOf } from '../../core/training/members';
+import { startOf } from '../io/http';
 import { type IStore, parseStored } from '../stores/store';
 
 const COPIES_AT_ONCE = 8;
@@ -50,16 +51,13 @@ export class UsageMirror {
 
 /** Null for one that is gone, too large or damaged. */
 async function readUntrusted(folder: IStore, key: string): Promise<UsageRecord | null> {
-  const pieces: Uint8Array[] = [];
-  let size = 0;
-  for await (const piece of (await folder.read(key)) ?? []) {
-    pieces.push(piece);
-    if ((size += piece.length) > LARGEST_RECORD_BYTES) {
-      return null;
-    }
+  const chunks = await folder.read(key);
+  const bytes = chunks && (await startOf(chunks, LARGEST_RECORD_BYTES + 1));
+  if (!bytes || bytes.length > LARGEST_RECORD_BYTES) {
+    return null;
   }
   try {
-    return parseStored(Buffer.concat(pieces), UsageRecord, key);
+    return parseStored(bytes, UsageRecord, key);
   } catch (error) {
     if (!isDamage(error)) {
       throw error;

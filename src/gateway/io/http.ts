@@ -89,12 +89,26 @@ async function* watchful(response: http.IncomingMessage, { silenceMs, explain }:
   }
 }
 
-function silence(milliseconds: number): Error {
+export function silence(milliseconds: number): Error {
   return new Error(`no answer within ${milliseconds / 1000} s`);
 }
 
 export async function textOf(chunks: Chunks): Promise<string> {
   return (await buffer(chunks)).toString();
+}
+
+/** At most the first `length` bytes of a stream, which is then closed. */
+export async function startOf(stream: Chunks, length: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size >= length) {
+      break;
+    }
+  }
+  return Buffer.concat(chunks, Math.min(size, length));
 }
 
 /** Split bytes at line feeds. Each line comes with its own; a last one without is dropped. */
@@ -149,4 +163,27 @@ function explained(error: unknown, explain: IRequest['explain']): Error {
   }
   const fault = NETWORK_FAULTS[errorCode(error) ?? ''] ?? messageOf(error).trim();
   return explain(/wrong version number|packet length too long/.test(fault) ? NO_HTTPS : fault);
+}
+
+/** What to say of a `fault` on the way to a service whose address the user gave in `source`. */
+export function describeFault(
+  service: string,
+  { address, source }: { address: string; source: string },
+  fault: string
+): { kind: 'certificate' | 'settings' | 'unreachable'; message: string } {
+  if (fault === NO_HTTPS) {
+    const message = `${address} does not speak HTTPS; begin the address in ${source} with http://.`;
+    return { kind: 'settings', message };
+  }
+  if (/certificate|altnames/i.test(fault)) {
+    const fix = /altnames/.test(fault)
+      ? `use the name that it was issued for in ${source}`
+      : /expired|not yet valid/.test(fault)
+        ? "check this machine's clock, or ask an admin to renew it"
+        : "name its authority's PEM file as the CA in Slipway's settings";
+    const message = `The certificate of ${service} at ${address} is not trusted (${fault.split(/[:;] /)[0]}); ${fix}.`;
+    return { kind: 'certificate', message };
+  }
+  const message = `${service} at ${address} cannot be reached (${fault}); check the network, or the address in ${source}.`;
+  return { kind: 'unreachable', message };
 }

@@ -24,6 +24,11 @@ export function connectingBy(agent: http.Agent, open: () => Promise<Duplex>): ht
   return Object.assign(agent, { createConnection });
 }
 
+export function mayForward(client: KubernetesClient): Promise<boolean> {
+  // Over a WebSocket it is a GET.
+  return client.allows({ verb: 'get', group: '', resource: 'pods', subresource: 'portforward' });
+}
+
 export async function forwardPort(
   client: KubernetesClient,
   pod: string,

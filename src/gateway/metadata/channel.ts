@@ -3,7 +3,7 @@
 import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from 'node:http2';
 import { messageOf } from '../../contract/errors';
 import { errorCode } from '../io/files';
-import { NETWORK_FAULTS } from '../io/http';
+import { NETWORK_FAULTS, silence } from '../io/http';
 
 const CONNECT_MS = 3000;
 const SILENCE_MS = 15_000;
@@ -107,8 +107,4 @@ function unframe(body: Buffer, sent: IncomingHttpHeaders): Uint8Array {
     throw new Error(said?.slice(0, 200) || 'its reply broke off');
   }
   return message;
-}
-
-function silence(milliseconds: number): Error {
-  return new Error(`no answer within ${milliseconds / 1000} s`);
 }

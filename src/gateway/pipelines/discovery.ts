@@ -7,7 +7,7 @@ import { IN_CLUSTER } from '../../contract/connection';
 import type { Settings } from '../../contract/settings';
 import { toSelector } from '../../core/kubernetes/names';
 import { KubernetesClient, tolerating } from '../kubernetes/client';
-import { PortForwardAgent } from '../kubernetes/port-forward';
+import { mayForward, PortForwardAgent } from '../kubernetes/port-forward';
 import type { Namespace } from '../targets/cluster/namespace';
 import { type IEndpoint, named, readCa } from './endpoint';
 import { ConnectionFault } from './faults';
@@ -70,9 +70,7 @@ async function byService(client: KubernetesClient): Promise<IEndpoint | null> {
 async function byPortForward(client: KubernetesClient): Promise<IEndpoint | null> {
   const service = await tolerating([403], client.get<V1Service>('services', SERVICE));
   const selector = service?.spec?.selector;
-  // Over a WebSocket it is a GET.
-  const forward = { verb: 'get', group: '', resource: 'pods', subresource: 'portforward' };
-  if (!selector || !(await client.allows(forward))) {
+  if (!selector || !(await mayForward(client))) {
     return null;
   }
   const query = { labelSelector: toSelector(selector), fieldSelector: 'status.phase=Running' };

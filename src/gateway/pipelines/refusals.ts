@@ -3,7 +3,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Problem, SlipwayError } from '../../contract/errors';
 import { TOKEN_AUDIENCE } from '../../core/pipelines/pod-default';
-import { NO_HTTPS } from '../io/http';
+import { describeFault } from '../io/http';
 import { claimsOf, jsonOrNull } from '../io/json';
 import type { ICredential } from './credentials';
 import type { IEndpoint } from './endpoint';
@@ -25,27 +25,9 @@ const GRPC = { aborted: 10, unavailable: 14 };
 const GIVE_ONE =
   'give a bearer token or a session cookie in the Slipway panel, or in SLIPWAY_PIPELINES_TOKEN or SLIPWAY_PIPELINES_COOKIE';
 
-export function explainNetwork({ address, source }: IEndpoint, cause: string): ConnectionFault {
-  if (/certificate|altnames/i.test(cause)) {
-    const fix = /altnames/.test(cause)
-      ? `use the name that it was issued for in ${source}`
-      : /expired|not yet valid/.test(cause)
-        ? "check this machine's clock, or ask an admin to renew it"
-        : "name its authority's PEM file as the CA in Slipway's settings";
-    return new ConnectionFault(
-      'certificate',
-      `The certificate of Kubeflow Pipelines at ${address} is not trusted (${cause.split(/[:;] /)[0]}); ${fix}.`
-    );
-  }
-  return cause === NO_HTTPS
-    ? new ConnectionFault(
-        'settings',
-        `${address} does not speak HTTPS; begin the address in ${source} with http://.`
-      )
-    : new ConnectionFault(
-        'unreachable',
-        `Kubeflow Pipelines at ${address} cannot be reached (${cause}); check the network, or the address in ${source}.`
-      );
+export function explainNetwork(endpoint: IEndpoint, fault: string): ConnectionFault {
+  const { kind, message } = describeFault('Kubeflow Pipelines', endpoint, fault);
+  return new ConnectionFault(kind, message);
 }
 
 export function explainRefusal(

@@ -1,19 +1,5 @@
-import type { Readable } from 'node:stream';
 import zlib from 'node:zlib';
-
-/** At most the first `length` bytes of a stream, which is then closed. */
-async function startOf(stream: Readable, length: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size >= length) {
-      break;
-    }
-  }
-  return Buffer.concat(chunks, Math.min(size, length));
-}
+import { startOf } from '../io/http';
 
 /** As much as the start of a compressed stream gives, up to `length`. A whole one must be sound. */
 export function inflateStart(

@@ -3,7 +3,7 @@ import type { Window } from '../../contract/usage';
 import { Answer, figureOf, type ISeries, valuesIn } from '../../core/prometheus/answers';
 import type { IHost } from '../host/host';
 import { readSettings } from '../host/settings';
-import { type Chunks, send } from '../io/http';
+import { type Chunks, send, startOf } from '../io/http';
 import { jsonOrNull } from '../io/json';
 import { findEndpoint, type IEndpoint } from './endpoint';
 import { explainNetwork, explainReply } from './refusals';
@@ -84,18 +84,14 @@ export class Prometheus {
   }
 
   private async bounded(body: Chunks): Promise<string> {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    for await (const chunk of body) {
-      bytes += chunk.length;
-      if (bytes > MOST_MIB * 2 ** 20) {
-        throw new SlipwayError(
-          'invalid',
-          `${this.address} answered with more than ${MOST_MIB} MiB; check the address in ${this.endpoint.source}.`
-        );
-      }
-      chunks.push(chunk);
+    const most = MOST_MIB * 2 ** 20;
+    const bytes = await startOf(body, most + 1);
+    if (bytes.length > most) {
+      throw new SlipwayError(
+        'invalid',
+        `${this.address} answered with more than ${MOST_MIB} MiB; check the address in ${this.endpoint.source}.`
+      );
     }
-    return Buffer.concat(chunks).toString();
+    return bytes.toString();
   }
 }

@@ -1,29 +1,10 @@
 import { SlipwayError } from '../../contract/errors';
-import { type IReply, NO_HTTPS } from '../io/http';
+import { describeFault, type IReply } from '../io/http';
 import type { IEndpoint } from './endpoint';
 
-export function explainNetwork({ address, source }: IEndpoint, fault: string): SlipwayError {
-  if (fault === NO_HTTPS) {
-    return new SlipwayError(
-      'invalid',
-      `${address} does not speak HTTPS; begin the address in ${source} with http://.`
-    );
-  }
-  if (/certificate|altnames/i.test(fault)) {
-    const fix = /altnames/.test(fault)
-      ? `use the name that it was issued for in ${source}`
-      : /expired|not yet valid/.test(fault)
-        ? "check this machine's clock, or ask an admin to renew it"
-        : "name its authority's PEM file in Slipway's settings";
-    return new SlipwayError(
-      'unreachable',
-      `The certificate of Prometheus at ${address} is not trusted (${fault.split(/[:;] /)[0]}); ${fix}.`
-    );
-  }
-  return new SlipwayError(
-    'unreachable',
-    `Prometheus at ${address} cannot be reached (${fault}); check the network, or the address in ${source}.`
-  );
+export function explainNetwork(endpoint: IEndpoint, fault: string): SlipwayError {
+  const { kind, message } = describeFault('Prometheus', endpoint, fault);
+  return new SlipwayError(kind === 'settings' ? 'invalid' : 'unreachable', message);
 }
 
 /** Why a reply holds no result. `complaint` is Prometheus's own text, if it is from Prometheus. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { LABELS } from '../../core/kubernetes/names';
 import { parseQuantity } from '../../core/kubernetes/quantity';
-import type { Chunks } from '../io/http';
+import { startOf } from '../io/http';
 import { type KubernetesClient, KubernetesError } from '../kubernetes/client';
 
 const PAGE = 500;
@@ -55,23 +55,14 @@ export class MetricsApi {
     let [room, next] = [MOST_BYTES, ''];
     do {
       const call = { query: { ...query, ...(next && { continue: next }) } };
-      const body = await atMost(room, await this.client.stream('GET', path, call));
+      const body = await startOf(await this.client.stream('GET', path, call), room + 1);
+      if (body.length > room) {
+        throw new RangeError('The list of metrics is too long.');
+      }
       const page = Page.parse(JSON.parse(body.toString()));
       page.items.forEach(item => pods.set(item.metadata.name, item));
       [room, next] = [room - body.length, page.metadata?.continue ?? ''];
     } while (next);
     return pods;
   }
-}
-
-async function atMost(room: number, body: Chunks): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of body) {
-    room -= chunk.length;
-    if (room < 0) {
-      throw new RangeError('The list of metrics is too long.');
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

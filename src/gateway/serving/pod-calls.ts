@@ -5,9 +5,9 @@ import { isAnswering, isPredictor, RUNTIME_CONTAINER } from '../../core/serving/
 import { protocolOf } from '../../core/serving/protocol';
 import { versionWarning } from '../../core/serving/runtime-log';
 import type { IService } from '../../core/serving/service';
-import { send, textOf } from '../io/http';
+import { send, startOf, textOf } from '../io/http';
 import { tolerating } from '../kubernetes/client';
-import { PortForwardAgent } from '../kubernetes/port-forward';
+import { mayForward, PortForwardAgent } from '../kubernetes/port-forward';
 import type { ManagedObjects } from '../managed/objects';
 
 const DEFAULT_PORT = 8080;
@@ -38,8 +38,7 @@ export async function predict(
     );
   }
   const { client } = objects;
-  const forwarding = { verb: 'get', group: '', resource: 'pods', subresource: 'portforward' };
-  if (!(await client.allows(forwarding))) {
+  if (!(await mayForward(client))) {
     throw new SlipwayError(
       'forbidden',
       `This account may not port-forward to pods in "${client.namespace}"; ask for that right, or call the model's URL yourself.`
@@ -59,13 +58,7 @@ export async function predict(
       explain: fault =>
         new SlipwayError('unreachable', `"${name}" did not answer (${fault}); see its log.`)
     });
-    let answer = Buffer.alloc(0);
-    for await (const chunk of reply.body) {
-      answer = Buffer.concat([answer, chunk]);
-      if (answer.length > LONGEST_ANSWER) {
-        break;
-      }
-    }
+    const answer = await startOf(reply.body, LONGEST_ANSWER + 1);
     return {
       status: reply.status,
       body: answer.subarray(0, LONGEST_ANSWER).toString(),

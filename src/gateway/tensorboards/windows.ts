@@ -7,7 +7,7 @@ import { messageOf, SlipwayError } from '../../contract/errors';
 import { type BoardAddress, boardPages } from '../../contract/tensorboards';
 import { textOf } from '../io/http';
 import { memoize, memoizeFor } from '../io/memo';
-import { PortForwardAgent } from '../kubernetes/port-forward';
+import { mayForward, PortForwardAgent } from '../kubernetes/port-forward';
 import { ManagedObjects } from '../managed/objects';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { ask, type IBoardServer, passOn, passOnForFrame } from './pages';
@@ -30,14 +30,7 @@ export class Windows {
   async open(name: string): Promise<BoardAddress> {
     const { client } = this.target;
     await new ManagedObjects(client, 'tensorboard').require(name);
-    if (
-      !(await client.allows({
-        verb: 'get',
-        group: '',
-        resource: 'pods',
-        subresource: 'portforward'
-      }))
-    ) {
+    if (!(await mayForward(client))) {
       throw new SlipwayError(
         'forbidden',
         `This account may not port-forward to pods in "${client.namespace}"; open it from Kubeflow's dashboard, or ask an admin for that right.`

@@ -17,13 +17,12 @@ import {
 } from '../../../core/workloads/manifests';
 import { type IPodDefault, labelsFor, selects } from '../../../core/workloads/pod-defaults';
 import type { IBuilt } from '../../../core/workloads/workload';
+import { isLoopback } from '../../io/reach';
 import type { ILaunch } from '../target';
 import { judgeClaims, requireClaim, servesOneNode } from './claims';
 import type { IClusterStore } from './find-store';
 import type { Namespace } from './namespace';
 import type { TrainingOffer } from './training-offer';
-
-const LOOPBACK = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|\/|$)/;
 
 /** All that one attempt would create. */
 export interface IPrepared extends IBuilt {
@@ -91,7 +90,7 @@ export async function prepare(
 
 export function requireReachableEndpoint(access: IStoreAccess): void {
   const endpoint = access.settings.ENDPOINT;
-  if (typeof endpoint === 'string' && LOOPBACK.test(endpoint)) {
+  if (typeof endpoint === 'string' && isLoopback(endpoint)) {
     throw new SlipwayError(
       'invalid',
       `Pods cannot reach the store at ${endpoint}, which is this machine's own address; set "S3 endpoint for pods" in Slipway's settings.`
