@@ -25,6 +25,7 @@ import { KubernetesClient, tolerating } from '../kubernetes/client';
 import { type IContext, readContexts } from '../kubernetes/contexts';
 import { parseEndpoint } from '../stores/location';
 import { S3Store } from '../stores/s3';
+import type { IStore } from '../stores/store';
 import { ClusterTarget } from '../targets/cluster/cluster';
 import { LocalTarget } from '../targets/local';
 import type { ITarget } from '../targets/target';
@@ -40,6 +41,17 @@ export function valuesOf({ data = {} }: V1Secret): TargetValues {
 /** An empty field means what kubectl would use. Null where that is no cluster. */
 export function secretsCluster(host: IHost, choice: Partial<ClusterChoice>): ClusterTarget | null {
   return choice.context || readContexts(host.env).current ? new ClusterTarget(host, choice) : null;
+}
+
+/** Null where it has none, or its settings name none that could be used. */
+export function storeIfAny(home: ITarget): Promise<IStore | null> {
+  return home
+    .store()
+    .catch((error: unknown) =>
+      error instanceof SlipwayError && ['no-store', 'invalid'].includes(error.code)
+        ? null
+        : Promise.reject(error)
+    );
 }
 
 /** The burst targets that a user can name: the Secrets of one namespace, and kubeconfig contexts. */
@@ -133,12 +145,7 @@ export class Catalogue {
   /** Home's own store, if that is S3, with its address as pods know it. */
   async homeStore(): Promise<IExchangeAddress | null> {
     for (const home of [new LocalTarget(this.host), this.cluster]) {
-      const store = await home?.store().catch((error: unknown) => {
-        if (error instanceof SlipwayError && ['no-store', 'invalid'].includes(error.code)) {
-          return null;
-        }
-        throw error;
-      });
+      const store = home && (await storeIfAny(home));
       // One that only home's pods reach is of no use to another cluster.
       if (store instanceof S3Store && !(await store.location.detour?.way())) {
         const { s3PodEndpoint } = await readSettings(this.host);

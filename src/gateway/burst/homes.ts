@@ -1,7 +1,6 @@
-import { SlipwayError } from '../../contract/errors';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import type { ITarget } from '../targets/target';
-import { Catalogue } from './catalogue';
+import { Catalogue, storeIfAny } from './catalogue';
 
 /**
  * Where a run whose steps all burst may have its records, with the one for a new run first: the
@@ -13,14 +12,6 @@ export async function homesOf(
   cluster: ClusterTarget | null
 ): Promise<{ name: string; homes: ITarget[] }> {
   const { name, definition } = await new Catalogue(local.host, cluster).open(target);
-  const hasStore =
-    definition.secret &&
-    (await cluster!.store().then(
-      () => true,
-      (error: unknown) =>
-        error instanceof SlipwayError && ['no-store', 'invalid'].includes(error.code)
-          ? false
-          : Promise.reject(error)
-    ));
+  const hasStore = definition.secret && (await storeIfAny(cluster!));
   return { name, homes: hasStore ? [cluster!, local] : [local] };
 }

@@ -10,7 +10,7 @@ import {
   STAND_IN_STORE
 } from '../../core/workloads/sketch';
 import type { IHost } from '../host/host';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import type { IDraft } from '../planning/draft';
 import { checkLaunches } from '../runs/preflight';
 import { toLaunch } from '../runs/stored-run';

@@ -1,7 +1,7 @@
 import type { ExportFormat } from '../../contract/exports';
 import type { IHost } from '../host/host';
+import { faultOf } from '../io/faults';
 import { findContext } from '../kubernetes/contexts';
-import { faultOf } from '../planning/documents';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { draftFrom, type INotebookOptions, trainRequest } from './draft';
 import { burstTarget } from './options';

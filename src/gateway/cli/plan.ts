@@ -5,7 +5,7 @@ import { checkSteps } from '../../core/plan/compute';
 import { describeSize, formatCost } from '../../core/profiles/describe';
 import { describeGang } from '../../core/training/gang';
 import type { IHost } from '../host/host';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import { type IDraft, toPreview } from '../planning/draft';
 import { describeData } from './data';
 import { bundleSize, draftFrom, type INotebookOptions } from './draft';

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { SlipwayError } from '../../contract/errors';
 import type { Facts } from '../../contract/facts';
 import type { PackagesPreview, ShownPackage } from '../../contract/packages';
 import type { Step } from '../../contract/plan';
@@ -10,6 +9,7 @@ import { importsIn, Uses } from '../../core/packages/uses';
 import { runnableCells } from '../../core/plan/steps';
 import type { ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
+import { orNull } from '../io/faults';
 import { memoizeEach } from '../io/memo';
 import { portableRelative } from '../io/paths';
 import type { IProvision, ISituation, ISupplyLine } from '../planning/provision';
@@ -33,7 +33,7 @@ export class Packages {
     const staysHome = study.steps.some(step => !step.compute.burst);
     const home = await (staysHome ? request.home?.() : undefined)
       ?.then(async ({ namespace }) => ({ namespace, image: await namespace.defaultImage() }))
-      .catch((error: unknown) => (error instanceof SlipwayError ? null : Promise.reject(error)));
+      .catch(orNull);
     return new Packages(situation, home ?? null);
   }
 

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { SlipwayError } from '../../contract/errors';
 import type { SentWheel, StepPackages, Survey } from '../../contract/packages';
 import type { Step } from '../../contract/plan';
 import { targetsOf } from '../../core/burst/steps';
 import { indexVariables } from '../../core/packages/index-settings';
 import { statOrNull } from '../bundle/disk';
 import { bundledFile, type IHost } from '../host/host';
+import { orNull } from '../io/faults';
 import { memoize, memoizeEach } from '../io/memo';
 import type { ISupplyLine } from '../planning/provision';
 import { putFile } from '../stores/blobs';
@@ -68,12 +68,10 @@ export class Supplier {
   private async wheelsFor(step: Step, packages: StepPackages, burst: string, isOwnImage: boolean) {
     const { target } = this.line;
     const needsSurvey = !isOwnImage || packages.pip?.asks.length;
+    // An overflow target may be away, and the step may never need it.
     const surveyor =
       target && needsSurvey
-        ? await Surveyor.of(target, step, burst, (await this.index()).index).catch(
-            // An overflow target may be away, and the step may never need it.
-            (error: unknown) => (error instanceof SlipwayError ? null : Promise.reject(error))
-          )
+        ? await Surveyor.of(target, step, burst, (await this.index()).index).catch(orNull)
         : null;
     const make = async (freshForMs: number) => {
       const survey = surveyor && (await this.survey(surveyor, freshForMs));

@@ -4,7 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inflateSync } from 'node:zlib';
 import type { V1Job, V1Pod } from '@kubernetes/client-node';
 import * as z from 'zod';
-import { SlipwayError } from '../../contract/errors';
 import { Survey } from '../../contract/packages';
 import type { Step } from '../../contract/plan';
 import { withBurst } from '../../core/burst/steps';
@@ -13,6 +12,7 @@ import { SURVEY_SECONDS, surveyJob } from '../../core/packages/survey-job';
 import { Catalogue } from '../burst/catalogue';
 import type { IHost } from '../host/host';
 import { notices } from '../host/notices';
+import { orNull } from '../io/faults';
 import { type KubernetesClient, tolerating } from '../kubernetes/client';
 import { ClusterTarget } from '../targets/cluster/cluster';
 import { Workloads } from '../targets/cluster/workloads';
@@ -70,9 +70,7 @@ export class Surveyor {
     if (taken && Date.now() - taken.time < freshForMs) {
       return taken.survey;
     }
-    const survey = await this.run().catch((error: unknown) =>
-      error instanceof SlipwayError ? null : Promise.reject(error)
-    );
+    const survey = await this.run().catch(orNull);
     await (survey && note.write({ time: Date.now(), survey }));
     return survey ?? taken?.survey ?? null;
   }

@@ -5,7 +5,7 @@ import { checkSteps } from '../../core/plan/compute';
 import { guessChoices, STAND_IN_IMAGE } from '../../core/workloads/sketch';
 import type { IHost } from '../host/host';
 import { readSettings } from '../host/settings';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { planDraft } from '../runs/planned';
 import { requireClearance } from '../runs/preflight';

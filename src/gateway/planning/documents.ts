@@ -91,11 +91,3 @@ export function readPythonNotebook(text: string, name: string): Notebook {
   }
   return notebook;
 }
-
-/** The message of a failure that the user can act on. Any other is passed on. */
-export function faultOf(error: unknown): string {
-  if (error instanceof SlipwayError) {
-    return error.message;
-  }
-  throw error;
-}

@@ -8,8 +8,9 @@ import { findReferences, type IReference } from '../../core/kale/references';
 import { readOptions } from '../../core/notebook/read';
 import { type ISettings, laySettings } from '../../core/plan/settings';
 import { describeCell } from '../../core/plan/steps';
+import { faultOf } from '../io/faults';
 import { portableRelative } from '../io/paths';
-import { faultOf, readNamedFile, readPythonNotebook } from './documents';
+import { readNamedFile, readPythonNotebook } from './documents';
 import type { IOutlineRequest } from './request';
 
 export interface INotebookSettings extends Pick<NotebookOptions, 'include'> {

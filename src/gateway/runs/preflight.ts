@@ -7,7 +7,7 @@ import { withOffer } from '../../core/data/copies';
 import { toYaml } from '../../core/kubernetes/yaml';
 import { checkSteps } from '../../core/plan/compute';
 import { hourlyCost } from '../../core/training/members';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { performerOf } from '../targets/performer';
 import type { IClearance, ITarget } from '../targets/target';

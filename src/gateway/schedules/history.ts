@@ -1,8 +1,8 @@
 import type { RunSummary } from '../../contract/runs';
 import type { ScheduledRun } from '../../contract/schedules';
+import { orNull } from '../io/faults';
 import { summaryOf } from '../runs/catalogue';
 import type { Tracker } from '../runs/tracker';
-import { faultOf } from '../planning/documents';
 import type { IFiring } from './keeper';
 
 /** As many as the tracker follows anyway. */
@@ -38,9 +38,7 @@ export class History {
     const summary =
       id &&
       (this.recorded.find(run => run.id === id) ??
-        (await summaryOf(this.tracker.target, { id, time: created }).catch(
-          (error: unknown) => (faultOf(error), null)
-        )));
+        (await summaryOf(this.tracker.target, { id, time: created }).catch(orNull)));
     return summary
       ? fromSummary(summary)
       : { id: null, pipelineRun, state, reason, created, finished };

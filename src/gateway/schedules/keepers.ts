@@ -1,7 +1,7 @@
 import { SlipwayError, toProblem } from '../../contract/errors';
 import type { EngineChoice } from '../../contract/runs';
 import type { ScheduleEngine, ScheduleList } from '../../contract/schedules';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import type { IDraft } from '../planning/draft';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { cronJobProblem, CronJobs } from './cron-jobs';

@@ -3,7 +3,7 @@ import type { Input } from '../../contract/operations';
 import type { ScheduleInputs, SchedulePreview } from '../../contract/schedules';
 import { forecast } from '../../core/schedules/forecast';
 import { scheduleInputs } from '../../core/schedules/inputs';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { planDraft } from '../runs/planned';
 import { completeSteps, requireClearance } from '../runs/preflight';

@@ -1,5 +1,5 @@
 import type { V1PersistentVolumeClaim, V1Secret } from '@kubernetes/client-node';
-import { isOutage, SlipwayError } from '../../contract/errors';
+import { isOutage, type SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
 import {
   claimsOf,
@@ -70,7 +70,7 @@ export async function readEstate(
 /** `compile` still prints when the cluster is away, and a run is refused by its own checks. */
 export function unlessAway<T>(work: Promise<T>, onAway: (error: SlipwayError) => void) {
   return work.catch((error: unknown) => {
-    if (!(error instanceof SlipwayError && isOutage(error))) {
+    if (!isOutage(error)) {
       throw error;
     }
     onAway(error);

@@ -1,10 +1,10 @@
-import { SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
 import type { Hidden, SecretsPreview, StepSecrets } from '../../contract/secrets';
 import { targetsOf } from '../../core/burst/steps';
 import { listed } from '../../core/format';
 import { inheritanceOf, variablesSetBy } from '../../core/secrets/inheritance';
 import type { ICollected } from '../bundle/collect';
+import { orNull } from '../io/faults';
 import type { IProvision, ISituation } from '../planning/provision';
 import { Candidates, type ICandidate } from './candidates';
 import { burstDestination, homeDestination, readDecisions } from './consent';
@@ -115,9 +115,7 @@ async function findEstate(
 
 /** Null where no cluster is chosen. */
 async function openHome({ request }: ISituation) {
-  return (request.home?.() ?? Promise.resolve(null)).catch((error: unknown) =>
-    error instanceof SlipwayError ? null : Promise.reject(error)
-  );
+  return (request.home?.() ?? Promise.resolve(null)).catch(orNull);
 }
 
 async function weighAll(

@@ -1,4 +1,4 @@
-import { SlipwayError } from '../../contract/errors';
+import { isDamage } from '../../contract/errors';
 import { inPieces } from '../io/http';
 import type { PorterStore } from './porter';
 import { Overtaken } from './store';
@@ -53,8 +53,7 @@ export async function receiveAtPorter(
       throw isShared ? new Overtaken(`${store.uri}/${key}`) : source.damaged();
     }
   } catch (error) {
-    const isLost = error instanceof SlipwayError && ['invalid', 'not-found'].includes(error.code);
-    if (isLost || error instanceof Overtaken) {
+    if (isDamage(error) || error instanceof Overtaken) {
       await tidy();
     }
     throw error;

@@ -16,10 +16,10 @@ import {
 import { EXPERIMENT } from '../../core/tuning/kind';
 import { factsOf } from '../../core/tuning/readings';
 import { describeTrials, hasEnded } from '../../core/tuning/trials';
+import { faultOf } from '../io/faults';
 import { isInside, portableRelative } from '../io/paths';
 import type { ManagedLists } from '../managed/lists';
 import { ManagedObjects } from '../managed/objects';
-import { faultOf } from '../planning/documents';
 import { writeRecord } from '../stores/store';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { Workloads } from '../targets/cluster/workloads';
