@@ -7,7 +7,7 @@ import { type BlobRef, FORMAT_VERSION } from '../../contract/plan';
 import { sha256 } from '../io/files';
 import type { S3Store } from '../stores/s3';
 import { Upload } from '../stores/s3-upload';
-import { readRecord } from '../stores/store';
+import { readRecord, writeMark } from '../stores/store';
 
 /** A sweep starts no deletion later than this after its notice. */
 const SWEEP_MS = 20_000;
@@ -37,7 +37,7 @@ export class InputCache {
 
   /** From its return until the attempt's folder is gone, no sweep removes these inputs. */
   async hold(name: string, blobs: BlobRef[], signal?: AbortSignal): Promise<void> {
-    await this.store.write(`${attemptFolder(name)}/held`, Buffer.alloc(0));
+    await writeMark(this.store, `${attemptFolder(name)}/held`);
     await this.note(name, [...new Set(blobs.map(blob => blob.sha256))].sort());
     const sweeping = async () =>
       (await this.store.entries('sweeps/'))
@@ -68,7 +68,7 @@ export class InputCache {
     while (isDue) {
       const notice = `sweeps/${randomBytes(8).toString('hex')}`;
       const deadline = Date.now() + SWEEP_MS;
-      await this.store.write(notice, Buffer.alloc(0));
+      await writeMark(this.store, notice);
       try {
         const waste = await this.findWaste(dropped);
         let removed = 0;

@@ -11,8 +11,8 @@ import { indexKeysOf, keys } from '../../core/store/layout';
 import { rankCount } from '../runs/journal';
 import type { StoredRun } from '../runs/stored-run';
 import { putJson, readBlobJson } from '../stores/blobs';
-import { type IStore, parseStored, readRecord, writeRecord } from '../stores/store';
-import { type ITransferOptions, transfer } from '../stores/transfer';
+import { type IStore, parseStored, readRecord, writeMark, writeRecord } from '../stores/store';
+import { copyBlobs, type ITransferOptions } from '../stores/transfer';
 import { copyCheckpoints } from './checkpoints';
 import { UsageMirror } from './usage';
 
@@ -113,7 +113,7 @@ export class Inbound {
     const { attempt, step } = this.records;
     if (result) {
       const entries = indexKeysOf(attempt, step, result);
-      await pLimit(COPIES_AT_ONCE).map(entries, key => store.write(key, Buffer.alloc(0)));
+      await pLimit(COPIES_AT_ONCE).map(entries, key => writeMark(store, key));
       await store.write(keys.result(attempt), Buffer.from(JSON.stringify(result)), true);
     }
     await writeRecord(store, keys.end(attempt), end);
@@ -138,13 +138,7 @@ export class Inbound {
   ): Promise<{ result: Result | null; stray: string[] }> {
     const { store } = this.run;
     const { attempt, step } = this.records;
-    const fetch = (blobs: BlobRef[]) => {
-      const items = blobs.map(blob => {
-        const key = keys.blob(blob.sha256);
-        return { blob, from: key, to: key };
-      });
-      return transfer(folder, store, items, options);
-    };
+    const fetch = (blobs: BlobRef[]) => copyBlobs(folder, store, blobs, options);
     const [own, ...others] = await pLimit(COPIES_AT_ONCE).map(Array(rankCount(step)).keys(), rank =>
       readRecord(folder, keys.result(attempt, rank), ResultRecord.loose())
     );

@@ -11,7 +11,8 @@ import type { StoredRun } from '../runs/stored-run';
 import { runId, submitDraft } from '../runs/submit';
 import type { Session } from '../server/session';
 import { type IStore, readRecord } from '../stores/store';
-import { copyBlobs, copyHandover, Meetings } from './meetings';
+import { copyBlobs } from '../stores/transfer';
+import { copyHandover, Meetings } from './meetings';
 import { type ICellsStudy, type IKernelHints, studyCells } from './study';
 
 const PAGE_BYTES = 1 << 20;

@@ -4,13 +4,12 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Meeting } from '../../contract/cells';
 import { BlobRef } from '../../contract/plan';
-import { keys } from '../../core/store/layout';
 import { bundledFile, type IHost } from '../host/host';
 import { unlessMissing } from '../io/files';
 import { readBlobJson } from '../stores/blobs';
 import { FolderStore } from '../stores/folder';
 import type { IStore } from '../stores/store';
-import { transfer } from '../stores/transfer';
+import { copyBlobs } from '../stores/transfer';
 
 /** A tab that was closed midway leaves its meeting behind. */
 const ABANDONED_MS = 24 * 3_600_000;
@@ -57,15 +56,6 @@ export class Meetings {
   end(ticket: string): Promise<void> {
     return rm(path.join(this.top, ticket), { recursive: true, force: true });
   }
-}
-
-export function copyBlobs(from: IStore, to: IStore, blobs: BlobRef[]): Promise<void> {
-  const items = blobs.map(blob => ({
-    blob,
-    from: keys.blob(blob.sha256),
-    to: keys.blob(blob.sha256)
-  }));
-  return transfer(from, to, items);
 }
 
 /** Copy a handover with its values. */

@@ -6,7 +6,7 @@ import type { IAttemptRecords } from '../../core/runs/attempt';
 import { currentAttempt, isActive, type IStepRecords, leadsOn } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { type IRunStatus, StoredRun, toLaunch } from '../runs/stored-run';
-import { writeRecord } from '../stores/store';
+import { writeMark, writeRecord } from '../stores/store';
 import type { ITarget } from '../targets/target';
 import { explainStale, type IInput, Ledger, staleReads } from './ledger';
 import { isSuperseded } from './process';
@@ -180,7 +180,7 @@ class Conductor {
     const reused = order.retry ? null : await this.reuse.find(step, order.inputs, records);
     if ((await writeRecord(store, keys.order(attempt), order)) && reused) {
       if (step.key) {
-        await store.write(keys.reuseIndexEntry(step.key, attempt, reused.time), Buffer.alloc(0));
+        await writeMark(store, keys.reuseIndexEntry(step.key, attempt, reused.time));
       }
       await writeRecord(store, keys.result(attempt), reused);
     }

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { SlipwayError } from '../../contract/errors';
 import { parseId } from '../../core/lineage/ids';
 import { keys } from '../../core/store/layout';
-import type { IStore } from '../stores/store';
+import { type IStore, writeMark } from '../stores/store';
 
 const MOST_RECORDED = 100;
 const AT_ONCE = 8;
@@ -23,7 +23,7 @@ export async function recordCopies(
     ]);
   try {
     const store = await home();
-    await pLimit(AT_ONCE).map(entries, key => store.write(key, Buffer.alloc(0)));
+    await pLimit(AT_ONCE).map(entries, key => writeMark(store, key));
   } catch (error) {
     if (!(error instanceof SlipwayError)) {
       throw error;

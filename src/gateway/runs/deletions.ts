@@ -6,7 +6,7 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { keys } from '../../core/store/layout';
-import type { IStore } from '../stores/store';
+import { type IStore, writeMark } from '../stores/store';
 
 /** An older one was left by a process that died. */
 const VALID_MS = 15 * 60_000;
@@ -20,7 +20,7 @@ export async function announcingDeletion<T>(
 ): Promise<T> {
   const marks = runs.map(run => keys.deletion(run, randomUUID()));
   // A store that is full must still let runs go. It takes no pin either.
-  await pLimit(AT_ONCE).map(marks, key => store.write(key, Buffer.alloc(0)).catch(() => false));
+  await pLimit(AT_ONCE).map(marks, key => writeMark(store, key).catch(() => false));
   try {
     return await deletion();
   } finally {

@@ -10,7 +10,7 @@ import { sha256 } from '../io/files';
 import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { holders, holdSecrets, parcelsOf, releaseSecrets } from '../secrets/holding';
 import { putJson } from '../stores/blobs';
-import { readRecord, writeRecord } from '../stores/store';
+import { readRecord, writeMark, writeRecord } from '../stores/store';
 import type { IEngineTicket } from '../targets/engine';
 import type { ITarget } from '../targets/target';
 import { type IPlanned, planDraft } from './planned';
@@ -230,7 +230,7 @@ async function launchRecorded(
   let launched: object | string;
   let isListed = false;
   try {
-    await store.write(indexKey, Buffer.alloc(0));
+    await writeMark(store, indexKey);
     isListed = true;
     if (hasConductor) {
       return await startConductor(target, record.id, 1);

@@ -2,7 +2,7 @@ import { RunRecord } from '../../contract/records';
 import { attemptAt, keys } from '../../core/store/layout';
 import { sha256 } from '../io/files';
 import { readTemplate, runStem } from '../runs/template';
-import { type IStore, readRecord, writeRecord } from '../stores/store';
+import { type IStore, readRecord, writeMark, writeRecord } from '../stores/store';
 import type { IFiring } from './keeper';
 
 /** The id that a run of Pipelines gets in the store. runner/pipeline/recording.py is its twin. */
@@ -33,7 +33,7 @@ export async function recordFiring(store: IStore, firing: IFiring): Promise<void
     onPipelines: Boolean(pipelineRun)
   });
   const record = await readRecord(store, keys.run(id!), RunRecord);
-  await store.write(keys.runIndexEntry(id!, record!.time), Buffer.alloc(0));
+  await writeMark(store, keys.runIndexEntry(id!, record!.time));
   if (pipelineRun) {
     await writeRecord(store, keys.pipelineIndexEntry(pipelineRun), { run: id });
     await writeRecord(store, keys.pipeline(id!), { id: pipelineRun });

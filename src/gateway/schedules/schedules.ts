@@ -13,6 +13,7 @@ import type { IDraft } from '../planning/draft';
 import { runId } from '../runs/submit';
 import type { Tracker } from '../runs/tracker';
 import { holders, releaseSecrets } from '../secrets/holding';
+import { writeMark } from '../stores/store';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { History } from './history';
 import type { IKept } from './keeper';
@@ -112,7 +113,7 @@ export class Schedules {
       const terms = { ...facts, ...(await this.taken(draft, notebook, notes)), recipe };
       await kept.update(draft, terms);
       // The store may be another than it was.
-      await (await this.target.store()).write(keys.scheduleIndexEntry(id), Buffer.alloc(0));
+      await writeMark(await this.target.store(), keys.scheduleIndexEntry(id));
     });
   }
 
@@ -147,7 +148,7 @@ export class Schedules {
     const { target } = this;
     const atHome = draft.steps.find(({ compute }) => !compute.burst);
     await target.wake(atHome && (await target.complete(atHome)).compute.image);
-    await (await target.store()).write(keys.scheduleIndexEntry(id), Buffer.alloc(0));
+    await writeMark(await target.store(), keys.scheduleIndexEntry(id));
     try {
       await create();
     } catch (error) {

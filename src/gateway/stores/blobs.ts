@@ -10,7 +10,7 @@ import type { BlobRef } from '../../contract/plan';
 import { hashIn, keys } from '../../core/store/layout';
 import { sha256, sha256OfFile } from '../io/files';
 import type { Chunks } from '../io/http';
-import { type IStore, parseStored } from './store';
+import { type IStore, parseStored, writeMark } from './store';
 
 /** Up to this, a blob is sent from memory. */
 export const SMALL_BYTES = 8 << 20;
@@ -21,7 +21,7 @@ export const TINY_BYTES = 16 << 10;
 export async function reuses(store: IStore, key: string): Promise<boolean> {
   const isThere = await store.exists(key);
   if (isThere && key.startsWith(keys.blobs)) {
-    await store.write(keys.touched(hashIn(key)!), Buffer.alloc(0));
+    await writeMark(store, keys.touched(hashIn(key)!));
   }
   return isThere;
 }

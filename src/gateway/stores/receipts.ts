@@ -9,12 +9,11 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { keys } from '../../core/store/layout';
-import { DAY_MS, type IStore } from './store';
+import { DAY_MS, type IStore, writeMark } from './store';
 
 /** Blobs may also go by other means, such as a bucket's own rules. */
 const VALID_MS = 7 * DAY_MS;
 const AT_ONCE = 8;
-const NOTHING = Buffer.alloc(0);
 
 export interface IReceipts {
   isBeingCleaned: boolean;
@@ -35,7 +34,7 @@ export async function readReceipts(store: IStore): Promise<IReceipts> {
     async issue(bundle) {
       const old = entries.filter(({ ageMs }) => ageMs >= VALID_MS);
       await pLimit(AT_ONCE).map(old, ({ key }) => store.remove(key));
-      await store.write(keys.receipt(bundle), NOTHING);
+      await writeMark(store, keys.receipt(bundle));
     }
   };
 }
@@ -43,7 +42,7 @@ export async function readReceipts(store: IStore): Promise<IReceipts> {
 /** `sweep` must make its own survey, and call `voidReceipts` before it removes a blob. */
 export async function announcingSweep<T>(store: IStore, sweep: () => Promise<T>): Promise<T> {
   const key = keys.sweep(randomUUID());
-  await store.write(key, NOTHING);
+  await writeMark(store, key);
   try {
     return await sweep();
   } finally {

@@ -51,6 +51,11 @@ export function writeRecord(store: IStore, key: string, fields: object): Promise
   return store.write(key, Buffer.from(JSON.stringify(record)), true);
 }
 
+/** An empty object, whose key says all. */
+export function writeMark(store: IStore, key: string): Promise<boolean> {
+  return store.write(key, Buffer.alloc(0));
+}
+
 export async function readRecord<S extends z.ZodType>(
   store: IStore,
   key: string,

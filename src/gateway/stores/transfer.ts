@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { BlobRef } from '../../contract/plan';
+import { keys } from '../../core/store/layout';
 import { reuses } from './blobs';
 import { FolderStore } from './folder';
 import { PorterStore } from './porter';
@@ -65,6 +66,20 @@ export async function transfer(
   } finally {
     options.signal?.removeEventListener('abort', stop);
   }
+}
+
+/** A `transfer` between two stores of the usual layout. */
+export function copyBlobs(
+  from: IStore,
+  to: IStore,
+  blobs: BlobRef[],
+  options?: ITransferOptions
+): Promise<void> {
+  const items = blobs.map(blob => {
+    const key = keys.blob(blob.sha256);
+    return { blob, from: key, to: key };
+  });
+  return transfer(from, to, items, options);
 }
 
 /** The first failure stops all, and is thrown once nothing moves any more. */

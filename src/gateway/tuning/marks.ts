@@ -5,7 +5,7 @@ import type { Experiment } from '../../core/tuning/katib';
 import { factsOf } from '../../core/tuning/readings';
 import { sha256 } from '../io/files';
 import { holders, releaseSecrets } from '../secrets/holding';
-import { DAY_MS } from '../stores/store';
+import { DAY_MS, writeMark } from '../stores/store';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 
 /** Namespaces and clusters may share a store, so an id begins with its own. */
@@ -18,7 +18,7 @@ export async function markId(target: ClusterTarget, name: string, requestId: str
 }
 
 export async function mark(target: ClusterTarget, id: string): Promise<void> {
-  await (await target.store()).write(keys.tuningIndex + id, Buffer.alloc(0));
+  await writeMark(await target.store(), keys.tuningIndex + id);
 }
 
 export async function unmark(target: ClusterTarget, id: string): Promise<void> {
