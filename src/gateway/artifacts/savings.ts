@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { lstat, mkdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Saving } from '../../contract/artifacts';
 import { SlipwayError } from '../../contract/errors';
 import { fileNameOf } from '../../core/lineage/items';
@@ -44,8 +45,7 @@ export class Savings {
       const job: IJob = { progress, stopper, ended };
       this.jobs.set(request, job);
     }
-    const pause = new Promise(resolve => setTimeout(resolve, FIRST_ANSWER_MS));
-    await Promise.race([this.jobs.get(request)!.ended, pause]);
+    await Promise.race([this.jobs.get(request)!.ended, sleep(FIRST_ANSWER_MS)]);
     return this.progress(request);
   }
 

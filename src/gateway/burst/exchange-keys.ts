@@ -44,7 +44,7 @@ export async function temporaryKeys(
 }
 
 /** AWS has STS on a host of its own, and there AssumeRole would need a role. */
-export function tokenService({ endpoint, region }: Pick<IS3Location, 'endpoint' | 'region'>) {
+function tokenService({ endpoint, region }: Pick<IS3Location, 'endpoint' | 'region'>) {
   const domain = AWS_HOST.exec(new URL(endpoint).hostname)?.[1];
   const fields: Record<string, string> = domain
     ? { Action: 'GetFederationToken', Name: 'slipway' }

@@ -16,7 +16,7 @@ import { attemptFolder, InputCache, inputKey } from './exchange-inputs';
 import { LONGEST_LIVES, SHORTEST_LIFE, temporaryKeys } from './exchange-keys';
 
 /** The longest that S3 honours a presigned URL. */
-export const GRANT_SECONDS = 7 * 86_400;
+const GRANT_SECONDS = 7 * 86_400;
 
 /** The remote runner's `keys.json`. */
 export interface IRunnerKeys {

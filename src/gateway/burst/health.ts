@@ -1,7 +1,7 @@
 import type { V1ResourceQuota } from '@kubernetes/client-node';
 import type { TargetHealth } from '../../contract/burst';
 import type { Check } from '../../contract/connection';
-import { entriesOf, left, ONE, toAmounts } from '../../core/room/amounts';
+import { entriesOf, left, toAmounts, toNumber } from '../../core/room/amounts';
 import { hardOf } from '../../core/room/quotas';
 import { scopesOf } from '../../core/room/scopes';
 import { causeAndFix, checked } from '../doctor/checks';
@@ -81,7 +81,6 @@ async function quotaOf(client: KubernetesClient): Promise<TargetHealth['quota']>
       }
     }
   }
-  const toNumber = (amount: bigint) => Number(amount) / Number(ONE);
   return (
     quotas &&
     [...tightest].map(([resource, { used, hard }]) => ({

@@ -65,9 +65,15 @@ export class ManagedObjects<T extends KubernetesObject = KubernetesObject> {
     return { pods: replicasOf(seen, Date.now()), events, yaml: toYaml([{ ...object, metadata }]) };
   }
 
-  async log(name: string, only?: string, seconds?: number): Promise<JobLog> {
+  async log(
+    name: string,
+    only?: string,
+    seconds?: number,
+    isWanted: (pod: V1Pod) => boolean = () => true
+  ): Promise<JobLog> {
     await this.require(name);
     const sources = (await this.pods(name))
+      .filter(isWanted)
       .map(pod => ({ pod, replica: pod.metadata!.name!, container: this.kind.logContainer?.(pod) }))
       .filter(({ replica }) => only === undefined || replica === only);
     return new Workloads(this.client).mergedLog(sources, seconds);

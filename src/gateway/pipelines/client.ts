@@ -5,20 +5,16 @@ import type { IKfpExperiment, IKfpPipeline, IKfpRun, IKfpVersion } from '../../c
 import { PipelinesError, unlessGone } from './faults';
 import type { ICall, Transport } from './transport';
 
-export type { IKfpRun };
-
 export const API = '/apis/v2beta1';
 /** Where a run goes if the user names no experiment. */
-export const DEFAULT_EXPERIMENT = 'Slipway';
+const DEFAULT_EXPERIMENT = 'Slipway';
 const LONGEST_NAME = 128;
 
 export interface IPredicate {
   key: string;
-  operation:
-    'IN' | 'EQUALS' | 'NOT_EQUALS' | 'IS_SUBSTRING' | 'GREATER_THAN' | 'GREATER_THAN_EQUALS';
+  operation: 'IN' | 'EQUALS' | 'NOT_EQUALS' | 'IS_SUBSTRING';
   string_value?: string;
   string_values?: { values: string[] };
-  timestamp_value?: string;
 }
 
 export interface IListing {
@@ -106,7 +102,7 @@ export class PipelinesClient {
   }
 
   /** Finds or creates it. */
-  async experimentId(name: string = DEFAULT_EXPERIMENT): Promise<string> {
+  async experimentId(name = ''): Promise<string> {
     const wanted = name.trim() || DEFAULT_EXPERIMENT;
     const find = async () => {
       const where = [equals('name', wanted)];

@@ -3,22 +3,22 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import type { RunRecord } from '../../contract/records';
 import { notebookName } from '../../core/format';
+import type { IKfpRun } from '../../core/pipelines/api';
 import { type IWorkflow, RUN_LABEL, sightWorkflow } from '../../core/pipelines/sighting';
 import type { IEngineSighting } from '../../core/runs/engine';
 import { tolerating } from '../kubernetes/client';
 import type { IPlanned } from '../runs/planned';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 import { Workloads } from '../targets/cluster/workloads';
-import type { IEngine, IEngineOptions, IEngineTicket } from '../targets/engine';
+import { GOES_ON, type IEngine, type IEngineOptions, type IEngineTicket } from '../targets/engine';
 import { assemble } from './assemble';
-import { equals, type IKfpRun, type PipelinesClient } from './client';
+import { equals, type PipelinesClient } from './client';
 import { clusterGround } from './ground';
 import { layOut, relayProblem } from './layout';
 
 /** A wait shorter than this is ordinary, and not worth reading events for. */
 const QUIET_WAIT_MS = 10_000;
 const LONGEST_NAME = 80;
-const GOES_ON: IEngineSighting = { end: null, isStopping: false, waits: [] };
 
 /** Runs plans on Kubeflow Pipelines. It follows them by their Workflows, which takes no token. */
 export class PipelinesEngine implements IEngine {

@@ -12,17 +12,20 @@ import { decodeText, errorCode, realLocation, unlessMissing } from '../io/files'
 import { isInside } from '../io/paths';
 import type { IOutlineRequest } from './request';
 
+export function isScript(file: string): boolean {
+  return /\.py$/i.test(file);
+}
+
 /** Of a file that has no size, such as a pipe, no more is read than the limit. */
 async function readLimited(file: string): Promise<string> {
   // A script is parsed whole, as a cell is.
-  const isScript = /\.py$/i.test(file);
-  const most = isScript ? LIMITS.cellCharacters : LIMITS.documentBytes;
+  const most = isScript(file) ? LIMITS.cellCharacters : LIMITS.documentBytes;
   const status = await stat(file);
   const read = () =>
     status.isFile() ? readFile(file) : buffer(createReadStream(file, { end: most }));
   const bytes = status.size > most ? null : await read();
   if (!bytes || bytes.length > most) {
-    const fix = `${isScript ? '' : 'clear its outputs, or '}move its data into a file`;
+    const fix = `${isScript(file) ? '' : 'clear its outputs, or '}move its data into a file`;
     throw pastLimit(path.basename(file), most / 1e6, 'MB', fix);
   }
   return decodeText(bytes);
@@ -32,7 +35,7 @@ async function readLimited(file: string): Promise<string> {
 export async function readDocument({ file, notebook }: IOutlineRequest): Promise<unknown> {
   const [kind, extension] = isPipelineFile(file)
     ? ['pipeline', '.pipeline']
-    : /\.py$/i.test(file)
+    : isScript(file)
       ? ['script', '.py']
       : ['notebook', '.ipynb'];
   try {

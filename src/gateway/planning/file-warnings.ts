@@ -75,6 +75,9 @@ export function compiledWarnings(files: ICollected['files']): Warning[] {
     .list()
     .map(({ name }) => name)
     .filter(name => /\.(so(\.\d+)*|dylib|pyd)$/.test(name));
-  const message = `Compiled for this machine, and perhaps not for a burst target: ${listed(names)}. If it has another processor, install them in its image instead.`;
-  return names.length ? [{ message }] : [];
+  return about(
+    names,
+    list =>
+      `Compiled for this machine, and perhaps not for a burst target: ${list}. If it has another processor, install them in its image instead.`
+  );
 }

@@ -12,11 +12,12 @@ import type { IHost } from '../host/host';
 import { Packages } from '../packages/provide';
 import { provideSecrets } from '../secrets/provide';
 import { Analysers } from './analysers';
+import { isScript } from './documents';
 import type { IDraft } from './draft';
 import type { IDraftRequest, IOutlineRequest } from './request';
 import { studyNotebook } from './notebook-study';
 import { studyPipeline } from './pipeline-study';
-import { isScript, studyScript } from './script-study';
+import { studyScript } from './script-study';
 import type { IStudy } from './study';
 import { planTraining } from './training';
 

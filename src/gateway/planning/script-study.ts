@@ -12,10 +12,6 @@ import { readDocument } from './documents';
 import type { IOutlineRequest } from './request';
 import { type IStudy, planSteps } from './study';
 
-export function isScript(file: string): boolean {
-  return /\.py$/i.test(file);
-}
-
 /** Study a Python script, which is one step. It runs from the bundle, and so as it is saved. */
 export async function studyScript(request: IOutlineRequest, analysers: Analysers): Promise<IStudy> {
   const { file, arguments: given = [] } = request;

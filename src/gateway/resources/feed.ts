@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResourcesEvent } from '../../contract/resources';
 import type { Mirror } from '../kubernetes/mirror';
 
@@ -60,7 +61,7 @@ export class Feed {
         const worked = performance.now() - began;
         await making.then(event => this.send(event), console.error);
         const pause = Math.max(this.source.gapMs(), worked * REST_PER_WORK);
-        await new Promise(resolve => setTimeout(resolve, pause));
+        await sleep(pause);
       }
     }
     this.isWorking = false;

@@ -4,9 +4,7 @@ import { isClosed } from '../../core/runs/logged';
 import { busySteps, type IRunRecords, leadsOn, type StateOf } from '../../core/runs/state';
 import { keys } from '../../core/store/layout';
 import { type IStore, writeRecord } from '../stores/store';
-import type { IEngine } from '../targets/engine';
-
-const GOES_ON: IEngineSighting = { end: null, isStopping: false, waits: [] };
+import { GOES_ON, type IEngine } from '../targets/engine';
 
 /** What a run's engine says of it, and what follows from that. */
 export class EngineWatch {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Pod } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
 import * as z from 'zod';
@@ -40,7 +41,7 @@ export class Activity {
         answer.time = await this.ask(server.name, server.pod).catch(() => null);
       });
     });
-    await Promise.race([Promise.all(asking), new Promise(done => setTimeout(done, PATIENCE_MS))]);
+    await Promise.race([Promise.all(asking), sleep(PATIENCE_MS)]);
     return new Map(
       servers.flatMap(server => {
         const time = answers.get(uidOf(server))?.time;

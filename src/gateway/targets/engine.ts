@@ -4,6 +4,8 @@ import type { EngineChoice } from '../../contract/runs';
 import type { IEngineSighting } from '../../core/runs/engine';
 import type { IPlanned } from '../runs/planned';
 
+export const GOES_ON: IEngineSighting = { end: null, isStopping: false, waits: [] };
+
 export interface IEngineOptions {
   choice: EngineChoice;
   /** Each step waits for the one before it in the notebook. */

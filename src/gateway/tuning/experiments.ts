@@ -22,7 +22,6 @@ import type { ManagedLists } from '../managed/lists';
 import { ManagedObjects } from '../managed/objects';
 import { writeRecord } from '../stores/store';
 import type { ClusterTarget } from '../targets/cluster/cluster';
-import { Workloads } from '../targets/cluster/workloads';
 import { unmark, unmarkDeleted } from './marks';
 
 /** The namespace's Katib experiments, whoever made them. */
@@ -68,13 +67,13 @@ export class Experiments {
     };
   }
 
-  async log({ name, trial, replica: only, seconds }: Input<'trialLog'>): Promise<JobLog> {
-    await this.objects.require(name);
-    const sources = (await this.objects.pods(name))
-      .filter(({ metadata }) => metadata?.labels?.[TRIAL_LABEL] === trial)
-      .map(pod => ({ pod, replica: pod.metadata!.name!, container: EXPERIMENT.logContainer!(pod) }))
-      .filter(({ replica }) => only === undefined || replica === only);
-    return new Workloads(this.target.client).mergedLog(sources, seconds);
+  log({ name, trial, replica, seconds }: Input<'trialLog'>): Promise<JobLog> {
+    return this.objects.log(
+      name,
+      replica,
+      seconds,
+      pod => pod.metadata?.labels?.[TRIAL_LABEL] === trial
+    );
   }
 
   /** Its trials' runs stay. */

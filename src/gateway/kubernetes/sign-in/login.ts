@@ -7,8 +7,7 @@ import { Transcript } from './transcript';
 /** Who sees a prompt: the user of a command, JupyterLab's tabs, or nobody, as in a conductor. */
 export type Audience = 'command' | 'server' | 'nobody';
 
-export const SIGN_IN_AGAIN =
-  'sign in again, in the Slipway panel or with "jupyter slipway sign-in"';
+const SIGN_IN_AGAIN = 'sign in again, in the Slipway panel or with "jupyter slipway sign-in"';
 
 const LONGEST_MS: Record<Audience, number> = {
   command: 15 * 60_000,
