@@ -25,7 +25,7 @@ export async function askPython<T>(
   if (!answer) {
     throw new SlipwayError(
       'invalid',
-      `The packages of the kernel's Python, ${program}, cannot be read (${complaint.trim().split('\n').at(-1)}); repair the kernel, or use the image's own with --packages image.`
+      `The packages of the kernel's Python, ${program}, cannot be read (${complaint.trim().split('\n').at(-1)}); repair the kernel, or use the image's own: untick "Bring the kernel's packages", or pass --packages image.`
     );
   }
   return JSON.parse(answer) as T;

@@ -61,7 +61,9 @@ export async function compilePipeline(
     }
     const chosen = step.compute.image || image || '';
     if (!chosen) {
-      notes.add(`No image is chosen, so ${STAND_IN_IMAGE} stands in; name one with --image.`);
+      notes.add(
+        `No image is chosen, so ${STAND_IN_IMAGE} stands in; name one under Compute, or with --image.`
+      );
     }
     return guessChoices({ ...step, compute: { ...step.compute, image: chosen } });
   };

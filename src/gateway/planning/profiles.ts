@@ -64,8 +64,9 @@ function unknownProfile(name: string, catalogue: ICatalogue, hasTeam: boolean): 
   const { profiles, problems, teamProblem } = catalogue;
   const names = profiles.map(profile => profile.name);
   return [
-    `There is no profile "${name}"; ${names.length ? `choose one of ${listed(names, 20)}` : 'import some with "jupyter slipway profiles --import FILE"'}.`,
-    !hasTeam && `Those in the ConfigMap ${TEAM_CONFIG_MAP} are read only with --target cluster.`,
+    `There is no profile "${name}"; ${names.length ? `choose one of ${listed(names, 20)}` : 'import some under Compute Profiles, or with "jupyter slipway profiles --import FILE"'}.`,
+    !hasTeam &&
+      `Those in the ConfigMap ${TEAM_CONFIG_MAP} are read only for a run on the cluster (--target cluster).`,
     teamProblem && `The team's could not be read. ${teamProblem.message}`,
     !names.length && problems[0]
   ]

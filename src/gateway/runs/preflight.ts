@@ -92,7 +92,10 @@ function warningAbout({ verdict, message }: Room): string[] {
 
 function refusalFor({ verdict, message }: Room): SlipwayError {
   return verdict === 'busy'
-    ? new SlipwayError('conflict', `${message} To wait for room, add --wait.`)
+    ? new SlipwayError(
+        'conflict',
+        `${message} Run it later, or have it wait for room with --wait or in the Train form.`
+      )
     : new SlipwayError('invalid', message!);
 }
 

@@ -174,7 +174,7 @@ async function admit(target: ITarget, id: string, order: IOrder): Promise<IEngin
   if (choice === 'pipelines' && !target.engine) {
     throw new SlipwayError(
       'invalid',
-      `Pipelines does not run on ${target.description}; add --target cluster, or choose another engine.`
+      `Pipelines does not run on ${target.description}; run it on the cluster (--target cluster), or choose another engine.`
     );
   }
   const notes = await requireClearance(target, id, order, waits);
