@@ -15,7 +15,7 @@ import { type IAttempt, keys } from '../../core/store/layout';
 import { causeAndFix, checked, checkStore } from '../doctor/checks';
 import { bundledFile, type IHost } from '../host/host';
 import { findInterpreter, findRunner } from '../host/kernels';
-import { unlessMissing } from '../io/files';
+import { errorCode, unlessMissing } from '../io/files';
 import { memoize } from '../io/memo';
 import { isProcessOf } from '../io/processes';
 import { FolderStore } from '../stores/folder';
@@ -167,8 +167,15 @@ export class LocalTarget implements ITarget {
 
   async stop(records: IAttemptRecords): Promise<void> {
     const pid = await this.processOf(records);
-    if (pid) {
-      process.kill(pid, 'SIGTERM');
+    try {
+      if (pid) {
+        process.kill(pid, 'SIGTERM');
+      }
+    } catch (error) {
+      // It may have ended since it was seen.
+      if (errorCode(error) !== 'ESRCH') {
+        throw error;
+      }
     }
   }
 
