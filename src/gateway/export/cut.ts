@@ -74,7 +74,7 @@ function cutOutNode({ steps, outline }: IDraft, at: number): ICut {
   const edges = outline.steps.flatMap(step => step.edges);
   const outputsOf = (from: number) =>
     (edges.find(edge => edge.from === steps[from].name)?.files ?? []).map(name => ({
-      path: path.join(steps[from].folder, WILDCARD.test(name) ? '*' : name),
+      path: path.posix.join(steps[from].folder, WILDCARD.test(name) ? '*' : name),
       from
     }));
   const before = new Set(steps[at].after);

@@ -52,7 +52,9 @@ function earlierOutputs(work: IWorkNode, files: Map<IWorkNode, INodeFile>): Map<
     [...files]
       .filter(([other]) => ancestors.has(other))
       .flatMap(([other, { folder }]) =>
-        namesIn(propertiesOf(other).outputs).map(name => [path.normalize(name), folder] as const)
+        namesIn(propertiesOf(other).outputs).map(
+          name => [path.posix.normalize(name), folder] as const
+        )
       )
       .filter(([pattern]) => !/^(\/|\.\.?(\/|$))/.test(pattern))
   );

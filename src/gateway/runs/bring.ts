@@ -97,7 +97,7 @@ export async function bringFiles(
 export async function saveExecutedNotebook(run: StoredRun, root: string): Promise<string> {
   const text = notebookText(await readExecutedNotebook(run));
   for (let copy = 1; ; copy += 1) {
-    const name = path.join(
+    const name = path.posix.join(
       homeOf(run, root),
       `${run.record.id}${copy > 1 ? `-${copy}` : ''}.ipynb`
     );
