@@ -10,7 +10,7 @@ import {
   STAND_IN_STORE
 } from '../../core/workloads/sketch';
 import type { IHost } from '../host/host';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import type { IDraft } from '../planning/draft';
 import { checkLaunches } from '../runs/preflight';
 import { toLaunch } from '../runs/stored-run';
@@ -19,7 +19,7 @@ import type { ClusterTarget } from '../targets/cluster/cluster';
 import { runnerConfigMap } from '../targets/cluster/runner-config-map';
 import { performerOf } from '../targets/performer';
 import type { ILaunch } from '../targets/target';
-import { bundleSize } from './plan';
+import { bundleSize } from './draft';
 import { print, say } from './terminal';
 
 /** Print the objects that a run would create. With a cluster and a store they can be applied as they are. */

@@ -5,7 +5,7 @@ import { checkSteps } from '../../core/plan/compute';
 import { guessChoices, STAND_IN_IMAGE } from '../../core/workloads/sketch';
 import type { IHost } from '../host/host';
 import { readSettings } from '../host/settings';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { planDraft } from '../runs/planned';
 import { requireClearance } from '../runs/preflight';
@@ -61,7 +61,9 @@ export async function compilePipeline(
     }
     const chosen = step.compute.image || image || '';
     if (!chosen) {
-      notes.add(`No image is chosen, so ${STAND_IN_IMAGE} stands in; name one with --image.`);
+      notes.add(
+        `No image is chosen, so ${STAND_IN_IMAGE} stands in; name one under Compute, or with --image.`
+      );
     }
     return guessChoices({ ...step, compute: { ...step.compute, image: chosen } });
   };

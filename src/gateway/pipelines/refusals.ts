@@ -3,7 +3,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Problem, SlipwayError } from '../../contract/errors';
 import { TOKEN_AUDIENCE } from '../../core/pipelines/pod-default';
-import { NO_HTTPS } from '../io/http';
+import { describeFault } from '../io/http';
+import { claimsOf, jsonOrNull } from '../io/json';
 import type { ICredential } from './credentials';
 import type { IEndpoint } from './endpoint';
 import { ConnectionFault, PipelinesError } from './faults';
@@ -24,27 +25,9 @@ const GRPC = { aborted: 10, unavailable: 14 };
 const GIVE_ONE =
   'give a bearer token or a session cookie in the Slipway panel, or in SLIPWAY_PIPELINES_TOKEN or SLIPWAY_PIPELINES_COOKIE';
 
-export function explainNetwork({ address, source }: IEndpoint, cause: string): ConnectionFault {
-  if (/certificate|altnames/i.test(cause)) {
-    const fix = /altnames/.test(cause)
-      ? `use the name that it was issued for in ${source}`
-      : /expired|not yet valid/.test(cause)
-        ? "check this machine's clock, or ask an admin to renew it"
-        : "name its authority's PEM file as the CA in Slipway's settings";
-    return new ConnectionFault(
-      'certificate',
-      `The certificate of Kubeflow Pipelines at ${address} is not trusted (${cause.split(/[:;] /)[0]}); ${fix}.`
-    );
-  }
-  return cause === NO_HTTPS
-    ? new ConnectionFault(
-        'settings',
-        `${address} does not speak HTTPS; begin the address in ${source} with http://.`
-      )
-    : new ConnectionFault(
-        'unreachable',
-        `Kubeflow Pipelines at ${address} cannot be reached (${cause}); check the network, or the address in ${source}.`
-      );
+export function explainNetwork(endpoint: IEndpoint, fault: string): ConnectionFault {
+  const { kind, message } = describeFault('Kubeflow Pipelines', endpoint, fault);
+  return new ConnectionFault(kind, message);
 }
 
 export function explainRefusal(
@@ -198,25 +181,12 @@ function causeIn(detail: string): string {
 }
 
 function errorBody(text: string): IErrorBody | null {
-  try {
-    const body = JSON.parse(text) as IErrorBody | null;
-    return typeof (body?.message ?? body?.error_message) === 'string' ? body : null;
-  } catch {
-    return null;
-  }
+  const body = jsonOrNull(text) as IErrorBody | null;
+  return typeof (body?.message ?? body?.error_message) === 'string' ? body : null;
 }
 
 /** Without its query, which may hold a secret of the login. */
 function redirectTarget(base: URL, location: string | undefined): string | null {
   const url = location && URL.canParse(location, base.href) ? new URL(location, base) : null;
   return url && `${url.origin}${url.pathname}`;
-}
-
-/** Unverified, and only to word a refusal. */
-function claimsOf(token: string): { aud?: string | string[]; exp?: number } {
-  try {
-    return JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString()) ?? {};
-  } catch {
-    return {};
-  }
 }

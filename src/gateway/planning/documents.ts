@@ -8,20 +8,24 @@ import type { Notebook } from '../../contract/notebook';
 import { isPipelineFile } from '../../core/elyra/file';
 import { readNotebook } from '../../core/notebook/read';
 import { otherLanguage } from '../../core/plan/joined';
-import { decodeText, errorCode, isInside, realLocation, unlessMissing } from '../io/files';
+import { decodeText, errorCode, realLocation, unlessMissing } from '../io/files';
+import { isInside } from '../io/paths';
 import type { IOutlineRequest } from './request';
+
+export function isScript(file: string): boolean {
+  return /\.py$/i.test(file);
+}
 
 /** Of a file that has no size, such as a pipe, no more is read than the limit. */
 async function readLimited(file: string): Promise<string> {
   // A script is parsed whole, as a cell is.
-  const isScript = /\.py$/i.test(file);
-  const most = isScript ? LIMITS.cellCharacters : LIMITS.documentBytes;
+  const most = isScript(file) ? LIMITS.cellCharacters : LIMITS.documentBytes;
   const status = await stat(file);
   const read = () =>
     status.isFile() ? readFile(file) : buffer(createReadStream(file, { end: most }));
   const bytes = status.size > most ? null : await read();
   if (!bytes || bytes.length > most) {
-    const fix = `${isScript ? '' : 'clear its outputs, or '}move its data into a file`;
+    const fix = `${isScript(file) ? '' : 'clear its outputs, or '}move its data into a file`;
     throw pastLimit(path.basename(file), most / 1e6, 'MB', fix);
   }
   return decodeText(bytes);
@@ -31,7 +35,7 @@ async function readLimited(file: string): Promise<string> {
 export async function readDocument({ file, notebook }: IOutlineRequest): Promise<unknown> {
   const [kind, extension] = isPipelineFile(file)
     ? ['pipeline', '.pipeline']
-    : /\.py$/i.test(file)
+    : isScript(file)
       ? ['script', '.py']
       : ['notebook', '.ipynb'];
   try {
@@ -89,12 +93,4 @@ export function readPythonNotebook(text: string, name: string): Notebook {
     );
   }
   return notebook;
-}
-
-/** The message of a failure that the user can act on. Any other is passed on. */
-export function faultOf(error: unknown): string {
-  if (error instanceof SlipwayError) {
-    return error.message;
-  }
-  throw error;
 }

@@ -4,7 +4,7 @@ import { describeOffer } from '../../core/data/copies';
 import { listed } from '../../core/format';
 import type { ICollected } from '../bundle/collect';
 import { isAbsolute, realPathOf } from '../bundle/places';
-import { isInside } from '../io/files';
+import { isInside } from '../io/paths';
 
 const CHOOSE = 'tick it under Files in the Pipeline panel, or pass --include';
 
@@ -75,6 +75,9 @@ export function compiledWarnings(files: ICollected['files']): Warning[] {
     .list()
     .map(({ name }) => name)
     .filter(name => /\.(so(\.\d+)*|dylib|pyd)$/.test(name));
-  const message = `Compiled for this machine, and perhaps not for a burst target: ${listed(names)}. If it has another processor, install them in its image instead.`;
-  return names.length ? [{ message }] : [];
+  return about(
+    names,
+    list =>
+      `Compiled for this machine, and perhaps not for a burst target: ${list}. If it has another processor, install them in its image instead.`
+  );
 }

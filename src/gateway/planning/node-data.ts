@@ -3,8 +3,7 @@ import path from 'node:path';
 import { ancestorsOf, type IWorkNode, propertiesOf } from '../../core/elyra/nodes';
 import { isTrue, namesIn } from '../../core/elyra/properties';
 import { WILDCARD } from '../bundle/patterns';
-import { isInside } from '../io/files';
-import { portableRelative } from '../io/paths';
+import { isInside, portableRelative } from '../io/paths';
 import type { INodeFile } from './node-file';
 
 /** The files that a node declares, and that its ancestors declare for it. */
@@ -53,7 +52,9 @@ function earlierOutputs(work: IWorkNode, files: Map<IWorkNode, INodeFile>): Map<
     [...files]
       .filter(([other]) => ancestors.has(other))
       .flatMap(([other, { folder }]) =>
-        namesIn(propertiesOf(other).outputs).map(name => [path.normalize(name), folder] as const)
+        namesIn(propertiesOf(other).outputs).map(
+          name => [path.posix.normalize(name), folder] as const
+        )
       )
       .filter(([pattern]) => !/^(\/|\.\.?(\/|$))/.test(pattern))
   );

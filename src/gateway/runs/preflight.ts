@@ -7,7 +7,7 @@ import { withOffer } from '../../core/data/copies';
 import { toYaml } from '../../core/kubernetes/yaml';
 import { checkSteps } from '../../core/plan/compute';
 import { hourlyCost } from '../../core/training/members';
-import { faultOf } from '../planning/documents';
+import { faultOf } from '../io/faults';
 import { type IDraft, stepsWithDeploy } from '../planning/draft';
 import { performerOf } from '../targets/performer';
 import type { IClearance, ITarget } from '../targets/target';
@@ -92,7 +92,10 @@ function warningAbout({ verdict, message }: Room): string[] {
 
 function refusalFor({ verdict, message }: Room): SlipwayError {
   return verdict === 'busy'
-    ? new SlipwayError('conflict', `${message} To wait for room, add --wait.`)
+    ? new SlipwayError(
+        'conflict',
+        `${message} Run it later, or have it wait for room with --wait or in the Train form.`
+      )
     : new SlipwayError('invalid', message!);
 }
 

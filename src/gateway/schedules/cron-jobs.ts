@@ -15,8 +15,8 @@ import {
 import { readFacts } from '../../core/schedules/facts';
 import { forecast } from '../../core/schedules/forecast';
 import { KEEP_FINISHED_SECONDS } from '../../core/workloads/workload';
+import { faultOf } from '../io/faults';
 import { tolerating } from '../kubernetes/client';
-import { faultOf } from '../planning/documents';
 import type { IDraft } from '../planning/draft';
 import { toLaunch } from '../runs/stored-run';
 import { storeTemplate } from '../runs/template';

@@ -1,16 +1,17 @@
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
 import { ClusterChoice, type Connection, IN_CLUSTER, type SignIn } from '../../contract/connection';
 import { SlipwayError, toProblem } from '../../contract/errors';
 import type { LiveEvent } from '../../contract/operations';
 import type { IHost } from '../host/host';
+import { writeAtomically } from '../io/files';
+import { readJsonOrNull } from '../io/json';
 import { KubernetesClient } from '../kubernetes/client';
 import { findContext, readContexts } from '../kubernetes/contexts';
 import { logins } from '../kubernetes/sign-in/logins';
 import { NamespaceView } from '../resources/view';
 import { Tracker } from '../runs/tracker';
-import { writeAtomically } from '../stores/folder';
 import { ClusterTarget } from '../targets/cluster/cluster';
 import type { Topics } from './topics';
 
@@ -179,9 +180,7 @@ export class ClusterLink {
   }
 
   private saved(): Promise<z.infer<typeof SavedChoice> | null> {
-    return readFile(this.file, 'utf8')
-      .then(text => SavedChoice.parse(JSON.parse(text)))
-      .catch(() => null);
+    return readJsonOrNull(this.file, SavedChoice);
   }
 
   private signIns(): SignIn[] {
