@@ -64,6 +64,14 @@ test('the examples are copied beside other files, and replace none', async () =>
   await expect(copy('hybrid', '..')).rejects.toThrow(/outside/);
 });
 
+test('a notebook that is kept off the disk runs with the files that its kernel has', async () => {
+  // Jupyter starts such a kernel in the nearest folder above that exists.
+  project.write({ 'on-disk/table.csv': 'rows' });
+  const cells = ['assert open("table.csv").read() == "rows"'];
+  await completed(cells, 'on-disk/unsaved.ipynb');
+  await completed(cells, 'on-disk/in/a/bucket.ipynb');
+});
+
 describe('access', () => {
   test.each(ROUTES)('$method $route needs authentication', async ({ method, route }) => {
     const headers = { cookie: '_xsrf=x', 'x-xsrftoken': 'x' };

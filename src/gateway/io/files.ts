@@ -15,7 +15,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Chunks } from './http';
-import { isInside } from './paths';
+import { isInside, isTop } from './paths';
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | null)?.code;
@@ -60,6 +60,19 @@ export async function resolveUnderRoot(root: string, relative: string): Promise<
     );
   }
   return file;
+}
+
+/**
+ * Where an open notebook counts as lying. A contents manager may keep it in a folder that is not on
+ * the disk; Jupyter then starts its kernel in the nearest one above that is.
+ */
+export async function placeOnDisk(file: string): Promise<string> {
+  let folder = path.dirname(file);
+  while (!isTop(folder) && !(await unlessMissing(stat(folder)))) {
+    folder = path.dirname(folder);
+  }
+  // The folders go into its name, so that it is taken for no other notebook.
+  return path.join(folder, path.relative(folder, file).replaceAll(path.sep, ' - '));
 }
 
 export function sha256(data: Buffer | string): string {

@@ -9,6 +9,7 @@ import { withTrainRequest } from '../../core/training/request';
 import { CheckAhead } from '../bundle/check-ahead';
 import { provideData } from '../data/provide';
 import type { IHost } from '../host/host';
+import { placeOnDisk } from '../io/files';
 import { Packages } from '../packages/provide';
 import { provideSecrets } from '../secrets/provide';
 import { Analysers } from './analysers';
@@ -31,13 +32,14 @@ export class Planner {
 
   /** Faults that would refuse a run are among its warnings. */
   async outline(request: IOutlineRequest): Promise<Outline> {
-    return (await this.study(request)).outline;
+    return (await this.study(await placed(request))).outline;
   }
 
-  async draft(request: IDraftRequest): Promise<IDraft> {
+  async draft(given: IDraftRequest): Promise<IDraft> {
+    const request = await placed(given);
     const earlier = CheckAhead.begin(this.host.home, path.dirname(request.file));
     try {
-      return await this.draftWith(request, earlier);
+      return { ...(await this.draftWith(request, earlier)), file: given.file };
     } finally {
       (await earlier).stop();
     }
@@ -129,4 +131,8 @@ export class Planner {
     }
     return study;
   }
+}
+
+async function placed<Request extends IOutlineRequest>(request: Request): Promise<Request> {
+  return request.notebook ? { ...request, file: await placeOnDisk(request.file) } : request;
 }

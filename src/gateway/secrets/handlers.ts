@@ -1,13 +1,14 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Input } from '../../contract/operations';
 import { isNeverSent } from '../../core/secrets/names';
-import { resolveUnderRoot } from '../io/files';
+import { placeOnDisk, resolveUnderRoot } from '../io/files';
 import type { Session } from '../server/session';
 import { burstDestination, decide, homeDestination } from './consent';
 import { unknownName } from './destinations';
 import { awaitEnvironment, takeEnvironment } from './environment';
 
 export function secretsHandlers({ host, root, cluster }: Session) {
+  const notebookAt = async (path: string) => placeOnDisk(await resolveUnderRoot(root, path));
   return {
     async decideSecrets({ path, target, choices }: Input<'decideSecrets'>) {
       if (target === 'local') {
@@ -22,12 +23,12 @@ export function secretsHandlers({ host, root, cluster }: Session) {
       }
       const destination =
         target === 'cluster' ? homeDestination(cluster.require().client) : burstDestination(target);
-      await decide(host, await resolveUnderRoot(root, path), destination, choices);
+      await decide(host, await notebookAt(path), destination, choices);
       return {};
     },
     awaitEnvironment: () => awaitEnvironment(host),
     async takeEnvironment({ path, ticket }: Input<'takeEnvironment'>) {
-      return { isChanged: await takeEnvironment(host, ticket, await resolveUnderRoot(root, path)) };
+      return { isChanged: await takeEnvironment(host, ticket, await notebookAt(path)) };
     }
   };
 }
