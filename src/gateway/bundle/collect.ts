@@ -3,7 +3,7 @@ import path from 'node:path';
 import { SlipwayError } from '../../contract/errors';
 import type { Facts } from '../../contract/facts';
 import type { Bundle, HeldFile } from '../../contract/plan';
-import { isInside, portableRelative, topOf } from '../io/paths';
+import { expandHome, isInside, portableRelative, topOf } from '../io/paths';
 import type { CheckAhead } from './check-ahead';
 import { Detours, type ISurroundings, type IVolumeUse } from './detours';
 import { statOrNull } from './disk';
@@ -12,7 +12,7 @@ import { absentInputs, isWrittenFirst } from './inputs';
 import { type IOutsidePath, OutsidePaths } from './outside';
 import { expand } from './patterns';
 import { PickedFiles } from './picked-files';
-import { expandHome, isAbsolute } from './places';
+import { isAbsolute } from './places';
 import { type ICode, Search } from './search';
 import { Selection } from './selection';
 

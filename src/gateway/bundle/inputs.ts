@@ -3,8 +3,9 @@ import type { Facts } from '../../contract/facts';
 import type { Effects } from '../../contract/flow';
 import type { Variables } from '../../core/bundle/variables';
 import { PathUses, pathsOf } from '../../core/graph/files';
+import { expandHome } from '../io/paths';
 import { statOrNull } from './disk';
-import { expandHome, isAbsolute } from './places';
+import { isAbsolute } from './places';
 
 /** `org/model` and `v1.5` are more often the names of things than of files. */
 const FILE_NAME = /^[^\n:]*\.\p{L}\w{0,9}$/u;

@@ -1,11 +1,10 @@
 import type { Stats } from 'node:fs';
 import path from 'node:path';
 import type { Mention } from '../../core/bundle/mentions';
-import { isInside } from '../io/paths';
+import { expandHome, isInside } from '../io/paths';
 import { type Detours, type IVolume, LARGE_BYTES } from './detours';
 import { statOrNull } from './disk';
 import {
-  expandHome,
   isCatchAll,
   isInstalled,
   isLoop,

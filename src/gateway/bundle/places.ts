@@ -37,10 +37,6 @@ export function isAbsolute(text: string): boolean {
   return /^(\/|~(\/|$))/.test(text);
 }
 
-export function expandHome(name: string, userHome: string): string {
-  return name.replace(/^~(?=\/|$)/, () => userHome);
-}
-
 /** The path without its computed part. */
 export function plainPart(text: string): string {
   return path.normalize(text.replace(/[^/]*\*.*/s, '')).replace(/(?<=.)\/$/, '');

@@ -3,8 +3,8 @@ import type { StepData } from '../../contract/data';
 import type { ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
 import type { IOutsidePath } from '../bundle/outside';
-import { expandHome, isCatchAll, mayHide, realPathOf } from '../bundle/places';
-import { isInside, portableRelative } from '../io/paths';
+import { isCatchAll, mayHide, realPathOf } from '../bundle/places';
+import { expandHome, isInside, portableRelative } from '../io/paths';
 
 export interface ILayout extends Pick<StepData, 'links' | 'folders'> {
   /** Where the pod needs an empty folder, since its user may not be able to make one. */

@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { DataPath, DataPreview } from '../../contract/data';
 import type { Step } from '../../contract/plan';
 import type { ICollected } from '../bundle/collect';
-import { expandHome, isInstalled, realPathOf } from '../bundle/places';
+import { isInstalled, realPathOf } from '../bundle/places';
 import { measure } from '../bundle/sizes';
-import { isInside, portableRelative } from '../io/paths';
+import { expandHome, isInside, portableRelative } from '../io/paths';
 import { type IUsedVolume, shownUses } from './mounted';
 import type { IDataSurroundings } from './surroundings';
 

@@ -9,8 +9,8 @@ import { MOUNTS } from '../../core/kubernetes/pod';
 import type { CheckAhead } from '../bundle/check-ahead';
 import { collectFiles, type ICollected } from '../bundle/collect';
 import { statOrNull } from '../bundle/disk';
-import { expandHome, realPathOf } from '../bundle/places';
-import { isInside } from '../io/paths';
+import { realPathOf } from '../bundle/places';
+import { expandHome, isInside } from '../io/paths';
 import {
   compiledWarnings,
   dataWarnings,

@@ -4,9 +4,11 @@ import { SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
 import { hasSecretName } from '../../core/bundle/secrets';
 import { targetsOf } from '../../core/burst/steps';
+import { isAtOrBelow } from '../../core/paths';
 import type { ISurroundings } from '../bundle/detours';
 import { statOrNull } from '../bundle/disk';
-import { expandHome, isAbsolute, realPathOf } from '../bundle/places';
+import { isAbsolute, realPathOf } from '../bundle/places';
+import { expandHome } from '../io/paths';
 import type { ISituation } from '../planning/provision';
 import type { IServer } from './server';
 import { chosenVolumes, type IDataVolume } from './volumes';
@@ -52,7 +54,7 @@ export function surroundingsOf(situation: ISituation, server: IServer | null): I
   // The server's own entry serves the steps for which the user chose nothing.
   const volumes = [...chosen.filter(one => !isMountable(one)), ...own];
   const notebookFolder = realPathOf(path.dirname(request.file));
-  const holder = own.filter(one => `${notebookFolder}/`.startsWith(`${one.path}/`));
+  const holder = own.filter(one => isAtOrBelow(one.path, notebookFolder));
   return {
     isRemote: inPods.length > 0,
     userHome,

@@ -1,5 +1,6 @@
 import type { V1Container, V1Pod, V1Volume } from '@kubernetes/client-node';
 import type { Compute } from '../../contract/notebook';
+import { withoutEndSlash } from '../../core/paths';
 import type { IVolume } from '../bundle/detours';
 
 /** Kinds that another pod can mount by the same words, on any node. */
@@ -52,17 +53,20 @@ export function chosenVolumes({ volumes, secrets }: Compute): IDataVolume[] {
     ...volumes.map(({ claim, path }) => ({ path, label: claim, mount: {} })),
     ...secrets.map(({ name, path }) => ({ path, label: name, isSecret: true, mount: {} }))
   ].flatMap(volume =>
-    /^\/./.test(volume.path) ? { ...volume, path: volume.path.replace(/\/+$/, '') } : []
+    /^\/./.test(volume.path) ? { ...volume, path: withoutEndSlash(volume.path) } : []
   );
 }
 
 export function mountPathsOf({ volumes, serverVolumes = [] }: Compute): string[] {
-  return [...volumes, ...serverVolumes].flatMap(({ path }) => path.replace(/\/+$/, '') || []);
+  return [...volumes, ...serverVolumes].flatMap(({ path }) => withoutEndSlash(path) || []);
 }
 
 /** What the user mounts at a path stays there. */
 export function withMounts(compute: Compute, volumes: IDataVolume[]): Compute {
-  const taken = [...mountPathsOf(compute), ...compute.secrets.map(({ path }) => path)];
+  const taken = [
+    ...mountPathsOf(compute),
+    ...compute.secrets.map(({ path }) => withoutEndSlash(path))
+  ];
   const mounts = volumes.flatMap(({ path, mount }) =>
     mount && !taken.includes(path) ? mount : []
   );

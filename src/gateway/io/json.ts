@@ -1,14 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type * as z from 'zod';
-
-/** Null for text that is not JSON. */
-export function jsonOrNull(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
+import { tryJson } from '../../core/text/json';
 
 /** For a file that Slipway can do without: null where it is absent, unreadable or damaged. */
 export function readJsonOrNull<S extends z.ZodType>(
@@ -22,5 +14,5 @@ export function readJsonOrNull<S extends z.ZodType>(
 
 /** Those of a JWT, unverified. Any other token has none. */
 export function claimsOf(token: string): { aud?: string | string[]; exp?: number } {
-  return jsonOrNull(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
+  return tryJson(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString()) ?? {};
 }

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import path, { type PlatformPath } from 'node:path';
 
 /**
@@ -25,4 +26,8 @@ export function isTop(folder: string, system: PlatformPath = path): boolean {
 export function isInside(folder: string, candidate: string, system: PlatformPath = path): boolean {
   const relative = system.relative(folder, candidate);
   return relative.split(system.sep)[0] !== '..' && !system.isAbsolute(relative);
+}
+
+export function expandHome(name: string, userHome = homedir()): string {
+  return name.replace(/^~(?=\/|$)/, () => userHome);
 }

@@ -4,8 +4,8 @@ import type {
   V1SelfSubjectAccessReview
 } from '@kubernetes/client-node';
 import { type Problem, SlipwayError } from '../../contract/errors';
+import { tryJson } from '../../core/text/json';
 import { type Chunks, send, textOf } from '../io/http';
-import { jsonOrNull } from '../io/json';
 import type { IContext } from './contexts';
 import { Credentials, type ICredentials } from './credentials';
 
@@ -272,5 +272,5 @@ function pluralOf(resource: Resource): string {
 
 /** Of a Status, as the API server and the container runtime send it. */
 export function messageIn(text: string): string | null {
-  return (jsonOrNull(text) as { message?: string } | null)?.message ?? null;
+  return (tryJson(text) as { message?: string } | null)?.message ?? null;
 }

@@ -1,5 +1,4 @@
 import { readFileSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { StepPackages } from '../../contract/packages';
@@ -12,6 +11,7 @@ import {
 } from '../../core/packages/pip-lines';
 import { statOrNull } from '../bundle/disk';
 import { decodeText } from '../io/files';
+import { expandHome } from '../io/paths';
 
 const LARGEST_FILE_BYTES = 1 << 20;
 
@@ -78,7 +78,7 @@ function readOrNothing(file: string): string {
 }
 
 function toUrl(place: string, folder: string): string {
-  const file = path.resolve(folder, place.replace(/^~(?=\/)/, homedir()));
+  const file = path.resolve(folder, expandHome(place));
   return place.includes('://')
     ? place
     : pathToFileURL(statOrNull(file) ? realpathSync(file) : file).href;

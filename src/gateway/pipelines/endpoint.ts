@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Agent } from 'node:http';
-import { homedir } from 'node:os';
 import { systemCause } from '../io/files';
+import { expandHome } from '../io/paths';
 import { ConnectionFault } from './faults';
 
 export interface IEndpoint {
@@ -52,7 +52,7 @@ export async function readCa(file: string): Promise<Buffer> {
       'settings',
       `The CA file ${file} cannot be used (${cause}); name a PEM file in Slipway's settings.`
     );
-  const ca = await readFile(file.replace(/^~(?=\/)/, homedir())).catch((error: unknown) =>
+  const ca = await readFile(expandHome(file)).catch((error: unknown) =>
     Promise.reject(refuse(systemCause(error)))
   );
   if (!ca.includes('-----BEGIN CERTIFICATE-----')) {

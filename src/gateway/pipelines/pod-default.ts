@@ -7,6 +7,7 @@ import {
   type ITokenPodDefault,
   tokenPodDefault
 } from '../../core/pipelines/pod-default';
+import { NAME_LABEL } from '../../core/servers/kind';
 import { tolerating } from '../kubernetes/client';
 import type { Namespace } from '../targets/cluster/namespace';
 
@@ -58,7 +59,7 @@ async function survey(namespace: Namespace) {
       ? "This cluster has no PodDefaults; add the volume and its mount to the server's pod, or give a token in the Slipway panel."
       : state === 'forbidden'
         ? `This account may not create PodDefaults in "${client.namespace}"; ask an admin to apply this one, then choose it for your notebook server.`
-        : howToSelect(manifest, own?.pod.metadata?.labels?.['notebook-name'] ?? null);
+        : howToSelect(manifest, own?.pod.metadata?.labels?.[NAME_LABEL] ?? null);
   const described: TokenPodDefault = {
     name: manifest.metadata.name,
     yaml: toYaml([manifest]),

@@ -3,8 +3,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Problem, SlipwayError } from '../../contract/errors';
 import { TOKEN_AUDIENCE } from '../../core/pipelines/pod-default';
+import { tryJson } from '../../core/text/json';
 import { describeFault } from '../io/http';
-import { claimsOf, jsonOrNull } from '../io/json';
+import { claimsOf } from '../io/json';
 import type { ICredential } from './credentials';
 import type { IEndpoint } from './endpoint';
 import { ConnectionFault, PipelinesError } from './faults';
@@ -181,7 +182,7 @@ function causeIn(detail: string): string {
 }
 
 function errorBody(text: string): IErrorBody | null {
-  const body = jsonOrNull(text) as IErrorBody | null;
+  const body = tryJson(text) as IErrorBody | null;
   return typeof (body?.message ?? body?.error_message) === 'string' ? body : null;
 }
 

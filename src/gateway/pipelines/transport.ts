@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
+import { tryJson } from '../../core/text/json';
 import { send } from '../io/http';
-import { jsonOrNull } from '../io/json';
 import { headersOf, type ICredential } from './credentials';
 import type { IEndpoint } from './endpoint';
 import { explainNetwork, explainRefusal } from './refusals';
@@ -38,7 +38,7 @@ export class Transport {
     const whole = `${endpoint.url.pathname.replace(/\/$/, '')}${path}`;
     const { credential, body, ...reply } = await this.bytes(method, whole, call);
     const text = body.toString();
-    const value = reply.status < 300 ? jsonOrNull(text) : null;
+    const value = reply.status < 300 ? tryJson(text) : null;
     if (value && typeof value === 'object') {
       return value as T;
     }

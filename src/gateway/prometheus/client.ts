@@ -1,10 +1,10 @@
 import { SlipwayError } from '../../contract/errors';
 import type { Window } from '../../contract/usage';
 import { Answer, figureOf, type ISeries, valuesIn } from '../../core/prometheus/answers';
+import { tryJson } from '../../core/text/json';
 import type { IHost } from '../host/host';
 import { readSettings } from '../host/settings';
 import { type Chunks, send, startOf } from '../io/http';
-import { jsonOrNull } from '../io/json';
 import { findEndpoint, type IEndpoint } from './endpoint';
 import { explainNetwork, explainReply } from './refusals';
 
@@ -76,7 +76,7 @@ export class Prometheus {
           )
       }
     );
-    const answer = Answer.safeParse(jsonOrNull(await this.bounded(reply.body))).data;
+    const answer = Answer.safeParse(tryJson(await this.bounded(reply.body))).data;
     if (answer?.status !== 'success') {
       throw explainReply(endpoint, reply, Boolean(authorization), answer?.error);
     }

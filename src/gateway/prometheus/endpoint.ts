@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { unescape } from 'node:querystring';
 import { SlipwayError } from '../../contract/errors';
 import type { Settings } from '../../contract/settings';
 import { decodeText, systemCause } from '../io/files';
+import { expandHome } from '../io/paths';
 import { readCa } from '../pipelines/endpoint';
 
 const VARIABLE = 'SLIPWAY_PROMETHEUS_URL';
@@ -70,7 +70,7 @@ async function readToken(file: string): Promise<string> {
       'invalid',
       `The token file ${file} cannot be used (${cause}); name a file with Prometheus's bearer token in Slipway's settings.`
     );
-  const bytes = await readFile(file.replace(/^~(?=\/)/, homedir())).catch((error: unknown) =>
+  const bytes = await readFile(expandHome(file)).catch((error: unknown) =>
     Promise.reject(refuse(systemCause(error)))
   );
   const token = decodeText(bytes)

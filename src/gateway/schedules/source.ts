@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { NOTEBOOK_OPTIONS_KEY } from '../../contract/notebook';
 import type { ScheduleFacts } from '../../contract/schedules';
+import { isFields } from '../../core/fields';
 import { readNotebook } from '../../core/notebook/read';
 import { decodeText, sha256 } from '../io/files';
 import { isInside, portableRelative } from '../io/paths';
@@ -18,9 +19,7 @@ export async function fingerprint(file: string, live?: unknown): Promise<string>
     .map(cell => [cell.source, cell.metadata.tags ?? [], cell.metadata[NOTEBOOK_OPTIONS_KEY]]);
   // Saving sorts the keys.
   const sorted = (_: string, value: unknown) =>
-    value && typeof value === 'object' && !Array.isArray(value)
-      ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))
-      : value;
+    isFields(value) ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) : value;
   return sha256(JSON.stringify([code, metadata[NOTEBOOK_OPTIONS_KEY]], sorted));
 }
 

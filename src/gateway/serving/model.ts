@@ -2,6 +2,7 @@ import type { BlobRef } from '../../contract/blob';
 import { SlipwayError, unlessDamaged } from '../../contract/errors';
 import { ValueSummary } from '../../contract/previews';
 import { isVariable } from '../../core/lineage/items';
+import { isAtOrBelow } from '../../core/paths';
 import { currentAttempt, type IStepRecords } from '../../core/runs/state';
 import type { IModelFiles } from '../../core/serving/formats';
 import { artifactId } from '../../core/store/layout';
@@ -67,7 +68,7 @@ export async function modelOfSteps(
     (variable ? [variable] : made.filter(({ type }) => !type)).map(one => [one.name, one])
   );
   const files = [...byName.keys()];
-  if (!files.some(name => `${name}/`.startsWith(`${wanted}/`))) {
+  if (!files.some(name => isAtOrBelow(wanted, name))) {
     throw new SlipwayError(
       'invalid',
       `No step kept a variable or wrote a file or folder "${wanted}"; name the model that the notebook makes, under Deploy.`

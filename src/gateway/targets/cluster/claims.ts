@@ -1,5 +1,6 @@
 import type { V1PersistentVolumeClaim, V1Pod } from '@kubernetes/client-node';
 import { SlipwayError } from '../../../contract/errors';
+import { claimsOf } from '../../../core/kubernetes/objects';
 import type { KubernetesClient } from '../../kubernetes/client';
 
 export async function requireClaim(
@@ -46,9 +47,7 @@ export async function nodeHolding(
   const pods = await client.list<V1Pod>('pods', { fieldSelector });
   const holders = exclusive.flatMap(claim => {
     const name = claim.metadata?.name;
-    const pod = pods.find(candidate =>
-      candidate.spec?.volumes?.some(volume => volume.persistentVolumeClaim?.claimName === name)
-    );
+    const pod = pods.find(candidate => claimsOf(candidate.spec).includes(name ?? ''));
     if (pod && hasMode(claim, 'ReadWriteOncePod')) {
       throw new SlipwayError(
         'conflict',

@@ -5,7 +5,9 @@ import type {
   V1PersistentVolumeClaim,
   V1Pod
 } from '@kubernetes/client-node';
+import { claimsOf } from '../../../core/kubernetes/objects';
 import type { IPodSetting } from '../../../core/kubernetes/pod';
+import { NAME_LABEL } from '../../../core/servers/kind';
 import type { IHost } from '../../host/host';
 import { readSettings } from '../../host/settings';
 import { memoize } from '../../io/memo';
@@ -45,7 +47,7 @@ export class Namespace {
         ? await tolerating([403], this.client.get<V1Pod>('pods', name))
         : null;
     const containers = pod?.spec?.containers.filter(({ name }) => name !== 'istio-proxy') ?? [];
-    const notebook = pod?.metadata?.labels?.['notebook-name'];
+    const notebook = pod?.metadata?.labels?.[NAME_LABEL];
     const container = containers.find(({ name }) => name === notebook) ?? containers[0];
     return pod && container ? { pod, container } : null;
   });
@@ -81,7 +83,7 @@ export class Namespace {
     // A new volume belongs to root unless the pod names a group. OpenShift assigns its own.
     // Naming one changes the files' group, which must not happen to the server's own data.
     const isServers = ({ metadata }: V1PersistentVolumeClaim) =>
-      own?.pod.spec?.volumes?.some(one => one.persistentVolumeClaim?.claimName === metadata?.name);
+      claimsOf(own?.pod.spec).includes(metadata?.name ?? '');
     const needsGroup =
       claims.length > 0 &&
       !claims.some(isServers) &&
