@@ -1,11 +1,10 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { Item, ItemKind } from '../../contract/artifacts';
 import { servedName } from '../../core/lineage/ids';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
-import type { LazyPanel } from '../shell/lazy-panel';
-import { showPage } from '../shell/pages';
-import type { Registry } from '../shell/registry';
+import type { ILab } from '../shell/lab';
+import { Pages } from '../shell/pages';
+import { type Registry, textOf } from '../shell/registry';
 import type { Workbench } from '../shell/workbench';
 import type * as Actions from './actions';
 
@@ -13,23 +12,24 @@ const ID = { id: { type: 'string', description: 'Default: the artifact that is s
 const FILE = { ...ID, file: { type: 'string', description: "One of a folder's files." } };
 const TABS = ['preview', 'lineage', 'origin'];
 
-export function addArtifactCommands(registry: Registry): void {
-  const { lab, workbench } = registry;
-  const { app, trans, restorer } = lab;
-  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-artifacts' });
-  const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
-  const act = async <T>(action: (actions: typeof Actions, bench: Workbench) => Promise<T>) => {
-    const [actions, bench] = await Promise.all([import('./actions'), workbench()]);
-    return bench.reporting(() => action(actions, bench));
-  };
-
-  /** Rows, nodes and pages carry their item's id and traits. */
-  const dataOf = ({ from }: Args) =>
-    (from === 'menu'
+/** Rows, nodes and pages carry their item's id and traits. */
+export function shownItem({ app }: ILab, from: unknown): DOMStringMap | undefined {
+  return (
+    from === 'menu'
       ? app.contextMenuHitTest(node => Boolean(node.dataset.artifact))
       : app.shell.currentWidget?.node.querySelector<HTMLElement>('[data-artifact]')
-    )?.dataset;
-  const idOf = (args: Args) => text(args.id) ?? dataOf(args)?.artifact;
+  )?.dataset;
+}
+
+export function addArtifactCommands(registry: Registry): void {
+  const { lab, workbench } = registry;
+  const { app, trans } = lab;
+  const pages = new Pages(lab, 'slipway-artifacts', CommandIDs.openArtifact);
+
+  const act = registry.actor(() => import('./actions'));
+
+  const dataOf = ({ from }: Args) => shownItem(lab, from);
+  const idOf = (args: Args) => textOf(args.id) ?? dataOf(args)?.artifact;
   const add = (
     command: string,
     label: string,
@@ -61,13 +61,10 @@ export function addArtifactCommands(registry: Registry): void {
     if (tab) {
       (await workbench()).artifacts.update({ wanted: { id, tab } });
     }
-    const look = { id: WidgetIDs.artifact(id), label: id, data: { item: id } };
-    const page = showPage(lab, look, async host =>
+    const look = { id: WidgetIDs.artifact(id), label: id, args: { id } };
+    await pages.show(look, async host =>
       (await import('./page')).createArtifactPage(await workbench(), id, host)
     );
-    if (!pages.has(page)) {
-      await pages.add(page);
-    }
   };
   add(
     CommandIDs.openArtifact,
@@ -84,7 +81,7 @@ export function addArtifactCommands(registry: Registry): void {
   add(
     CommandIDs.loadArtifact,
     trans.__('Load Artifact into Notebook'),
-    withItem((a, bench, item, { file }) => a.loadIntoNotebook(bench, item, text(file))),
+    withItem((a, bench, item, { file }) => a.loadIntoNotebook(bench, item, textOf(file))),
     hasContent,
     FILE
   );
@@ -92,7 +89,7 @@ export function addArtifactCommands(registry: Registry): void {
     CommandIDs.useArtifact,
     trans.__("Use Artifact as a Step's Input…"),
     withItem((a, bench, item, { step, file }) =>
-      a.makeStepInput(bench, item, text(step), text(file))
+      a.makeStepInput(bench, item, textOf(step), textOf(file))
     ),
     hasContent,
     {
@@ -103,7 +100,7 @@ export function addArtifactCommands(registry: Registry): void {
   add(
     CommandIDs.saveArtifact,
     trans.__('Save Artifact into the File Browser'),
-    withItem((a, bench, item, { file }) => a.saveArtifact(bench, item, text(file))),
+    withItem((a, bench, item, { file }) => a.saveArtifact(bench, item, textOf(file))),
     hasContent,
     FILE
   );
@@ -151,8 +148,8 @@ export function addArtifactCommands(registry: Registry): void {
         const filter = {
           search: '',
           pinned: false,
-          kind: text(kind) as ItemKind,
-          run: text(run) ?? row?.dataset.run
+          kind: textOf(kind) as ItemKind,
+          run: textOf(run) ?? row?.dataset.run
         };
         artifacts.update({
           open: true,
@@ -171,10 +168,5 @@ export function addArtifactCommands(registry: Registry): void {
   registry.add(CommandIDs.cleanStore, {
     label: trans.__('Show Space and Clean Up Artifacts…'),
     execute: () => act((a, bench) => a.cleanStore(bench))
-  });
-  void restorer?.restore(pages, {
-    command: CommandIDs.openArtifact,
-    args: page => ({ id: page.node.dataset.item }),
-    name: page => page.id
   });
 }

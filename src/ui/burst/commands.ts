@@ -1,11 +1,11 @@
 import { CommandIDs } from '../shell/ids';
-import type { Registry } from '../shell/registry';
+import { type Registry, textOf } from '../shell/registry';
 
 const NAME = { name: { type: 'string', description: "The target's name. Default: ask for it." } };
 
 export function addBurstCommands(registry: Registry): void {
-  const { lab, workbench } = registry;
-  const { trans, notebooks } = lab;
+  const { trans, notebooks } = registry.lab;
+  const act = registry.actor(() => import('./actions'));
   for (const [command, action, label, takes] of [
     [CommandIDs.showBurstTargets, 'showTargets', trans.__('Show Burst Targets'), {}],
     [CommandIDs.addBurstTarget, 'addTarget', trans.__('Add Burst Target…'), {}],
@@ -19,11 +19,7 @@ export function addBurstCommands(registry: Registry): void {
       {
         label,
         isEnabled: () => action !== 'runOnTarget' || Boolean(notebooks.currentWidget),
-        execute: async ({ name }) => {
-          const [actions, bench] = await Promise.all([import('./actions'), workbench()]);
-          const given = typeof name === 'string' ? name : undefined;
-          return bench.reporting(async () => actions[action](bench, given));
-        }
+        execute: ({ name }) => act<unknown>((a, bench) => a[action](bench, textOf(name)))
       },
       takes
     );

@@ -1,21 +1,15 @@
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import { logoIcon } from '../shell/icons';
 import { CommandIDs } from '../shell/ids';
-import type { Registry } from '../shell/registry';
+import { type Registry, textOf } from '../shell/registry';
 import type { Workbench } from '../shell/workbench';
-import type * as Actions from './actions';
 import { awaitedRuns } from './remembered';
-
-const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
 /** Commands that run cells elsewhere with the kernel's variables, and bring theirs back. */
 export function addCellsCommands(registry: Registry): void {
   const { app, trans, notebooks } = registry.lab;
   let loaded: Workbench | undefined;
-  const act = async <T>(action: (actions: typeof Actions, bench: Workbench) => Promise<T>) => {
-    const [actions, bench] = await Promise.all([import('./actions'), registry.workbench()]);
-    return bench.reporting(() => action(actions, bench));
-  };
+  const act = registry.actor(() => import('./actions'));
   const shown = () => {
     const panel = notebooks.currentWidget;
     return panel === app.shell.currentWidget && panel?.context.isReady ? panel : null;
@@ -43,7 +37,7 @@ export function addCellsCommands(registry: Registry): void {
       isEnabled: () => Boolean(shown()),
       execute: ({ target, ask }) => {
         const panel = shown();
-        return panel && act((a, bench) => a.runCells(bench, panel, text(target), Boolean(ask)));
+        return panel && act((a, bench) => a.runCells(bench, panel, textOf(target), Boolean(ask)));
       }
     },
     {
@@ -56,7 +50,7 @@ export function addCellsCommands(registry: Registry): void {
   );
   registry.list(CommandIDs.runCells, { ask: 'true' });
 
-  const runOf = (id: unknown) => text(id) ?? app.shell.currentWidget?.node.dataset.run;
+  const runOf = (id: unknown) => textOf(id) ?? app.shell.currentWidget?.node.dataset.run;
   registry.add(
     CommandIDs.bringVariables,
     {

@@ -1,7 +1,5 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
-import type { LazyPanel } from '../shell/lazy-panel';
-import { showPage } from '../shell/pages';
+import { Pages } from '../shell/pages';
 import type { Registry } from '../shell/registry';
 
 const ARGUMENTS = {
@@ -11,17 +9,13 @@ const ARGUMENTS = {
 
 export function addCompareCommand(registry: Registry): void {
   const { lab, workbench } = registry;
-  const { app, trans, restorer } = lab;
-  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-comparisons' });
-  const show = (ids: string[]) => {
-    const label = trans.__('Compare runs');
-    const page = showPage(
-      lab,
-      { id: WidgetIDs.comparison(ids), label, data: { runs: ids.join() } },
+  const { app, trans } = lab;
+  const pages = new Pages(lab, 'slipway-comparisons', CommandIDs.compareRuns);
+  const show = (ids: string[]) =>
+    pages.show(
+      { id: WidgetIDs.comparison(ids), label: trans.__('Compare runs'), args: { ids } },
       async () => (await import('./compare-page')).createComparePage(await workbench(), ids)
     );
-    return pages.has(page) ? undefined : pages.add(page);
-  };
   registry.add(
     CommandIDs.compareRuns,
     {
@@ -39,16 +33,11 @@ export function addCompareCommand(registry: Registry): void {
         }
         const chosen = await (await import('./choose-runs')).chooseRuns(await workbench(), given);
         if (chosen) {
-          pages.find(page => page.id === WidgetIDs.comparison(given))?.dispose();
+          pages.close(WidgetIDs.comparison(given));
           await show(chosen);
         }
       }
     },
     ARGUMENTS
   );
-  void restorer?.restore(pages, {
-    command: CommandIDs.compareRuns,
-    args: page => ({ ids: page.node.dataset.runs!.split(',') }),
-    name: page => page.id
-  });
 }

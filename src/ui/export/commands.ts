@@ -1,5 +1,5 @@
 import { CommandIDs } from '../shell/ids';
-import type { Registry } from '../shell/registry';
+import { type Registry, textOf } from '../shell/registry';
 import type { Workbench } from '../shell/workbench';
 import type * as Actions from './actions';
 
@@ -9,8 +9,6 @@ const PATH = {
 };
 const STEP = { type: 'string', description: "The step's name. Default: ask for it." };
 
-const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
-
 /** Commands that take a file to Kubeflow Pipelines without running it. */
 export function addExportCommands(registry: Registry): void {
   const { app, trans, notebooks, documents } = registry.lab;
@@ -19,10 +17,11 @@ export function addExportCommands(registry: Registry): void {
     const path = (shown && documents.contextForWidget(shown)?.path) ?? '';
     return /\.(py|pipeline)$/i.test(path) ? path : notebooks.currentWidget?.context.path;
   };
+  const act = registry.actor(() => import('./actions'));
   const add = (
     id: string,
     texts: { label: string; caption: string },
-    act: (
+    action: (
       actions: typeof Actions,
       bench: Workbench,
       path: string,
@@ -35,10 +34,9 @@ export function addExportCommands(registry: Registry): void {
       {
         ...texts,
         isEnabled: ({ path }) => Boolean(path ?? currentPath()),
-        execute: async args => {
-          const path = text(args.path) ?? currentPath();
-          const [actions, bench] = await Promise.all([import('./actions'), registry.workbench()]);
-          return path && bench.reporting(() => act(actions, bench, path, text(args.step)));
+        execute: args => {
+          const path = textOf(args.path) ?? currentPath();
+          return path && act((actions, bench) => action(actions, bench, path, textOf(args.step)));
         }
       },
       properties

@@ -1,9 +1,7 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { JobKind } from '../../contract/jobs';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
-import type { LazyPanel } from '../shell/lazy-panel';
-import { showPage } from '../shell/pages';
+import { Pages } from '../shell/pages';
 import type { Registry } from '../shell/registry';
 
 const ARGUMENTS = {
@@ -17,11 +15,11 @@ const ARGUMENTS = {
 /** Commands for the training jobs that others submitted. */
 export function addJobCommands(registry: Registry): void {
   const { lab, workbench } = registry;
-  const { app, trans, restorer } = lab;
-  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-jobs' });
-  const shown = () => pages.find(page => page === app.shell.currentWidget)?.node.dataset ?? {};
+  const { trans } = lab;
+  const pages = new Pages(lab, 'slipway-jobs', CommandIDs.openJob);
+  const act = registry.actor(() => import('./actions'));
   const jobOf = (args: Args) => {
-    const { kind, name } = 'name' in args ? args : shown();
+    const { kind, name } = 'name' in args ? args : pages.shown;
     // The gateway refuses a kind that there is not.
     return typeof kind === 'string' && typeof name === 'string'
       ? { kind: kind as JobKind, name }
@@ -38,14 +36,12 @@ export function addJobCommands(registry: Registry): void {
           const look = {
             id: WidgetIDs.job(job.kind, job.name),
             label: trans.__('Job: %1', job.name),
+            args: job,
             data: job
           };
-          const page = showPage(lab, look, async host =>
+          await pages.show(look, async host =>
             (await import('./page')).createJobPage(await workbench(), { ...job, host })
           );
-          if (!pages.has(page)) {
-            await pages.add(page);
-          }
         }
       }
     },
@@ -61,19 +57,13 @@ export function addJobCommands(registry: Registry): void {
       CommandIDs[action],
       {
         label,
-        isEnabled: args => 'name' in args || suits.test(shown().state ?? ''),
-        execute: async args => {
+        isEnabled: args => 'name' in args || suits.test(pages.shown.state ?? ''),
+        execute: args => {
           const job = jobOf(args);
-          const [{ changeJob }, bench] = await Promise.all([import('./actions'), workbench()]);
-          return job && bench.reporting(() => changeJob(bench, action, job));
+          return job && act((a, bench) => a.changeJob(bench, action, job));
         }
       },
       ARGUMENTS
     );
   }
-  void restorer?.restore(pages, {
-    command: CommandIDs.openJob,
-    args: ({ node: { dataset } }) => ({ kind: dataset.kind, name: dataset.name }),
-    name: page => page.id
-  });
 }

@@ -1,24 +1,20 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { Widget } from '@lumino/widgets';
 import { WidgetIDs } from '../shell/ids';
-import type { LazyPanel } from '../shell/lazy-panel';
-import { showPage } from '../shell/pages';
-import type { Registry } from '../shell/registry';
+import { Pages } from '../shell/pages';
+import { type Registry, textOf } from '../shell/registry';
 import type { Workbench } from '../shell/workbench';
 
 const NAME = { name: { type: 'string', description: 'Default: that of the one that is shown.' } };
 
 /** Adds the commands of one kind of managed object. Its pages come back after a reload. */
 export class ManagedCommands {
-  private readonly pages: WidgetTracker<LazyPanel>;
+  private pages: Pages | undefined;
 
   constructor(
     private readonly registry: Registry,
     private readonly kind: string
-  ) {
-    this.pages = new WidgetTracker({ namespace: `slipway-${kind}-pages` });
-  }
+  ) {}
 
   /** Unfolds the kind's list in the sidebar. */
   addShow(command: string, label: string): void {
@@ -38,24 +34,19 @@ export class ManagedCommands {
     tabLabel: (name: string) => string,
     load: (workbench: Workbench, name: string) => Promise<Widget>
   ): void {
-    const { registry, pages, kind } = this;
+    const { registry, kind } = this;
     const { lab, workbench } = registry;
+    const pages = (this.pages = new Pages(lab, `slipway-${kind}-pages`, command));
     const execute = async (args: Args) => {
       const name = this.nameOf(args);
       if (name) {
-        const look = { id: WidgetIDs.managed(kind, name), label: tabLabel(name), data: { name } };
-        const page = showPage(lab, look, async () => load(await workbench(), name));
-        if (!pages.has(page)) {
-          await pages.add(page);
-        }
+        const look = { id: WidgetIDs.managed(kind, name), label: tabLabel(name) };
+        await pages.show({ ...look, args: { name }, data: { name } }, async () =>
+          load(await workbench(), name)
+        );
       }
     };
     registry.add(command, { label, execute }, NAME, false);
-    void lab.restorer?.restore(pages, {
-      command,
-      args: ({ node }) => ({ name: node.dataset.name }),
-      name: page => page.id
-    });
   }
 
   /** One that is about no single object. Its failure is shown. */
@@ -94,9 +85,6 @@ export class ManagedCommands {
   }
 
   private nameOf(args: Args): string | null {
-    const { currentWidget } = this.registry.lab.app.shell;
-    const { name } =
-      'name' in args ? args : (this.pages.find(page => page === currentWidget)?.node.dataset ?? {});
-    return typeof name === 'string' ? name : null;
+    return textOf('name' in args ? args.name : this.pages?.shown.name) ?? null;
   }
 }

@@ -1,12 +1,7 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
-import type { Widget } from '@lumino/widgets';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
-import type { LazyPanel } from '../shell/lazy-panel';
-import { showPage } from '../shell/pages';
+import { Pages } from '../shell/pages';
 import type { Registry } from '../shell/registry';
-import type { Workbench } from '../shell/workbench';
-import type * as Actions from './actions';
 
 const RUN_ARGUMENTS = {
   id: { type: 'string', description: "The run's id in Pipelines. Default: the run that is shown." }
@@ -15,24 +10,11 @@ const RUN_ARGUMENTS = {
 /** Commands for browsing Kubeflow Pipelines, for the runs in it, and for the connection to it. */
 export function addPipelinesCommands(registry: Registry): void {
   const { lab, workbench } = registry;
-  const { app, trans, restorer } = lab;
-  const act = async <T>(action: (actions: typeof Actions, bench: Workbench) => Promise<T>) => {
-    const [actions, bench] = await Promise.all([import('./actions'), workbench()]);
-    return bench.reporting(() => action(actions, bench));
-  };
+  const { app, trans } = lab;
+  const act = registry.actor(() => import('./actions'));
 
-  const browsers = new WidgetTracker<LazyPanel>({ namespace: 'slipway-pipelines' });
-  const runPages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-pipeline-runs' });
-  const show = async (
-    pages: WidgetTracker<LazyPanel>,
-    look: Parameters<typeof showPage>[1],
-    load: (host: Widget) => Promise<Widget>
-  ) => {
-    const page = showPage(lab, look, load);
-    if (!pages.has(page)) {
-      await pages.add(page);
-    }
-  };
+  const browsers = new Pages(lab, 'slipway-pipelines', CommandIDs.browsePipelines);
+  const runPages = new Pages(lab, 'slipway-pipeline-runs', CommandIDs.openPipelineRun);
 
   const tabs = new Map([
     ['runs', trans.__('Browse Runs in Kubeflow Pipelines')],
@@ -47,8 +29,8 @@ export function addPipelinesCommands(registry: Registry): void {
         if (typeof tab === 'string') {
           (await workbench()).pipelines.update({ tab });
         }
-        const look = { id: WidgetIDs.pipelines, label: trans.__('Pipelines'), data: {} };
-        await show(browsers, look, async () =>
+        const look = { id: WidgetIDs.pipelines, label: trans.__('Pipelines') };
+        await browsers.show(look, async () =>
           (await import('./page')).createBrowser(await workbench())
         );
       }
@@ -88,9 +70,8 @@ export function addPipelinesCommands(registry: Registry): void {
         const id = idOf(args);
         return (
           id &&
-          show(
-            runPages,
-            { id: WidgetIDs.pipelineRun(id), label: id, data: { pipelineRun: id } },
+          runPages.show(
+            { id: WidgetIDs.pipelineRun(id), label: id, args: { id }, data: { pipelineRun: id } },
             async host => (await import('./run-page')).createRunPage(await workbench(), id, host)
           )
         );
@@ -149,11 +130,4 @@ export function addPipelinesCommands(registry: Registry): void {
     'restoreRun',
     ({ archived }) => archived === 'true'
   );
-
-  void restorer?.restore(browsers, { command: CommandIDs.browsePipelines, name: page => page.id });
-  void restorer?.restore(runPages, {
-    command: CommandIDs.openPipelineRun,
-    args: page => ({ id: page.node.dataset.pipelineRun }),
-    name: page => page.id
-  });
 }

@@ -1,8 +1,6 @@
 import { logoIcon } from '../shell/icons';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
 import type { Registry } from '../shell/registry';
-import type { Workbench } from '../shell/workbench';
-import type * as Actions from './actions';
 
 const PATH = {
   path: { type: 'string', description: 'Default: the current or the selected notebook.' }
@@ -12,10 +10,7 @@ const ID = { id: { type: 'string', description: "The schedule's id." } };
 export function addScheduleCommands(registry: Registry): void {
   const { lab, workbench } = registry;
   const { app, trans, notebooks, browsers } = lab;
-  const act = async <T>(action: (actions: typeof Actions, bench: Workbench) => Promise<T>) => {
-    const [actions, bench] = await Promise.all([import('./actions'), workbench()]);
-    return bench.reporting(() => action(actions, bench));
-  };
+  const act = registry.actor(() => import('./actions'));
 
   const selected = () => {
     const items = [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])];

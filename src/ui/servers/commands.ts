@@ -1,6 +1,6 @@
 import { ManagedCommands } from '../managed/commands';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
-import { showPage } from '../shell/pages';
+import { Pages } from '../shell/pages';
 import type { Registry } from '../shell/registry';
 
 export function addServerCommands(registry: Registry): void {
@@ -25,20 +25,22 @@ export function addServerCommands(registry: Registry): void {
     );
   }
 
-  const showForm = (label: string, cloneOf?: string) =>
-    void showPage(lab, { id: WidgetIDs.newServer(cloneOf), label, data: {} }, async host =>
-      (await import('./form')).createServerForm(await workbench(), host, cloneOf)
+  const forms = new Pages(lab, 'slipway-server-forms', CommandIDs.createServer);
+  const clones = new Pages(lab, 'slipway-clone-forms', CommandIDs.cloneServer);
+  const showForm = (pages: Pages, label: string, name?: string) =>
+    pages.show({ id: WidgetIDs.newServer(name), label, args: { name } }, async host =>
+      (await import('./form')).createServerForm(await workbench(), host, name)
     );
   registry.add(CommandIDs.createServer, {
     label: trans.__('New Notebook Server…'),
-    execute: () => showForm(trans.__('New server'))
+    execute: () => showForm(forms, trans.__('New server'))
   });
   registry.add(
     CommandIDs.cloneServer,
     {
       label: trans.__('Clone This Server with a GPU…'),
       execute: ({ name }) =>
-        showForm(trans.__('Clone server'), typeof name === 'string' ? name : '')
+        showForm(clones, trans.__('Clone server'), typeof name === 'string' ? name : '')
     },
     { name: { type: 'string', description: 'Default: the server that this is.' } }
   );

@@ -1,9 +1,10 @@
+import { shownItem } from '../artifacts/commands';
 import { ManagedCommands } from '../managed/commands';
 import { CommandIDs } from '../shell/ids';
 import type { Registry } from '../shell/registry';
 
 export function addServingCommands(registry: Registry): void {
-  const { app, trans } = registry.lab;
+  const { trans } = registry.lab;
   const commands = new ManagedCommands(registry, 'inferenceservice');
   const actions = () => import('./actions');
 
@@ -25,22 +26,17 @@ export function addServingCommands(registry: Registry): void {
     async (bench, name) => (await actions()).deleteModel(bench, name)
   );
 
-  const dataOf = (from: unknown) =>
-    (from === 'menu'
-      ? app.contextMenuHitTest(node => Boolean(node.dataset.artifact))
-      : app.shell.currentWidget?.node.querySelector<HTMLElement>('[data-artifact]')
-    )?.dataset;
+  const dataOf = (from: unknown) => shownItem(registry.lab, from);
   registry.add(
     CommandIDs.deploy,
     {
       label: trans.__('Deploy Model…'),
       isVisible: ({ from }) => from !== 'menu' || dataOf(from)?.deployable === 'true',
-      execute: async ({ id, from }) => {
+      execute: ({ id, from }) => {
         const shown = dataOf(from);
         const chosen =
           typeof id === 'string' ? id : shown?.deployable === 'true' ? shown.artifact : undefined;
-        const [{ deployArtifact }, bench] = await Promise.all([actions(), registry.workbench()]);
-        return bench.reporting(() => deployArtifact(bench, chosen));
+        return registry.actor(actions)((a, bench) => a.deployArtifact(bench, chosen));
       }
     },
     {

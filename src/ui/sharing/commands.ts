@@ -1,6 +1,6 @@
 import { ManagedCommands } from '../managed/commands';
 import { CommandIDs } from '../shell/ids';
-import type { Registry } from '../shell/registry';
+import { type Registry, textOf } from '../shell/registry';
 
 export function addSharingCommands(registry: Registry): void {
   const { trans } = registry.lab;
@@ -10,10 +10,7 @@ export function addSharingCommands(registry: Registry): void {
     CommandIDs.switchNamespace,
     trans.__('Switch Namespace…'),
     async (workbench, { namespace }) =>
-      (await import('./switch')).switchNamespace(
-        workbench,
-        typeof namespace === 'string' ? namespace : undefined
-      ),
+      (await import('./switch')).switchNamespace(workbench, textOf(namespace)),
     { namespace: { type: 'string', description: 'Without it, it asks.' } }
   );
 }

@@ -1,4 +1,3 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
 import { addArtifactCommands } from '../artifacts/commands';
 import { addBurstCommands } from '../burst/commands';
 import { addCellsCommands } from '../cells/commands';
@@ -17,7 +16,7 @@ import { addTuningCommands } from '../tuning/commands';
 import { addVolumeCommands } from '../volumes/commands';
 import { addCommands } from './commands';
 import { logoIcon, pipelineIcon } from './icons';
-import { CommandIDs, WidgetIDs } from './ids';
+import { WidgetIDs } from './ids';
 import type { ILab } from './lab';
 import { LazyPanel } from './lazy-panel';
 import { addPipelineFiles } from './pipeline-files';
@@ -54,9 +53,8 @@ export function activate(lab: ILab): void {
     restorer?.add(panel, panel.id);
   }
 
-  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-runs' });
   const registry = new Registry(lab, workbench);
-  addCommands(registry, pages, addPipelineFiles(lab, workbench));
+  addCommands(registry, addPipelineFiles(lab, workbench));
   addStepCommands(registry);
   addCellsCommands(registry);
   addCompareCommand(registry);
@@ -75,11 +73,7 @@ export function activate(lab: ILab): void {
   addVolumeCommands(registry);
   addSharingCommands(registry);
   addExampleCommands(registry);
-  void restorer?.restore(pages, {
-    command: CommandIDs.openRun,
-    args: page => ({ id: page.node.dataset.run }),
-    name: page => page.id
-  });
+
   void app.restored.then(() => {
     // A notebook should not have to wait for its chips.
     setTimeout(workbench, notebooks.size ? 0 : FOLLOW_AFTER_MS);

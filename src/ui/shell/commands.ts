@@ -1,12 +1,10 @@
 import { WidgetTracker } from '@jupyterlab/apputils';
 import type { DocumentWidget } from '@jupyterlab/docregistry';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
-import type { Widget } from '@lumino/widgets';
 import { logoIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
-import type { LazyPanel } from './lazy-panel';
-import { showPage } from './pages';
-import type { Registry } from './registry';
+import { Pages } from './pages';
+import { type Registry, textOf } from './registry';
 
 const RUN_ARGUMENTS = {
   id: { type: 'string', description: "The run's id. Default: the run that is shown." }
@@ -27,13 +25,12 @@ const NOTEBOOK_ARGUMENTS = {
 
 export function addCommands(
   registry: Registry,
-  pages: WidgetTracker<LazyPanel>,
   pipelineFiles: WidgetTracker<DocumentWidget>
 ): void {
   const { lab, workbench } = registry;
   const { app, trans, notebooks, browsers } = lab;
   const add = registry.add.bind(registry);
-  const act = registry.act.bind(registry);
+  const act = registry.actor(() => import('./actions'));
 
   const currentPath = () =>
     (pipelineFiles.find(file => file === app.shell.currentWidget) ?? notebooks.currentWidget)
@@ -45,7 +42,7 @@ export function addCommands(
           from === 'toolbar' && !(await actions.chooseFirstTarget(bench))
             ? undefined
             : actions.runNotebook(bench, path, {
-                target: typeof target === 'string' ? target : undefined,
+                target: textOf(target),
                 reuse
               })
         )
@@ -132,39 +129,30 @@ export function addCommands(
       command === CommandIDs.openRun ? OPEN_ARGUMENTS : RUN_ARGUMENTS,
       command !== CommandIDs.openRun
     );
-  const openPage = (widgetId: string, id: string, load: (host: Widget) => Promise<Widget>) =>
-    showPage(lab, { id: widgetId, label: id, data: { run: id } }, load);
+  const runPages = new Pages(lab, 'slipway-runs', CommandIDs.openRun);
+  const executed = new Pages(lab, 'slipway-executed-notebooks', CommandIDs.openExecutedNotebook);
+  const ofRun = (id: string) => ({ label: id, args: { id }, data: { run: id } });
 
   addForRun(CommandIDs.openRun, trans.__('Open Run'), async (id, { step, tab }) => {
     if (typeof step === 'string') {
       const place = { id, step, tab: TABS.find(one => one === tab) ?? 'log' };
       (await workbench()).wanted.update({ place });
     }
-    const page = openPage(WidgetIDs.run(id), id, async host =>
+    await runPages.show({ id: WidgetIDs.run(id), ...ofRun(id) }, async host =>
       (await import('../run-page/page')).createRunPage(await workbench(), id, host)
     );
-    if (!pages.has(page)) {
-      await pages.add(page);
-    }
   });
-  const executed = new WidgetTracker<LazyPanel>({ namespace: 'slipway-executed-notebooks' });
-  addForRun(CommandIDs.openExecutedNotebook, trans.__('Open Executed Notebook'), async id => {
-    const page = openPage(WidgetIDs.executedNotebook(id), id, async host =>
+
+  addForRun(CommandIDs.openExecutedNotebook, trans.__('Open Executed Notebook'), id =>
+    executed.show({ id: WidgetIDs.executedNotebook(id), ...ofRun(id) }, async host =>
       (await import('../run-page/executed-notebook')).createExecutedNotebook(
         await workbench(),
         id,
         host
       )
-    );
-    if (!executed.has(page)) {
-      await executed.add(page);
-    }
-  });
-  void lab.restorer?.restore(executed, {
-    command: CommandIDs.openExecutedNotebook,
-    args: page => ({ id: page.node.dataset.run }),
-    name: page => page.id
-  });
+    )
+  );
+
   addForRun(
     CommandIDs.bringFiles,
     trans.__('Bring Files Here'),

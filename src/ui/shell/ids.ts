@@ -129,6 +129,7 @@ export const WidgetIDs = {
   pipelines: 'slipway-pipelines',
   pipelineRun: (id: string) => `slipway-pipelines-run-${id}`,
   train: (path: string) => `slipway-train-${encodeURIComponent(path)}`,
+  tune: (path: string) => `slipway-tune-${encodeURIComponent(path)}`,
   run: (id: string) => `slipway-run-${id}`,
   artifact: (id: string) => `slipway-artifact-${id}`,
   comparison: (ids: string[]) => `slipway-compare-${ids.join('_')}`,

@@ -1,8 +1,12 @@
-import type * as Actions from './actions';
 import type { ILab } from './lab';
 import type { Workbench } from './workbench';
 
 type Options = Parameters<ILab['app']['commands']['addCommand']>[1];
+
+/** A command's argument, if it is text. */
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : undefined;
+}
 
 /** Adds commands whose code loads when the first of them is used. */
 export class Registry {
@@ -26,8 +30,11 @@ export class Registry {
     this.lab.palette?.addItem({ command, args, category: this.lab.trans.__('Slipway') });
   }
 
-  async act<T>(action: (actions: typeof Actions, bench: Workbench) => T | Promise<T>) {
-    const [actions, bench] = await Promise.all([import('./actions'), this.workbench()]);
-    return bench.reporting(async () => action(actions, bench));
+  /** Gives a function that loads a feature's actions, does one, and shows its failure. */
+  actor<Actions>(load: () => Promise<Actions>) {
+    return async <T>(action: (actions: Actions, bench: Workbench) => T | Promise<T>) => {
+      const [actions, bench] = await Promise.all([load(), this.workbench()]);
+      return bench.reporting(async () => action(actions, bench));
+    };
   }
 }

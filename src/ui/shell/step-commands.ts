@@ -4,7 +4,7 @@ import { type ICellTags, readTags } from '../../core/notebook/tags';
 import { editedCells, selectedCode, tagsOf } from '../steps/cells';
 import type * as Actions from './actions';
 import { CommandIDs } from './ids';
-import type { Registry } from './registry';
+import { type Registry, textOf } from './registry';
 import type { Workbench } from './workbench';
 
 const NAME_ARGUMENT = {
@@ -23,6 +23,7 @@ interface IStepCommand {
 /** Commands that edit the steps of the current notebook, at its active cell. */
 export function addStepCommands(registry: Registry): void {
   const { app, notebooks, trans } = registry.lab;
+  const act = registry.actor(() => import('./actions'));
   const add = (id: string, command: IStepCommand) => {
     const { label, caption, takesName, isEnabled = () => true, isToggled } = command;
     const target = () => {
@@ -40,10 +41,8 @@ export function addStepCommands(registry: Registry): void {
         isToggled: isToggled && (() => Boolean(target() && isToggled(notebooks.currentWidget!))),
         execute: ({ name }) => {
           const panel = target();
-          const given = typeof name === 'string' ? name : undefined;
-          return (
-            panel && registry.act((actions, bench) => command.execute(actions, bench, panel, given))
-          );
+          const given = textOf(name);
+          return panel && act((actions, bench) => command.execute(actions, bench, panel, given));
         }
       },
       takesName ? NAME_ARGUMENT : {}

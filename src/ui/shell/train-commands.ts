@@ -1,17 +1,15 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
+import { PathExt } from '@jupyterlab/coreutils';
 import { startsAround } from '../../core/notebook/step-starts';
 import { editedCells, selectedCode } from '../steps/cells';
 import type { ITrainTarget } from '../train/open';
 import { logoIcon } from './icons';
 import { CommandIDs, WidgetIDs } from './ids';
-import type { LazyPanel } from './lazy-panel';
-import { showPage } from './pages';
-import type { Registry } from './registry';
+import { Pages } from './pages';
+import { type Registry, textOf } from './registry';
 
 const PATH = { type: 'string', description: 'A notebook or a .py file. Default: the current one.' };
 const STEP = { type: 'string', description: "The step's name. Default: ask for it." };
 
-const text = (value: unknown) => (typeof value === 'string' ? value : undefined);
 const isScript = (path?: string) => /\.py$/i.test(path ?? '');
 
 /** Commands that open the Train form, and the profiles that it offers. */
@@ -19,10 +17,20 @@ export function addTrainCommands(registry: Registry): void {
   const { lab, workbench } = registry;
   const { app, trans, notebooks, documents, browsers } = lab;
   const icon = logoIcon.bindprops({ stylesheet: 'menuItem' });
+  const act = registry.actor(() => import('../train/open'));
+  const forms = new Pages(lab, 'slipway-train-forms', CommandIDs.train);
+  const show = (target: ITrainTarget) => {
+    const label = trans.__('Train %1', PathExt.basename(target.path));
+    return forms.show(
+      { id: WidgetIDs.train(target.path), label, args: { ...target, from: 'layout' } },
+      async host => (await import('../train/open')).createTrainForm(await workbench(), target, host)
+    );
+  };
   const open = async (target?: ITrainTarget) => {
-    if (target) {
-      const [{ openTrainForm }, bench] = await Promise.all([import('../train/open'), workbench()]);
-      await bench.reporting(() => openTrainForm(bench, target));
+    if (target && (await act((a, bench) => a.prepareTraining(bench, target.path)))) {
+      // What was typed into it is remembered.
+      forms.close(WidgetIDs.train(target.path));
+      await show(target);
     }
   };
   const shownPath = () => {
@@ -44,9 +52,12 @@ export function addTrainCommands(registry: Registry): void {
       icon: ({ from }) => (from ? icon : undefined),
       isVisible: ({ from }) => from !== 'editor' || isScript(shownPath()),
       isEnabled: ({ path }) => Boolean(path ?? currentPath()),
-      execute: ({ path: given, step }) => {
-        const path = text(given) ?? currentPath();
-        return open(path ? { path, step: text(step) } : undefined);
+      execute: ({ path: given, step, cells, from }) => {
+        const path = textOf(given) ?? currentPath();
+        const target = path ? { path, step: textOf(step) } : undefined;
+        return target && from === 'layout'
+          ? show({ ...target, cells: cells as string[] | undefined })
+          : open(target);
       }
     },
     { path: PATH, step: STEP }
@@ -83,7 +94,7 @@ export function addTrainCommands(registry: Registry): void {
 
   const file = (path: unknown) => {
     const selected = [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])];
-    const chosen = text(path) ?? (selected.length === 1 ? selected[0].path : undefined);
+    const chosen = textOf(path) ?? (selected.length === 1 ? selected[0].path : undefined);
     return chosen ? { path: chosen } : undefined;
   };
   registry.add(
@@ -98,19 +109,15 @@ export function addTrainCommands(registry: Registry): void {
     false
   );
 
-  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-profiles' });
+  const pages = new Pages(lab, 'slipway-profiles', CommandIDs.showProfiles);
   registry.add(CommandIDs.showProfiles, {
     label: trans.__('Compute Profiles…'),
     caption: trans.__('List, import and share the sizes that steps can choose'),
     execute: async () => {
-      const look = { id: WidgetIDs.profiles, label: trans.__('Compute Profiles'), data: {} };
-      const page = showPage(lab, look, async () =>
+      const look = { id: WidgetIDs.profiles, label: trans.__('Compute Profiles') };
+      await pages.show(look, async () =>
         (await import('../profiles/page')).createProfilesPage(await workbench())
       );
-      if (!pages.has(page)) {
-        await pages.add(page);
-      }
     }
   });
-  void lab.restorer?.restore(pages, { command: CommandIDs.showProfiles, name: page => page.id });
 }

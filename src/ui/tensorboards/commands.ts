@@ -1,14 +1,12 @@
-import { WidgetTracker } from '@jupyterlab/apputils';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import { ManagedCommands } from '../managed/commands';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
-import type { LazyPanel } from '../shell/lazy-panel';
-import { showPage } from '../shell/pages';
+import { Pages } from '../shell/pages';
 import type { Registry } from '../shell/registry';
 
 export function addTensorboardCommands(registry: Registry): void {
   const { lab, workbench } = registry;
-  const { app, trans, restorer } = lab;
+  const { app, trans } = lab;
   const tabLabel = (name: string) => trans.__('TensorBoard: %1', name);
   const commands = new ManagedCommands(registry, 'tensorboard');
   commands.addShow(CommandIDs.showTensorboards, trans.__('Show TensorBoards'));
@@ -27,6 +25,7 @@ export function addTensorboardCommands(registry: Registry): void {
     async (bench, name) => (await import('./actions')).deleteBoard(bench, name)
   );
 
+  const act = registry.actor(() => import('./actions'));
   const runOf = ({ id }: Args) =>
     typeof id === 'string' ? id : app.shell.currentWidget?.node.dataset.run;
   registry.add(
@@ -34,16 +33,15 @@ export function addTensorboardCommands(registry: Registry): void {
     {
       label: trans.__('Open Run in TensorBoard'),
       isEnabled: args => Boolean(runOf(args)),
-      execute: async args => {
+      execute: args => {
         const id = runOf(args);
-        const [{ openRunInBoard }, bench] = await Promise.all([import('./actions'), workbench()]);
-        return id && bench.reporting(() => openRunInBoard(bench, id));
+        return id && act((a, bench) => a.openRunInBoard(bench, id));
       }
     },
     { id: { type: 'string', description: 'Default: the run that is shown.' } }
   );
 
-  const pages = new WidgetTracker<LazyPanel>({ namespace: 'slipway-local-tensorboards' });
+  const pages = new Pages(lab, 'slipway-local-tensorboards', CommandIDs.localTensorboard);
   registry.add(
     CommandIDs.localTensorboard,
     {
@@ -51,18 +49,15 @@ export function addTensorboardCommands(registry: Registry): void {
       execute: async ({ run, folder }) => {
         const source =
           typeof run === 'string' ? { run } : { folder: typeof folder === 'string' ? folder : '' };
-        const key = JSON.stringify(source);
+
         const look = {
-          id: WidgetIDs.localTensorboard(key),
+          id: WidgetIDs.localTensorboard(JSON.stringify(source)),
           label: tabLabel(source.run ?? `${source.folder}/`),
-          data: { source: key }
+          args: source
         };
-        const page = showPage(lab, look, async () =>
+        await pages.show(look, async () =>
           (await import('./local-page')).createLocalBoardPage(await workbench(), source)
         );
-        if (!pages.has(page)) {
-          await pages.add(page);
-        }
       }
     },
     {
@@ -71,9 +66,4 @@ export function addTensorboardCommands(registry: Registry): void {
     },
     false
   );
-  void restorer?.restore(pages, {
-    command: CommandIDs.localTensorboard,
-    args: ({ node }) => JSON.parse(node.dataset.source!),
-    name: page => page.id
-  });
 }

@@ -1,17 +1,15 @@
-import { PathExt } from '@jupyterlab/coreutils';
-import { NotebookPanel } from '@jupyterlab/notebook';
+import type { Widget } from '@lumino/widgets';
 import React from 'react';
 import { SlipwayError } from '../../contract/errors';
 import { View } from '../common/view';
-import { logoIcon } from '../shell/icons';
-import { WidgetIDs } from '../shell/ids';
-import { LazyPanel } from '../shell/lazy-panel';
+import { notebookOfForm, openNotebook } from '../pipeline/open-notebook';
 import type { Workbench } from '../shell/workbench';
 import { TrainModel } from './model';
 import { NotebookSubject, SELECTION, stepScope } from './notebook-subject';
 import { TrainPage } from './page';
 import { ScriptSubject } from './script-subject';
-import type { ISubject } from './subject';
+
+const SCRIPT = /\.py$/i;
 
 export interface ITrainTarget {
   path: string;
@@ -20,44 +18,34 @@ export interface ITrainTarget {
   cells?: string[];
 }
 
-/** Open the Train form for a script, a notebook, one of its steps or some of its cells. */
-export async function openTrainForm(workbench: Workbench, target: ITrainTarget): Promise<void> {
-  const { lab } = workbench;
-  const { path, step, cells } = target;
-  if (/\.py$/i.test(path)) {
-    const script = new ScriptSubject(lab, path);
-    await script.prepare();
-    showForm(workbench, script);
-    return;
-  }
-  const panel =
-    lab.notebooks.find(({ context }) => context.path === path) ??
-    (/\.ipynb$/i.test(path) && lab.documents.openOrReveal(path, 'Notebook'));
-  if (!(panel instanceof NotebookPanel)) {
+/** Save the script, or open the notebook. */
+export async function prepareTraining({ lab }: Workbench, path: string): Promise<true> {
+  if (SCRIPT.test(path)) {
+    await new ScriptSubject(lab, path).prepare();
+  } else if (/\.ipynb$/i.test(path) || lab.notebooks.find(({ context }) => context.path === path)) {
+    await openNotebook(lab, path);
+  } else {
     throw new SlipwayError(
       'invalid',
       lab.trans.__('%1 cannot train; choose a notebook or a .py file.', path)
     );
   }
-  await panel.context.ready;
-  const wanted = cells ? SELECTION : step && stepScope(step);
-  const page = showForm(workbench, new NotebookSubject(workbench, panel, cells), wanted);
-  panel.context.disposed.connect(page.dispose, page);
+  return true;
 }
 
-function showForm(workbench: Workbench, subject: ISubject, wanted?: string): LazyPanel {
-  const { app, trans } = workbench.lab;
-  const id = WidgetIDs.train(subject.path);
-  // What was typed into it is remembered.
-  [...app.shell.widgets('main')].find(widget => widget.id === id)?.dispose();
-  const page: LazyPanel = new LazyPanel(id, async () => {
-    const model = new TrainModel(workbench, subject, wanted, () => page.dispose());
-    return new View(workbench, <TrainPage model={model} />, model);
-  });
-  page.title.label = trans.__('Train %1', PathExt.basename(subject.path));
-  page.title.icon = logoIcon;
-  page.title.closable = true;
-  app.shell.add(page, 'main');
-  app.shell.activateById(id);
-  return page;
+/** The form for a script, a notebook, one of its steps or some of its cells. */
+export async function createTrainForm(
+  workbench: Workbench,
+  { path, step, cells }: ITrainTarget,
+  host: Widget
+): Promise<Widget> {
+  const { lab } = workbench;
+  const panel = SCRIPT.test(path) ? null : await notebookOfForm(lab, path);
+  panel?.context.disposed.connect(host.dispose, host);
+  const subject = panel
+    ? new NotebookSubject(workbench, panel, cells)
+    : new ScriptSubject(lab, path);
+  const wanted = cells ? SELECTION : step && stepScope(step);
+  const model = new TrainModel(workbench, subject, wanted, () => host.dispose());
+  return new View(workbench, <TrainPage model={model} />, model);
 }

@@ -6,7 +6,7 @@ import { describeValues } from '../../core/plan/parameters';
 import { matchValues, withValues } from '../../core/tuning/writing';
 import { goToCell, liveDocument } from '../pipeline/document';
 import type { Workbench } from '../shell/workbench';
-import { openNotebook } from './notebook';
+import { openNotebook } from '../pipeline/open-notebook';
 
 const NOTICE_MS = 15_000;
 

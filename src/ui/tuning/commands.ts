@@ -1,6 +1,8 @@
+import { PathExt } from '@jupyterlab/coreutils';
 import { ManagedCommands } from '../managed/commands';
 import { logoIcon } from '../shell/icons';
-import { CommandIDs } from '../shell/ids';
+import { CommandIDs, WidgetIDs } from '../shell/ids';
+import { Pages } from '../shell/pages';
 import type { Registry } from '../shell/registry';
 
 const PATH = { type: 'string', description: 'A notebook. Default: the current one.' };
@@ -8,6 +10,15 @@ const PATH = { type: 'string', description: 'A notebook. Default: the current on
 export function addTuningCommands(registry: Registry): void {
   const { trans, notebooks, browsers } = registry.lab;
   const icon = logoIcon.bindprops({ stylesheet: 'menuItem' });
+  const act = registry.actor(() => import('./open'));
+  const forms = new Pages(registry.lab, 'slipway-tune-forms', CommandIDs.tune);
+  const show = (path: string) => {
+    const label = trans.__('Tune %1', PathExt.basename(path));
+    return forms.show(
+      { id: WidgetIDs.tune(path), label, args: { path, from: 'layout' } },
+      async host => (await import('./open')).createTuneForm(await registry.workbench(), path, host)
+    );
+  };
   const pathOf = ({ path, from }: Record<string, unknown>) => {
     if (typeof path === 'string') {
       return path;
@@ -25,12 +36,12 @@ export function addTuningCommands(registry: Registry): void {
       icon: ({ from }) => (from ? icon : undefined),
       isEnabled: args => Boolean(pathOf(args)),
       async execute(args) {
-        const path = pathOf(args);
-        const [{ openTuneForm }, bench] = await Promise.all([
-          import('./open'),
-          registry.workbench()
-        ]);
-        await bench.reporting(() => openTuneForm(bench, path || null));
+        const given = pathOf(args) || null;
+        const path =
+          args.from === 'layout' ? given : await act((a, bench) => a.prepareTuning(bench, given));
+        if (path) {
+          await show(path);
+        }
       }
     },
     { path: PATH }

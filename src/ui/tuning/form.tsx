@@ -1,8 +1,8 @@
 import { PathExt } from '@jupyterlab/coreutils';
 import React from 'react';
 import { Empty, Notice } from '../common/controls';
-import { useModel } from '../common/model';
-import { useTrans } from '../common/view';
+import { useModel, usePart } from '../common/model';
+import { useTrans, useWorkbench } from '../common/view';
 import { useManagedList } from '../managed/hooks';
 import { Fields } from './fields';
 import { readTunings } from './group';
@@ -28,8 +28,15 @@ function Body({ model }: { model: TuneModel }) {
   const { preview, problem } = useModel(model.plan);
   const outlined = useModel(model.plan.outline);
   const { value: list, problem: unread } = useManagedList('experiment', readTunings);
+  const hasNoCluster = usePart(
+    useWorkbench().connection,
+    state => state.connection?.state === 'none'
+  );
   const fault =
     outlined.problem ?? outlined.outline?.warnings.find(({ blocks }) => blocks)?.message ?? problem;
+  if (hasNoCluster) {
+    return <Notice kind="info">{trans.__('Tuning needs a cluster; connect one.')}</Notice>;
+  }
   if (list?.missing && list.missing.why !== 'unreachable') {
     return <Notice kind="info">{list.missing.message}</Notice>;
   }

@@ -1,23 +1,31 @@
-import { PathExt } from '@jupyterlab/coreutils';
+import type { Widget } from '@lumino/widgets';
 import React from 'react';
 import { View } from '../common/view';
 import { connectCluster } from '../connection/connect-dialog';
-import { showPage } from '../shell/pages';
 import type { Workbench } from '../shell/workbench';
 import { TuneForm } from './form';
 import { TuneModel } from './model';
-import { openNotebook } from './notebook';
+import { notebookOfForm, openNotebook } from '../pipeline/open-notebook';
 
-export async function openTuneForm(workbench: Workbench, path: string | null): Promise<void> {
+/** Open the notebook and connect a cluster. Returns its path, unless the user thinks better of it. */
+export async function prepareTuning(
+  workbench: Workbench,
+  path: string | null
+): Promise<string | null> {
   const { client, lab } = workbench;
   const panel = await openNotebook(lab, path);
-  if (!(await client.call('connection', {})).chosen && !(await connectCluster(workbench))) {
-    return;
-  }
-  const label = lab.trans.__('Tune %1', PathExt.basename(panel.context.path));
-  showPage(lab, { id: `slipway-tune-${panel.id}`, label, data: {} }, async page => {
-    const model = new TuneModel(workbench, panel, () => page.dispose());
-    panel.context.disposed.connect(page.dispose, page);
-    return new View(workbench, <TuneForm model={model} />, model.plan);
-  });
+  const isConnected =
+    (await client.call('connection', {})).chosen ?? (await connectCluster(workbench));
+  return isConnected ? panel.context.path : null;
+}
+
+export async function createTuneForm(
+  workbench: Workbench,
+  path: string,
+  host: Widget
+): Promise<Widget> {
+  const panel = await notebookOfForm(workbench.lab, path);
+  const model = new TuneModel(workbench, panel, () => host.dispose());
+  panel.context.disposed.connect(host.dispose, host);
+  return new View(workbench, <TuneForm model={model} />, model.plan);
 }

@@ -20,3 +20,17 @@ export async function openNotebook(lab: ILab, path: string | null): Promise<Note
   await panel.context.ready;
   return panel;
 }
+
+/** A form's notebook. After a reload it comes back too, but loads only once the layout has. */
+export async function notebookOfForm(
+  { app, notebooks, trans }: ILab,
+  path: string
+): Promise<NotebookPanel> {
+  await app.restored;
+  const panel = notebooks.find(({ context }) => context.path === path);
+  if (!panel) {
+    throw new SlipwayError('not-found', trans.__('%1 is not open; open it, and come back.', path));
+  }
+  await panel.context.ready;
+  return panel;
+}
