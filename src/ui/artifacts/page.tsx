@@ -1,5 +1,5 @@
 import type { Widget } from '@lumino/widgets';
-import React, { useEffect, useMemo, useState } from 'react';
+import React, { useEffect, useMemo } from 'react';
 import type { Item } from '../../contract/artifacts';
 import { isDeployable } from '../../core/lineage/items';
 import { Button, Empty, LinkButton, Notice } from '../common/controls';
@@ -8,7 +8,7 @@ import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
 import { LineageTab } from '../lineage/tab';
 import { OriginView, RunLink } from '../lineage/origin';
-import { TabBar } from '../run-page/tab-bar';
+import { TabBar, useTab } from '../common/tab-bar';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { ContentTab } from './content';
@@ -25,7 +25,7 @@ function ArtifactPage({ id, host }: { id: string; host: Widget }) {
   const revision = usePart(artifacts, state => state.revision);
   const read = useMemo(() => () => client.call('artifact', { id }), [client, id]);
   const { value: item, problem } = useAnswer(read, revision);
-  const [tab, setTab] = useState('preview');
+  const [tab, setTab] = useTab('preview');
   const wanted = usePart(artifacts, state => (state.wanted?.id === id ? state.wanted.tab : null));
   useEffect(() => {
     if (wanted) {

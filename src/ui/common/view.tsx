@@ -7,6 +7,7 @@ import { Model, useModel } from './model';
 
 const WorkbenchContext = createContext<Workbench | null>(null);
 const SightContext = createContext(new Model({ visible: true }));
+const HostContext = createContext('');
 
 export function useWorkbench(): Workbench {
   return useContext(WorkbenchContext)!;
@@ -18,6 +19,11 @@ export function useTrans(): TranslationBundle {
 
 export function useVisible(): boolean {
   return useModel(useContext(SightContext)).visible;
+}
+
+/** The id of the page or panel that the view fills. */
+export function useHostId(): string {
+  return useContext(HostContext);
 }
 
 /** A model that works only while its view can be seen. */
@@ -55,7 +61,9 @@ export class View extends ReactWidget {
   protected render(): React.ReactElement {
     return (
       <WorkbenchContext.Provider value={this.workbench}>
-        <SightContext.Provider value={this.sight}>{this.content}</SightContext.Provider>
+        <SightContext.Provider value={this.sight}>
+          <HostContext.Provider value={this.parent?.id ?? ''}>{this.content}</HostContext.Provider>
+        </SightContext.Provider>
       </WorkbenchContext.Provider>
     );
   }

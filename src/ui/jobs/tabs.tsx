@@ -1,4 +1,4 @@
-import React, { useCallback, useState } from 'react';
+import React, { useCallback } from 'react';
 import type { JobDetail } from '../../contract/jobs';
 import { isActive } from '../../core/runs/state';
 import { Charts, NoCharts } from '../charts/charts';
@@ -6,7 +6,7 @@ import { Empty } from '../common/controls';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
 import { Replicas } from '../run-page/replicas';
-import { TabBar } from '../run-page/tab-bar';
+import { TabBar, useTab } from '../common/tab-bar';
 import { Events, Yaml } from '../run-page/tabs';
 import { usePodsLog } from './pods-log';
 
@@ -21,7 +21,7 @@ export function JobTabs({ job, isGone, isStale }: IJobTabsProps) {
   const { client, lab } = useWorkbench();
   const { trans } = lab;
   const { kind, name, replicas } = job;
-  const [tab, setTab] = useState('log');
+  const [tab, setTab] = useTab('log');
   const readLog = useCallback(
     (wanted: { replica?: string; seconds?: number }) =>
       client.call('jobLog', { kind, name, ...wanted }),

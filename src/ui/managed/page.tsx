@@ -1,4 +1,4 @@
-import React, { type ReactNode, useCallback, useState } from 'react';
+import React, { type ReactNode, useCallback } from 'react';
 import type { Managed, ManagedKind } from '../../contract/managed';
 import { Empty, Notice } from '../common/controls';
 import { Trouble } from '../common/trouble';
@@ -7,7 +7,7 @@ import { usePodsLog } from '../jobs/pods-log';
 import { useFollowed } from '../resources/hooks';
 import { Header } from '../run-page/header';
 import { Replicas } from '../run-page/replicas';
-import { type ITab, TabBar } from '../run-page/tab-bar';
+import { type ITab, TabBar, useTab } from '../common/tab-bar';
 import { Events, Yaml } from '../run-page/tabs';
 import type { IShown } from './hooks';
 import { PHASE_MARKS, phaseLabel } from './labels';
@@ -81,7 +81,7 @@ export function ManagedPage<Item extends Managed>(props: IPageProps<Item>) {
 function ManagedTabs({ kind, name, look }: { kind: ManagedKind; name: string; look: IPageLook }) {
   const { client, lab } = useWorkbench();
   const { trans } = lab;
-  const [tab, setTab] = useState(look.tabs[0].key);
+  const [tab, setTab] = useTab(look.tabs[0].key);
   const isOwnTab = look.tabs.some(({ key }) => key === tab);
   const inspect = useCallback(() => client.call('inspect', { kind, name }), [client, kind, name]);
   const { value, problem } = useFollowed(kind, isOwnTab ? null : inspect, POLL_MS);

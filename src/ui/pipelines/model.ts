@@ -2,7 +2,9 @@ import { type Problem, toProblem } from '../../contract/errors';
 import type { Experiment, PipelinesConnection } from '../../contract/pipelines';
 import type { Client } from '../client/client';
 import { Model } from '../common/model';
+import { recallText } from '../common/page-memory';
 import type { ConnectionModel } from '../connection/model';
+import { WidgetIDs } from '../shell/ids';
 
 export interface IPipelinesState {
   /** Tells one chosen cluster and namespace from another. Null while there is none. */
@@ -37,7 +39,7 @@ export class PipelinesModel extends Model<IPipelinesState> {
       isOutdated: true,
       isAsking: false,
       revision: 0,
-      tab: 'runs',
+      tab: recallText(WidgetIDs.pipelines, 'tab') ?? 'runs',
       experiment: null
     });
     connection.subscribe(() => {

@@ -1,10 +1,11 @@
 import { refreshIcon } from '@jupyterlab/ui-components';
 import type { Widget } from '@lumino/widgets';
-import React from 'react';
+import React, { useEffect } from 'react';
 import { IconButton, LinkButton } from '../common/controls';
+import { keep } from '../common/page-memory';
 import { useWorkbench, View } from '../common/view';
-import { TabBar } from '../run-page/tab-bar';
-import { CommandIDs } from '../shell/ids';
+import { TabBar } from '../common/tab-bar';
+import { CommandIDs, WidgetIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { ExperimentsTab } from './experiments-tab';
 import { WithPipelines } from './faults';
@@ -20,6 +21,7 @@ function Browser() {
   const { pipelines, lab } = useWorkbench();
   const { app, trans } = lab;
   const { link, tab } = usePipelines();
+  useEffect(() => keep(WidgetIDs.pipelines, { tab }), [tab]);
   return (
     <div className="jp-slipway-RunPage jp-slipway-PipelinesPage">
       <header>

@@ -7,7 +7,7 @@ import { Facts } from '../common/facts';
 import { Mark } from '../common/mark';
 import { useTrans } from '../common/view';
 import { Graph } from '../graph/graph';
-import { TabBar } from '../run-page/tab-bar';
+import { TabBar, useTab } from '../common/tab-bar';
 import { stateLabel } from '../runs/labels';
 import { StepLog, StepPorts } from './step-tabs';
 
@@ -19,7 +19,7 @@ export function RunSteps({ run }: { run: PipelineRunDetail }) {
   const [chosen, choose] = useState(
     () => steps.find(({ state }) => state === 'failed')?.id ?? null
   );
-  const [tab, setTab] = useState('log');
+  const [tab, setTab] = useTab('log');
   const step = steps.find(({ id }) => id === chosen);
   const done = steps.filter(({ state }) => state === 'succeeded' || state === 'reused');
   const unread = run.metadataProblem && <Notice kind="info">{run.metadataProblem.message}</Notice>;

@@ -3,6 +3,7 @@ import React from 'react';
 import { isActive } from '../../core/runs/state';
 import { Button, Empty, LinkButton } from '../common/controls';
 import { useModel } from '../common/model';
+import { keep, recallText } from '../common/page-memory';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
 import { OwnWhereabouts } from '../pipelines/whereabouts';
@@ -19,8 +20,11 @@ import { TrainingFacts } from './training';
 
 export function createRunPage(workbench: Workbench, id: string, host: Widget): Widget {
   const model = new RunPageModel(workbench, id);
-  model.subscribe(() => {
-    const { run } = model.state;
+  model.choose(recallText(host.id, 'step') ?? null);
+  model.update({ tab: recallText(host.id, 'tab') ?? model.state.tab });
+  const unsubscribe = model.subscribe(() => {
+    const { run, step, tab } = model.state;
+    keep(host.id, { step, tab });
     if (run) {
       host.title.label = workbench.lab.trans.__('Run: %1', run.name);
       host.title.caption = run.id;
@@ -31,6 +35,7 @@ export function createRunPage(workbench: Workbench, id: string, host: Widget): W
     }
   });
   const view = new View(workbench, <RunPage model={model} id={id} host={host} />, model);
+  view.disposed.connect(unsubscribe, view);
   const { wanted } = workbench;
   const showWanted = () => {
     const { place } = wanted.state;

@@ -13,7 +13,7 @@ import { Log } from './log';
 import type { RunPageModel } from './model';
 import { Replicas } from './replicas';
 import { StepIoTab } from './step-io';
-import { type ITab, TabBar } from './tab-bar';
+import { type ITab, TabBar } from '../common/tab-bar';
 import { Details, Metrics, RunEvents, Yaml } from './tabs';
 import { RankPicker } from './training';
 

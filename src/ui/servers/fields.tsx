@@ -47,7 +47,9 @@ function ImageFields({ request, choices, problems, onChange }: IServerFieldsProp
   const isListed = (image: string) => options.images.some(one => one.image === image);
   const original = draft.image && !isListed(draft.image) ? [{ ...draft, title: '' }] : [];
   const images = [...original, ...options.images];
-  const [isCustom, setCustom] = useState(images.length === 0);
+  const [isCustom, setCustom] = useState(
+    images.length === 0 || (request.image !== draft.image && !isListed(request.image))
+  );
   return (
     <>
       {images.length > 0 && (

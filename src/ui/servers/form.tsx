@@ -1,7 +1,7 @@
 import type { Widget } from '@lumino/widgets';
 import React, { useCallback, useMemo, useState } from 'react';
 import { messageOf } from '../../contract/errors';
-import type { ServerChoices, ServerRequest } from '../../contract/servers';
+import { type ServerChoices, ServerRequest } from '../../contract/servers';
 import { findProfile } from '../../core/profiles/profile';
 import { firstProblem, serverProblems } from '../../core/servers/problems';
 import { volumesOf } from '../../core/servers/request';
@@ -9,6 +9,7 @@ import { Button, Empty, LinkButton, Notice, Section } from '../common/controls';
 import { confirm } from '../common/dialogs';
 import { Mark } from '../common/mark';
 import { startOnce } from '../common/once';
+import { keep, recall } from '../common/page-memory';
 import { usePolled } from '../common/polled';
 import { useSettled } from '../common/settled';
 import { Trouble } from '../common/trouble';
@@ -52,11 +53,19 @@ function FormPage({ host, cloneOf }: { host: Widget; cloneOf?: string }) {
   );
 }
 
-function Form({ choices, host }: { choices: ServerChoices; host: Widget }) {
+interface IFormProps {
+  choices: ServerChoices & { place: string | null };
+  host: Widget;
+}
+
+function Form({ choices, host }: IFormProps) {
   const workbench = useWorkbench();
   const { client, lab } = workbench;
   const { app, trans } = lab;
-  const [request, setRequest] = useState(choices.draft);
+  const keptAs = `request ${choices.place}`;
+  const [request, setRequest] = useState(
+    () => ServerRequest.safeParse(recall(host.id, keptAs)).data ?? choices.draft
+  );
   const [isSending, setSending] = useState(false);
   const [refusal, setRefusal] = useState<string | null>(null);
   const profiles = useProfiles(workbench.profiles, 'cluster');
@@ -120,7 +129,9 @@ function Form({ choices, host }: { choices: ServerChoices; host: Widget }) {
           problems={isSending ? { fields: {}, volumes: [] } : problems}
           onChange={changes => {
             setRefusal(null);
-            setRequest({ ...request, ...changes });
+            const changed = { ...request, ...changes };
+            setRequest(changed);
+            keep(host.id, { [keptAs]: changed });
           }}
         />
       </fieldset>

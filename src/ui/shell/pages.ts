@@ -1,6 +1,7 @@
 import { WidgetTracker } from '@jupyterlab/apputils';
 import type { ReadonlyPartialJSONObject as Args } from '@lumino/coreutils';
 import type { Widget } from '@lumino/widgets';
+import { forget } from '../common/page-memory';
 import { logoIcon } from './icons';
 import type { ILab } from './lab';
 import { LazyPanel } from './lazy-panel';
@@ -51,6 +52,7 @@ export class Pages {
     Object.assign(page.node.dataset, data);
     Object.assign(page.title, { label, icon: logoIcon, closable: true });
     this.args.set(page, args);
+    page.disposed.connect(() => forget(id), page);
     shell.add(page, 'main');
     shell.activateById(id);
     await this.tracker.add(page);

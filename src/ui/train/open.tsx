@@ -1,6 +1,7 @@
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
 import { SlipwayError } from '../../contract/errors';
+import { keep, recallText } from '../common/page-memory';
 import { View } from '../common/view';
 import { notebookOfForm, openNotebook } from '../pipeline/open-notebook';
 import type { Workbench } from '../shell/workbench';
@@ -45,7 +46,13 @@ export async function createTrainForm(
   const subject = panel
     ? new NotebookSubject(workbench, panel, cells)
     : new ScriptSubject(lab, path);
-  const wanted = cells ? SELECTION : step && stepScope(step);
+  const wanted = recallText(host.id, 'scope') ?? (cells ? SELECTION : step && stepScope(step));
   const model = new TrainModel(workbench, subject, wanted, () => host.dispose());
+  model.subscribe(() => {
+    const { scope } = model.state;
+    if (scope && !host.isDisposed) {
+      keep(host.id, { scope: scope.key });
+    }
+  });
   return new View(workbench, <TrainPage model={model} />, model);
 }

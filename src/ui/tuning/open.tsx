@@ -1,5 +1,7 @@
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
+import { Sweep } from '../../contract/tuning';
+import { keep, recall } from '../common/page-memory';
 import { View } from '../common/view';
 import { connectCluster } from '../connection/connect-dialog';
 import type { Workbench } from '../shell/workbench';
@@ -26,6 +28,8 @@ export async function createTuneForm(
 ): Promise<Widget> {
   const panel = await notebookOfForm(workbench.lab, path);
   const model = new TuneModel(workbench, panel, () => host.dispose());
+  model.update({ sweep: Sweep.safeParse(recall(host.id, 'sweep')).data ?? model.state.sweep });
+  model.subscribe(() => host.isDisposed || keep(host.id, { sweep: model.state.sweep }));
   panel.context.disposed.connect(host.dispose, host);
   return new View(workbench, <TuneForm model={model} />, model.plan);
 }

@@ -1,4 +1,6 @@
-import React, { type ReactNode, useId } from 'react';
+import React, { type ReactNode, useEffect, useId, useState } from 'react';
+import { keep, recallText } from './page-memory';
+import { useHostId } from './view';
 
 export interface ITab {
   key: string;
@@ -10,6 +12,14 @@ interface ITabBarProps {
   tabs: ITab[];
   chosen: string;
   onChoose(key: string): void;
+}
+
+/** The key of a page's chosen tab, which outlasts a reload. */
+export function useTab(first: string): [string, (key: string) => void] {
+  const page = useHostId();
+  const [tab, setTab] = useState(() => recallText(page, 'tab') ?? first);
+  useEffect(() => keep(page, { tab }), [page, tab]);
+  return [tab, setTab];
 }
 
 /** The first tab scrolls by itself, and stands in for a chosen one that is not there at present. */
