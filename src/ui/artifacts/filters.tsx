@@ -1,7 +1,7 @@
 import React, { useSyncExternalStore } from 'react';
 import type { ItemFilter, ItemKind, ItemRun } from '../../contract/artifacts';
 import { notebookName } from '../../core/format';
-import { TextInput } from '../common/controls';
+import { Checkbox, TextInput } from '../common/controls';
 import { useModel } from '../common/model';
 import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
@@ -88,14 +88,14 @@ export function Filters({ seen }: { seen: ItemRun[] }) {
           onChange={notebook => model.filterBy({ notebook })}
         />
         <div>
-          <Tick
+          <Checkbox
             label={trans.__('This notebook only')}
-            value={isThisNotebook}
+            checked={isThisNotebook}
             onChange={only => model.update({ isThisNotebook: only })}
           />
-          <Tick
+          <Checkbox
             label={trans.__('Pinned')}
-            value={filter.pinned}
+            checked={filter.pinned}
             onChange={pinned => model.filterBy({ pinned })}
           />
         </div>
@@ -134,22 +134,5 @@ function Choice<Value extends string>({
         </option>
       ))}
     </select>
-  );
-}
-
-function Tick({
-  label,
-  value,
-  onChange
-}: {
-  label: string;
-  value: boolean;
-  onChange(value: boolean): void;
-}) {
-  return (
-    <label className="jp-slipway-Check">
-      <input type="checkbox" checked={value} onChange={({ target }) => onChange(target.checked)} />
-      {label}
-    </label>
   );
 }

@@ -2,7 +2,7 @@ import { caretUpIcon, closeIcon } from '@jupyterlab/ui-components';
 import React, { useState } from 'react';
 import type { Compute } from '../../contract/notebook';
 import type { ComputeProblems } from '../../core/plan/compute';
-import { IconButton, LinkButton, TextField } from '../common/controls';
+import { Checkbox, IconButton, LinkButton, TextField } from '../common/controls';
 import { Mark } from '../common/mark';
 import { useTrans, useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
@@ -88,15 +88,12 @@ function Overflow({ own, inherited, problem, onChange }: IListProps) {
   };
   return (
     <div className="jp-slipway-Field jp-slipway-Overflow">
-      <label className="jp-slipway-Check">
-        <input
-          type="checkbox"
-          checked={isOn}
-          disabled={isInherited}
-          onChange={({ target }) => turn(target.checked)}
-        />
-        {trans.__('Burst when home is full')}
-      </label>
+      <Checkbox
+        label={trans.__('Burst when home is full')}
+        checked={isOn}
+        disabled={isInherited}
+        onChange={turn}
+      />
       {names.length > 0 && (
         <ol aria-label={trans.__('Targets, in the order they are tried')}>
           {names.map((name, at) => {

@@ -5,7 +5,7 @@ import { messageOf, SlipwayError } from '../../contract/errors';
 import { isObjectName } from '../../core/kubernetes/names';
 import type { Client } from '../client/client';
 import { CheckList } from '../common/check-list';
-import { Button, Notice, TextField } from '../common/controls';
+import { Button, Checkbox, Notice, TextField } from '../common/controls';
 import { showForm } from '../common/dialogs';
 import { Mark } from '../common/mark';
 import { Model, useModel } from '../common/model';
@@ -163,14 +163,11 @@ function Outcome({ trial, draft }: { trial: Trial; draft: ITargetDraft }) {
       {problem && <Notice kind="error">{problem}</Notice>}
       {value && <CheckList checks={value.checks} busy={isAsking} />}
       {isCurrent && trial.hasFailed && (
-        <label className="jp-slipway-Check">
-          <input
-            type="checkbox"
-            checked={savesAnyway}
-            onChange={({ target }) => trial.update({ savesAnyway: target.checked })}
-          />
-          {trans.__('Save it anyway')}
-        </label>
+        <Checkbox
+          label={trans.__('Save it anyway')}
+          checked={savesAnyway}
+          onChange={isOn => trial.update({ savesAnyway: isOn })}
+        />
       )}
     </div>
   );

@@ -167,17 +167,21 @@ export function TextField({
   );
 }
 
-export function Checkbox(props: {
-  label: string;
+interface ICheckboxProps {
+  label: ReactNode;
+  title?: string;
   checked: boolean;
+  disabled?: boolean;
   onChange(isOn: boolean): void;
-}) {
-  const { label, checked, onChange } = props;
+}
+
+export function Checkbox({ label, title, checked, disabled, onChange }: ICheckboxProps) {
   return (
-    <label className="jp-slipway-Check">
+    <label className="jp-slipway-Check" title={title}>
       <input
         type="checkbox"
         checked={checked}
+        disabled={disabled}
         onChange={({ target }) => onChange(target.checked)}
       />
       {label}

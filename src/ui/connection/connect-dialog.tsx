@@ -1,9 +1,10 @@
 import { showErrorMessage } from '@jupyterlab/apputils';
 import React from 'react';
 import { IN_CLUSTER } from '../../contract/connection';
-import { Field, TextField } from '../common/controls';
+import { TextField } from '../common/controls';
 import { showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
+import { SelectField } from '../common/select-field';
 import type { Workbench } from '../shell/workbench';
 
 const NO_CLUSTER = '';
@@ -29,27 +30,21 @@ export async function connectCluster(workbench: Workbench): Promise<boolean> {
     initial: chosen ?? { context: contexts[0].context, namespace: contexts[0].namespace },
     fields: (values, change) => (
       <>
-        <Field label={trans.__('Context')} help={named(values.context)?.server}>
-          {props => (
-            <select
-              {...props}
-              className="jp-slipway-Input"
-              value={values.context}
-              onChange={({ target }) =>
-                change({ context: target.value, namespace: named(target.value)?.namespace ?? '' })
-              }
-            >
-              {contexts.map(({ context }) => (
-                <option key={context} value={context}>
-                  {context === IN_CLUSTER ? trans.__("This server's own account") : context}
-                </option>
-              ))}
-              {chosen && !named(IN_CLUSTER) && (
-                <option value={NO_CLUSTER}>{trans.__('None (disconnect)')}</option>
-              )}
-            </select>
+        <SelectField
+          label={trans.__('Context')}
+          help={named(values.context)?.server}
+          value={values.context}
+          onChange={context => change({ context, namespace: named(context)?.namespace ?? '' })}
+        >
+          {contexts.map(({ context }) => (
+            <option key={context} value={context}>
+              {context === IN_CLUSTER ? trans.__("This server's own account") : context}
+            </option>
+          ))}
+          {chosen && !named(IN_CLUSTER) && (
+            <option value={NO_CLUSTER}>{trans.__('None (disconnect)')}</option>
           )}
-        </Field>
+        </SelectField>
         <TextField
           label={trans.__('Namespace')}
           value={values.namespace}

@@ -1,8 +1,9 @@
 import React from 'react';
 import type { ClaimRequest } from '../../contract/connection';
 import { sizeProblem } from '../../core/plan/compute';
-import { Field, TextField } from '../common/controls';
+import { TextField } from '../common/controls';
 import { showForm } from '../common/dialogs';
+import { SelectField } from '../common/select-field';
 import type { Workbench } from '../shell/workbench';
 
 export function createStore(workbench: Workbench): Promise<boolean> {
@@ -20,26 +21,15 @@ export function createStore(workbench: Workbench): Promise<boolean> {
           problem={sizeProblem(trans.__('Size'), values.size.trim())}
           onChange={size => change({ size })}
         />
-        <Field
+        <SelectField
           label={trans.__('Access')}
           help={trans.__('Only some storage classes offer the second.')}
+          value={values.accessMode}
+          onChange={accessMode => change({ accessMode })}
         >
-          {props => (
-            <select
-              {...props}
-              className="jp-slipway-Input"
-              value={values.accessMode}
-              onChange={({ target }) =>
-                change({ accessMode: target.value as ClaimRequest['accessMode'] })
-              }
-            >
-              <option value="ReadWriteOnce">
-                {trans.__('Runs share one node (ReadWriteOnce)')}
-              </option>
-              <option value="ReadWriteMany">{trans.__('Runs use any node (ReadWriteMany)')}</option>
-            </select>
-          )}
-        </Field>
+          <option value="ReadWriteOnce">{trans.__('Runs share one node (ReadWriteOnce)')}</option>
+          <option value="ReadWriteMany">{trans.__('Runs use any node (ReadWriteMany)')}</option>
+        </SelectField>
         <TextField
           label={trans.__('Storage class')}
           placeholder={trans.__("The cluster's default")}

@@ -3,8 +3,9 @@ import { type Connection, IN_CLUSTER } from '../../contract/connection';
 import { TargetOptions, TargetStatus } from '../burst/choice';
 import { useBurstTargets } from '../burst/hooks';
 import { isBurst } from '../burst/names';
-import { Button, Field, LinkButton, Notice } from '../common/controls';
+import { Button, LinkButton, Notice } from '../common/controls';
 import { useModel } from '../common/model';
+import { SelectField } from '../common/select-field';
 import { useTrans, useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
 import { SignInNotice } from './sign-in';
@@ -18,24 +19,19 @@ export function TargetPicker({ full }: { full?: boolean }) {
   useBurstTargets(burst ? [burst] : []);
   return (
     <div className="jp-slipway-Target">
-      <Field label={trans.__('Target')}>
-        {props => (
-          <select
-            {...props}
-            className="jp-slipway-Input"
-            value={model.target}
-            onChange={({ target }) => model.choose(target.value)}
-          >
-            <option value="local">{trans.__('This machine')}</option>
-            {connection?.state !== 'none' && (
-              <option value="cluster">
-                {trans.__('Cluster: %1', connection?.chosen?.namespace ?? '…')}
-              </option>
-            )}
-            <TargetOptions chosen={burst} />
-          </select>
+      <SelectField
+        label={trans.__('Target')}
+        value={model.target}
+        onChange={target => model.choose(target)}
+      >
+        <option value="local">{trans.__('This machine')}</option>
+        {connection?.state !== 'none' && (
+          <option value="cluster">
+            {trans.__('Cluster: %1', connection?.chosen?.namespace ?? '…')}
+          </option>
         )}
-      </Field>
+        <TargetOptions chosen={burst} />
+      </SelectField>
       {lost && (
         <Notice kind={lost.code === 'unreachable' ? 'warning' : 'error'}>
           {lost.code === 'unreachable' && <strong>{trans.__('Stale.')} </strong>}

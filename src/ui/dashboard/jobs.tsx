@@ -2,6 +2,7 @@ import React from 'react';
 import type { Dashboard, Tally } from '../../contract/resources';
 import { tallyOf } from '../../core/resources/work';
 import { Empty } from '../common/controls';
+import { HeadedTable } from '../common/headed-table';
 import { useModel } from '../common/model';
 import { useWorkbench } from '../common/view';
 import { missingLabel } from '../gauges/missing';
@@ -33,32 +34,23 @@ export function JobTallies({ jobs, seconds }: { jobs?: Dashboard['jobs']; second
   );
   return (
     <>
-      <table className="jp-slipway-Table jp-slipway-Tallies">
-        <thead>
-          <tr>
-            <th scope="col">{trans.__('Kind')}</th>
-            {columns.map(([key, label]) => (
-              <th key={key} scope="col">
-                {label}
-              </th>
-            ))}
+      <HeadedTable
+        className="jp-slipway-Tallies"
+        heads={[trans.__('Kind'), ...columns.map(([, label]) => label)]}
+      >
+        {jobs.map(({ kind, title, tally, missing, staleSince }) => (
+          <tr key={kind} data-kind={kind} title={missing?.message}>
+            <th scope="row">{staleSince ? trans.__('%1 (stale)', title) : title}</th>
+            {missing && !staleSince ? instead(missingLabel(trans, missing)) : cells(tally)}
           </tr>
-        </thead>
-        <tbody>
-          {jobs.map(({ kind, title, tally, missing, staleSince }) => (
-            <tr key={kind} data-kind={kind} title={missing?.message}>
-              <th scope="row">{staleSince ? trans.__('%1 (stale)', title) : title}</th>
-              {missing && !staleSince ? instead(missingLabel(trans, missing)) : cells(tally)}
-            </tr>
-          ))}
-          <tr data-kind="run" title={unread}>
-            <th scope="row">
-              {isCut ? trans.__('Your newest %1 runs', all.length) : trans.__('Your runs')}
-            </th>
-            {unread ? instead(trans.__('Not all can be read')) : cells(tallyOf(all, since))}
-          </tr>
-        </tbody>
-      </table>
+        ))}
+        <tr data-kind="run" title={unread}>
+          <th scope="row">
+            {isCut ? trans.__('Your newest %1 runs', all.length) : trans.__('Your runs')}
+          </th>
+          {unread ? instead(trans.__('Not all can be read')) : cells(tallyOf(all, since))}
+        </tr>
+      </HeadedTable>
       {jobs.length > 0 && (
         <p className="jp-slipway-Muted">
           {trans.__(

@@ -1,6 +1,6 @@
 import React, { useState } from 'react';
 import type { PackagesPreview, ShownPackage } from '../../contract/packages';
-import { Button, Empty, LinkButton, Notice, Section } from '../common/controls';
+import { Button, Checkbox, Empty, LinkButton, Notice, Section } from '../common/controls';
 import { useTrans } from '../common/view';
 import type { ISectionProps } from '../pipeline/section-props';
 
@@ -28,16 +28,11 @@ export function PackagesSection({ preview, options, onChange }: ISectionProps) {
         </Notice>
       )}
       {shown && <PackageList shown={shown} />}
-      <label className="jp-slipway-Check">
-        <input
-          type="checkbox"
-          checked={!isOff}
-          onChange={({ target }) =>
-            onChange({ compute: { packages: target.checked ? undefined : 'image' } })
-          }
-        />
-        <span>{trans.__("Bring the kernel's packages")}</span>
-      </label>
+      <Checkbox
+        label={<span>{trans.__("Bring the kernel's packages")}</span>}
+        checked={!isOff}
+        onChange={isOn => onChange({ compute: { packages: isOn ? undefined : 'image' } })}
+      />
     </Section>
   );
 }

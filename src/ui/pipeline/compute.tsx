@@ -6,7 +6,7 @@ import { RunsOn } from '../burst/choice';
 import { useDefaultImage, useTargetRevision } from '../burst/hooks';
 import { isBurst, runsOn } from '../burst/names';
 import { OverflowFields } from '../burst/overflow';
-import { Section, TextField, TextInput } from '../common/controls';
+import { Checkbox, Section, TextField, TextInput } from '../common/controls';
 import { useModel } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
 import { sizesLabel } from '../graph/labels';
@@ -291,14 +291,11 @@ function Mounts({ target, compute, onChange }: ITargetProps) {
               value={row.path}
               onChange={path => edit({ path })}
             />
-            <label className="jp-slipway-Check">
-              <input
-                type="checkbox"
-                checked={row.readOnly}
-                onChange={event => edit({ readOnly: event.target.checked })}
-              />
-              {trans.__('Read only')}
-            </label>
+            <Checkbox
+              label={trans.__('Read only')}
+              checked={row.readOnly}
+              onChange={isOn => edit({ readOnly: isOn })}
+            />
           </>
         )}
       </Rows>

@@ -2,7 +2,7 @@ import React, { type ReactNode } from 'react';
 import type { Preview } from '../../contract/plan';
 import { formatBytes } from '../../core/format';
 import { AddField } from '../common/add-field';
-import { Empty, Section } from '../common/controls';
+import { Checkbox, Empty, Section } from '../common/controls';
 import { useTrans } from '../common/view';
 
 const MOST_HELD_SHOWN = 100;
@@ -45,14 +45,12 @@ export function FilesSection(props: IFilesProps) {
       <ul className="jp-slipway-Files">
         {[...notes.keys()].sort().map(name => (
           <li key={`choice ${name}`}>
-            <label className="jp-slipway-Check" title={name}>
-              <input
-                type="checkbox"
-                checked={include.includes(name)}
-                onChange={({ target }) => choose(name, target.checked)}
-              />
-              <span>{name}</span>
-            </label>
+            <Checkbox
+              label={<span>{name}</span>}
+              title={name}
+              checked={include.includes(name)}
+              onChange={isOn => choose(name, isOn)}
+            />
             <span className="jp-slipway-Muted">{notes.get(name)}</span>
           </li>
         ))}

@@ -1,6 +1,7 @@
 import React, { type ReactNode, useCallback, useEffect, useState } from 'react';
 import type { IPage } from '../../contract/pipelines';
 import { Button, Empty, TextInput } from '../common/controls';
+import { HeadedTable } from '../common/headed-table';
 import type { IPolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useTrans } from '../common/view';
@@ -65,16 +66,9 @@ export function PagedTable<Item>({ paged, label, headings, empty, row }: IPagedT
       <div className="jp-slipway-Browser-rows">
         {count === 0 && !problem && <Empty>{page ? empty : trans.__('Loading…')}</Empty>}
         {count > 0 && (
-          <table className="jp-slipway-Table" aria-label={label}>
-            <thead>
-              <tr>
-                {headings.map(heading => (
-                  <th key={heading}>{heading}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>{page?.items.map(row)}</tbody>
-          </table>
+          <HeadedTable label={label} heads={headings}>
+            {page?.items.map(row)}
+          </HeadedTable>
         )}
       </div>
       {(position > 0 || page?.next) && (

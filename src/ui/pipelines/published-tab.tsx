@@ -1,7 +1,7 @@
 import React, { useCallback, useState } from 'react';
 import type { PublishedPipeline } from '../../contract/pipelines';
 import { listed } from '../../core/format';
-import { LinkButton } from '../common/controls';
+import { Checkbox, LinkButton } from '../common/controls';
 import { usePart } from '../common/model';
 import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
@@ -31,14 +31,11 @@ export function PublishedTab() {
       <div className="jp-slipway-Browser-bar">
         <Search label={trans.__('Search pipelines by name')} value={typed} onChange={setTyped} />
         {isMultiUser && (
-          <label className="jp-slipway-Check">
-            <input
-              type="checkbox"
-              checked={shared}
-              onChange={({ target }) => setShared(target.checked)}
-            />
-            {trans.__('Shared with all namespaces')}
-          </label>
+          <Checkbox
+            label={trans.__('Shared with all namespaces')}
+            checked={shared}
+            onChange={setShared}
+          />
         )}
       </div>
       <PagedTable

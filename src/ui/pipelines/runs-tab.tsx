@@ -2,7 +2,7 @@ import React, { useCallback, useState } from 'react';
 import type { PipelineRun } from '../../contract/pipelines';
 import { formatDuration } from '../../core/format';
 import { isActive } from '../../core/runs/state';
-import { LinkButton, Notice } from '../common/controls';
+import { Checkbox, LinkButton, Notice } from '../common/controls';
 import { Mark } from '../common/mark';
 import { usePart } from '../common/model';
 import { useSettled } from '../common/settled';
@@ -65,14 +65,7 @@ export function RunsTab() {
           ))}
           {experiments?.next && <option value={OTHERS}>{trans.__('An older one…')}</option>}
         </select>
-        <label className="jp-slipway-Check">
-          <input
-            type="checkbox"
-            checked={archived}
-            onChange={({ target }) => setArchived(target.checked)}
-          />
-          {trans.__('Archived')}
-        </label>
+        <Checkbox label={trans.__('Archived')} checked={archived} onChange={setArchived} />
       </div>
       {unread && <Notice kind="info">{unread.message}</Notice>}
       <PagedTable

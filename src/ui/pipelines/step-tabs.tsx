@@ -4,6 +4,7 @@ import { ids } from '../../core/lineage/ids';
 import { MergedScreen } from '../../core/log/merged';
 import { isActive } from '../../core/runs/state';
 import { Empty, LinkButton } from '../common/controls';
+import { HeadedTable } from '../common/headed-table';
 import { Trouble } from '../common/trouble';
 import { useTrans, useWorkbench } from '../common/view';
 import { Log } from '../run-page/log';
@@ -119,16 +120,9 @@ function Ports({ title, ports, empty }: IPortsProps) {
         )}
       </h4>
       {rows.length > 0 && (
-        <table className="jp-slipway-Table">
-          <thead>
-            <tr>
-              <th>{trans.__('Name')}</th>
-              <th>{trans.__('Kind')}</th>
-              <th>{trans.__('Value')}</th>
-            </tr>
-          </thead>
-          <tbody>{rows}</tbody>
-        </table>
+        <HeadedTable heads={[trans.__('Name'), trans.__('Kind'), trans.__('Value')]}>
+          {rows}
+        </HeadedTable>
       )}
     </section>
   );

@@ -1,4 +1,5 @@
 import React, { useMemo, useState } from 'react';
+import { Checkbox } from '../common/controls';
 import { useTrans } from '../common/view';
 
 const POLICY = [
@@ -33,14 +34,11 @@ export function HtmlView({ text, name }: { text: string; name: string }) {
       <div className="jp-slipway-Preview-bar">
         <span>{trans.__('In a sandbox: it loads nothing from this server or the network.')}</span>
         {/<script/i.test(text) && (
-          <label>
-            <input
-              type="checkbox"
-              checked={runsScripts}
-              onChange={() => setRunsScripts(!runsScripts)}
-            />
-            {trans.__('Run its scripts')}
-          </label>
+          <Checkbox
+            label={trans.__('Run its scripts')}
+            checked={runsScripts}
+            onChange={setRunsScripts}
+          />
         )}
       </div>
       <iframe

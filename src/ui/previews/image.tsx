@@ -1,5 +1,5 @@
 import React, { useState } from 'react';
-import { Notice } from '../common/controls';
+import { Checkbox, Notice } from '../common/controls';
 import { useTrans } from '../common/view';
 
 /** In an `img`, an SVG runs no script and fetches nothing. */
@@ -14,10 +14,7 @@ export function ImageView({ url, name }: { url: string; name: string }) {
     <>
       <div className="jp-slipway-Preview-bar">
         <span>{size && trans.__('%1 × %2 pixels', ...size)}</span>
-        <label>
-          <input type="checkbox" checked={isFitted} onChange={() => setFitted(!isFitted)} />
-          {trans.__('Fit')}
-        </label>
+        <Checkbox label={trans.__('Fit')} checked={isFitted} onChange={setFitted} />
       </div>
       <div className="jp-slipway-Preview-image" data-fitted={isFitted} tabIndex={0}>
         <img

@@ -1,6 +1,8 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React, { useMemo, useState } from 'react';
 import type { ArtifactPreview, Table } from '../../contract/previews';
+import { Checkbox } from '../common/controls';
+import { HeadedTable } from '../common/headed-table';
 import { useTrans } from '../common/view';
 import { Grid } from './grid';
 
@@ -47,24 +49,18 @@ function Schema({ table }: { table: Table }) {
   );
   return (
     <div className="jp-slipway-Preview-scroller" tabIndex={0}>
-      <table className="jp-slipway-Table jp-slipway-Schema">
-        <thead>
-          <tr>
-            <th>{trans.__('Column')}</th>
-            <th>{trans.__('Type')}</th>
-            <th>{trans.__('Example')}</th>
+      <HeadedTable
+        className="jp-slipway-Schema"
+        heads={[trans.__('Column'), trans.__('Type'), trans.__('Example')]}
+      >
+        {table.columns.map(({ name, type }, at) => (
+          <tr key={at}>
+            <th scope="row">{name}</th>
+            <td>{type}</td>
+            <td>{examples[at]}</td>
           </tr>
-        </thead>
-        <tbody>
-          {table.columns.map(({ name, type }, at) => (
-            <tr key={at}>
-              <th scope="row">{name}</th>
-              <td>{type}</td>
-              <td>{examples[at]}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+        ))}
+      </HeadedTable>
     </div>
   );
 }
@@ -82,10 +78,7 @@ export function TableView({ preview, name }: { preview: TablePreview; name: stri
     <>
       <div className="jp-slipway-Preview-bar">
         <span>{facts.join(' · ')}</span>
-        <label>
-          <input type="checkbox" checked={isSchema} onChange={() => setSchema(!isSchema)} />
-          {trans.__('Schema')}
-        </label>
+        <Checkbox label={trans.__('Schema')} checked={isSchema} onChange={setSchema} />
       </div>
       {isSchema ? <Schema table={table} /> : <Grid table={table} label={name} />}
     </>

@@ -1,6 +1,7 @@
 import React, { type ReactNode } from 'react';
 import type { Profile } from '../../contract/profiles';
 import { formatCost, formatMemory } from '../../core/profiles/describe';
+import { HeadedTable } from '../common/headed-table';
 import { useTrans } from '../common/view';
 
 interface IProfileTableProps<P> {
@@ -35,30 +36,21 @@ export function ProfileTable<P extends Profile>(props: IProfileTableProps<P>) {
   ];
   return (
     <div className="jp-slipway-ProfileTable" tabIndex={0}>
-      <table className="jp-slipway-Table" aria-label={props.label}>
-        <thead>
-          <tr>
-            {headings.map(heading => (
-              <th key={heading}>{heading}</th>
-            ))}
+      <HeadedTable label={props.label} heads={headings}>
+        {props.profiles.map(profile => (
+          <tr key={profile.name}>
+            <td className="jp-mod-wide">
+              {profile.title} <code>{profile.name}</code>
+              <div className="jp-slipway-Muted">{details(profile)}</div>
+            </td>
+            <td>{range(profile.cpu, profile.cpuLimit)}</td>
+            <td>{range(formatMemory(profile.memory), formatMemory(profile.memoryLimit))}</td>
+            <td>{profile.gpus}</td>
+            <td>{profile.price !== undefined && formatCost(profile.price)}</td>
+            <td>{props.last(profile)}</td>
           </tr>
-        </thead>
-        <tbody>
-          {props.profiles.map(profile => (
-            <tr key={profile.name}>
-              <td className="jp-mod-wide">
-                {profile.title} <code>{profile.name}</code>
-                <div className="jp-slipway-Muted">{details(profile)}</div>
-              </td>
-              <td>{range(profile.cpu, profile.cpuLimit)}</td>
-              <td>{range(formatMemory(profile.memory), formatMemory(profile.memoryLimit))}</td>
-              <td>{profile.gpus}</td>
-              <td>{profile.price !== undefined && formatCost(profile.price)}</td>
-              <td>{props.last(profile)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+        ))}
+      </HeadedTable>
     </div>
   );
 }

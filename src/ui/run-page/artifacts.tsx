@@ -3,6 +3,7 @@ import type { Artifact, RunDetail } from '../../contract/runs';
 import { formatBytes } from '../../core/format';
 import { isActive } from '../../core/runs/state';
 import { Empty, LinkButton } from '../common/controls';
+import { HeadedTable } from '../common/headed-table';
 import { useTrans, useWorkbench } from '../common/view';
 import { bringFiles } from '../runs/actions';
 import { CommandIDs } from '../shell/ids';
@@ -44,62 +45,59 @@ export function ArtifactTable({ run, artifacts }: IArtifactsProps) {
   const bring = (name: string) => workbench.reporting(() => bringFiles(workbench, run.id, [name]));
   const unlisted = artifacts.length - MOST_SHOWN;
   return (
-    <table className="jp-slipway-Table">
-      <thead>
-        <tr>
-          <th>{trans.__('Name')}</th>
-          {!areFiles && <th>{trans.__('Type')}</th>}
-          {hasSteps && <th>{trans.__('Step')}</th>}
-          <th>{trans.__('Size')}</th>
-          <th>{trans.__('Actions')}</th>
-        </tr>
-      </thead>
-      <tbody>
-        {artifacts.slice(0, MOST_SHOWN).map(({ id, name, type, step, size }) => (
-          <tr key={id}>
-            <td className={areFiles ? 'jp-mod-wide' : undefined}>
-              <LinkButton
-                title={trans.__('Preview and lineage')}
-                onClick={() => workbench.lab.app.commands.execute(CommandIDs.openArtifact, { id })}
-              >
-                {name}
-              </LinkButton>
+    <HeadedTable
+      heads={[
+        trans.__('Name'),
+        !areFiles && trans.__('Type'),
+        hasSteps && trans.__('Step'),
+        trans.__('Size'),
+        trans.__('Actions')
+      ]}
+    >
+      {artifacts.slice(0, MOST_SHOWN).map(({ id, name, type, step, size }) => (
+        <tr key={id}>
+          <td className={areFiles ? 'jp-mod-wide' : undefined}>
+            <LinkButton
+              title={trans.__('Preview and lineage')}
+              onClick={() => workbench.lab.app.commands.execute(CommandIDs.openArtifact, { id })}
+            >
+              {name}
+            </LinkButton>
+          </td>
+          {!areFiles && (
+            <td className="jp-mod-wide" title={type!}>
+              {type!.split('.').at(-1)}
             </td>
-            {!areFiles && (
-              <td className="jp-mod-wide" title={type!}>
-                {type!.split('.').at(-1)}
-              </td>
+          )}
+          {hasSteps && <td>{step}</td>}
+          <td>{formatBytes(size)}</td>
+          <td>
+            {final.get(name) === id && (
+              <>
+                <LinkButton onClick={() => bring(name)}>{trans.__('Bring here')}</LinkButton>
+                {' · '}
+              </>
             )}
-            {hasSteps && <td>{step}</td>}
-            <td>{formatBytes(size)}</td>
-            <td>
-              {final.get(name) === id && (
-                <>
-                  <LinkButton onClick={() => bring(name)}>{trans.__('Bring here')}</LinkButton>
-                  {' · '}
-                </>
-              )}
-              <a
-                className="jp-slipway-Link"
-                href={workbench.client.fileUrl(run.id, name, step)}
-                title={areFiles ? undefined : trans.__('As a pickle')}
-                download
-              >
-                {trans.__('Download')}
-              </a>
-            </td>
-          </tr>
-        ))}
-        {unlisted > 0 && (
-          <tr>
-            <td colSpan={5}>
-              {areFiles
-                ? trans.__('And %1 more, which "Bring files here" brings too.', unlisted)
-                : trans.__('And %1 more.', unlisted)}
-            </td>
-          </tr>
-        )}
-      </tbody>
-    </table>
+            <a
+              className="jp-slipway-Link"
+              href={workbench.client.fileUrl(run.id, name, step)}
+              title={areFiles ? undefined : trans.__('As a pickle')}
+              download
+            >
+              {trans.__('Download')}
+            </a>
+          </td>
+        </tr>
+      ))}
+      {unlisted > 0 && (
+        <tr>
+          <td colSpan={5}>
+            {areFiles
+              ? trans.__('And %1 more, which "Bring files here" brings too.', unlisted)
+              : trans.__('And %1 more.', unlisted)}
+          </td>
+        </tr>
+      )}
+    </HeadedTable>
   );
 }

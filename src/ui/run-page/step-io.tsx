@@ -6,6 +6,7 @@ import { formatBytes, listed } from '../../core/format';
 import { typedForm } from '../../core/plan/parameters';
 import { isActive } from '../../core/runs/state';
 import { Empty, LinkButton } from '../common/controls';
+import { HeadedTable } from '../common/headed-table';
 import { type IPolled, usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
@@ -92,33 +93,24 @@ function AllSteps({ run, steps, onChoose }: Choosing & { steps: StepIo[] }) {
   const names = (all: { name: string }[], unlisted: number) =>
     listed([...new Set(all.map(({ name }) => name)), ...Array<string>(unlisted).fill('')], 8);
   return (
-    <table className="jp-slipway-Table">
-      <thead>
-        <tr>
-          <th>{trans.__('Step')}</th>
-          <th>{trans.__('Inputs')}</th>
-          <th>{trans.__('Outputs')}</th>
-        </tr>
-      </thead>
-      <tbody>
-        {steps.map(io => (
-          <tr key={io.name}>
-            <td>
-              <LinkButton onClick={() => onChoose(io.name)}>{io.name}</LinkButton>
+    <HeadedTable heads={[trans.__('Step'), trans.__('Inputs'), trans.__('Outputs')]}>
+      {steps.map(io => (
+        <tr key={io.name}>
+          <td>
+            <LinkButton onClick={() => onChoose(io.name)}>{io.name}</LinkButton>
+          </td>
+          {(['inputs', 'outputs'] as const).map((side, at) => (
+            <td key={side} className="jp-mod-half">
+              {names(io[side], io.unlisted[side]) || (
+                <span className="jp-slipway-Muted">
+                  {emptyLabels(trans, io, stateOf(run, io))[at]}
+                </span>
+              )}
             </td>
-            {(['inputs', 'outputs'] as const).map((side, at) => (
-              <td key={side} className="jp-mod-half">
-                {names(io[side], io.unlisted[side]) || (
-                  <span className="jp-slipway-Muted">
-                    {emptyLabels(trans, io, stateOf(run, io))[at]}
-                  </span>
-                )}
-              </td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
+          ))}
+        </tr>
+      ))}
+    </HeadedTable>
   );
 }
 
@@ -201,26 +193,16 @@ function Side({ title, note, heading, rows, unlisted, empty }: ISideProps) {
         {title} <span className="jp-slipway-Muted">{rows.length ? note : empty}</span>
       </h4>
       {rows.length > 0 && (
-        <table className="jp-slipway-Table">
-          <thead>
-            <tr>
-              <th>{trans.__('Name')}</th>
-              <th>{trans.__('Kind')}</th>
-              <th>{trans.__('Value')}</th>
-              <th>{heading}</th>
+        <HeadedTable heads={[trans.__('Name'), trans.__('Kind'), trans.__('Value'), heading]}>
+          {rows.map(([one, other]) => (
+            <tr key={`${one.kind} ${one.name}`}>
+              <td>{one.name}</td>
+              <td>{kinds[one.kind]}</td>
+              <td>{contentLabel(one)}</td>
+              <td>{other}</td>
             </tr>
-          </thead>
-          <tbody>
-            {rows.map(([one, other]) => (
-              <tr key={`${one.kind} ${one.name}`}>
-                <td>{one.name}</td>
-                <td>{kinds[one.kind]}</td>
-                <td>{contentLabel(one)}</td>
-                <td>{other}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+          ))}
+        </HeadedTable>
       )}
       {unlisted > 0 && <Empty>{trans.__('And %1 more.', unlisted)}</Empty>}
     </section>

@@ -6,6 +6,7 @@ import { typedForm } from '../../core/plan/parameters';
 import { bySecond } from '../../core/kubernetes/events';
 import { Button, Empty } from '../common/controls';
 import { Facts } from '../common/facts';
+import { HeadedTable } from '../common/headed-table';
 import { useTrans } from '../common/view';
 import { hasPods, homeLabel } from '../runs/labels';
 
@@ -13,26 +14,17 @@ export function Metrics({ run, steps }: { run: RunDetail; steps: StepDetail[] })
   const trans = useTrans();
   const hasSteps = run.steps.length > 1;
   return (
-    <table className="jp-slipway-Table">
-      <thead>
-        <tr>
-          <th>{trans.__('Metric')}</th>
-          {hasSteps && <th>{trans.__('Step')}</th>}
-          <th>{trans.__('Value')}</th>
-        </tr>
-      </thead>
-      <tbody>
-        {steps.flatMap(step =>
-          Object.entries(step.metrics).map(([name, value]) => (
-            <tr key={`${step.name} ${name}`}>
-              <td>{name}</td>
-              {hasSteps && <td>{step.name}</td>}
-              <td className="jp-mod-wide">{value}</td>
-            </tr>
-          ))
-        )}
-      </tbody>
-    </table>
+    <HeadedTable heads={[trans.__('Metric'), hasSteps && trans.__('Step'), trans.__('Value')]}>
+      {steps.flatMap(step =>
+        Object.entries(step.metrics).map(([name, value]) => (
+          <tr key={`${step.name} ${name}`}>
+            <td>{name}</td>
+            {hasSteps && <td>{step.name}</td>}
+            <td className="jp-mod-wide">{value}</td>
+          </tr>
+        ))
+      )}
+    </HeadedTable>
   );
 }
 
@@ -66,26 +58,17 @@ export function Events({ events }: { events: RunEvent[] }) {
     );
   }
   return (
-    <table className="jp-slipway-Table">
-      <thead>
-        <tr>
-          <th>{trans.__('Time')}</th>
-          <th>{trans.__('Event')}</th>
-          <th>{trans.__('Message')}</th>
+    <HeadedTable heads={[trans.__('Time'), trans.__('Event'), trans.__('Message')]}>
+      {events.map(({ time, reason, message, warning }, index) => (
+        <tr key={index}>
+          <td>{new Date(time).toLocaleTimeString()}</td>
+          <td className={warning ? 'jp-slipway-Problem' : undefined}>
+            {warning ? trans.__('Warning: %1', reason) : reason}
+          </td>
+          <td className="jp-mod-wide">{message}</td>
         </tr>
-      </thead>
-      <tbody>
-        {events.map(({ time, reason, message, warning }, index) => (
-          <tr key={index}>
-            <td>{new Date(time).toLocaleTimeString()}</td>
-            <td className={warning ? 'jp-slipway-Problem' : undefined}>
-              {warning ? trans.__('Warning: %1', reason) : reason}
-            </td>
-            <td className="jp-mod-wide">{message}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+      ))}
+    </HeadedTable>
   );
 }
 

@@ -1,10 +1,11 @@
-import React, { type ReactNode, useState } from 'react';
+import React, { useState } from 'react';
 import type { ReplicaUsage, StepUsage } from '../../contract/run-usage';
 import { formatDuration } from '../../core/format';
 import { mostOf, sumOf } from '../../core/run-usage/spans';
 import { isActive } from '../../core/runs/state';
 import { formatMemory, formatMemoryShare, formatNumber } from '../../core/usage/format';
 import { LinkButton } from '../common/controls';
+import { HeadedTable } from '../common/headed-table';
 import { Mark } from '../common/mark';
 import { useTrans } from '../common/view';
 import { stateLabel } from '../runs/labels';
@@ -14,17 +15,6 @@ const PAGE = 16;
 
 function cpuTimeLabel(seconds: number): string {
   return seconds < 10 ? `${formatNumber(seconds, 1)} s` : formatDuration(seconds * 1000);
-}
-
-function Table({ heads, children }: { heads: (string | false)[]; children: ReactNode }) {
-  return (
-    <table className="jp-slipway-Table">
-      <thead>
-        <tr>{heads.map(head => head && <th key={head}>{head}</th>)}</tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
-  );
 }
 
 export function StepTable(props: { steps: StepUsage[]; onChoose(step: string): void }) {
@@ -39,7 +29,7 @@ export function StepTable(props: { steps: StepUsage[]; onChoose(step: string): v
     hasCost && trans.__('Cost')
   ];
   return (
-    <Table heads={heads}>
+    <HeadedTable heads={heads}>
       {props.steps.map(({ name, state, replicas, gpuHours, cost }) => {
         const isSampled = replicas.some(({ latest }) => latest);
         const seconds = sumOf(replicas.map(({ cpuSeconds }) => cpuSeconds));
@@ -66,7 +56,7 @@ export function StepTable(props: { steps: StepUsage[]; onChoose(step: string): v
           </tr>
         );
       })}
-    </Table>
+    </HeadedTable>
   );
 }
 
@@ -104,7 +94,7 @@ export function ReplicaTable({ step: { state, replicas }, chosen, onChoose }: IR
   }
   return (
     <div>
-      <Table heads={[hasSeveral && trans.__('Replica'), ...columns.map(([head]) => head)]}>
+      <HeadedTable heads={[hasSeveral && trans.__('Replica'), ...columns.map(([head]) => head)]}>
         {replicas.slice(0, count).map((replica, at) => (
           <tr key={replica.name}>
             {hasSeveral && (
@@ -123,7 +113,7 @@ export function ReplicaTable({ step: { state, replicas }, chosen, onChoose }: IR
             )}
           </tr>
         ))}
-      </Table>
+      </HeadedTable>
       {count < replicas.length && (
         <LinkButton onClick={() => setCount(count * 4)}>
           {trans.__('Show more replicas')}

@@ -1,6 +1,7 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import type { SecretOffer } from '../../contract/secrets';
+import { Checkbox } from '../common/controls';
 import { useTrans } from '../common/view';
 
 interface IOffersProps {
@@ -29,14 +30,12 @@ export function Offers({ target, offers, isTicked, onChange, children }: IOffers
       <ul className="jp-slipway-Files">
         {offers.map(offer => (
           <li key={offer.name}>
-            <label className="jp-slipway-Check" title={offer.name}>
-              <input
-                type="checkbox"
-                checked={isTicked(offer)}
-                onChange={({ target: box }) => onChange(offer.name, box.checked)}
-              />
-              <span>{offer.name}</span>
-            </label>
+            <Checkbox
+              label={<span>{offer.name}</span>}
+              title={offer.name}
+              checked={isTicked(offer)}
+              onChange={isOn => onChange(offer.name, isOn)}
+            />
             <span className={offer.isAbsent ? 'jp-slipway-Problem' : 'jp-slipway-Muted'}>
               {noteOn(offer, trans)}
             </span>

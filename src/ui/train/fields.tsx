@@ -6,7 +6,7 @@ import { RunsOn } from '../burst/choice';
 import { useDefaultImage } from '../burst/hooks';
 import { isBurst } from '../burst/names';
 import { OverflowFields } from '../burst/overflow';
-import { Section, TextField } from '../common/controls';
+import { Checkbox, Section, TextField } from '../common/controls';
 import { useModel, usePart } from '../common/model';
 import { SelectField } from '../common/select-field';
 import { useTrans, useWorkbench } from '../common/view';
@@ -197,14 +197,11 @@ function Advanced({ model, inherited, offered }: IAdvancedProps) {
   const field = (name: TextName, placeholder?: string | number) =>
     textField(model, name, placeholder);
   const flag = (name: 'chief' | 'evaluator', label: string) => (
-    <label className="jp-slipway-Check">
-      <input
-        type="checkbox"
-        checked={choices[name]}
-        onChange={({ target }) => model.change({ [name]: target.checked })}
-      />
-      {label}
-    </label>
+    <Checkbox
+      label={label}
+      checked={choices[name]}
+      onChange={isOn => model.change({ [name]: isOn })}
+    />
   );
   return (
     <Section
