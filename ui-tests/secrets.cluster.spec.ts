@@ -78,6 +78,4 @@ test('Run asks once about secrets, and selected cells take theirs there and back
   await expect(cells.output(2)).toContainText(`${digests(`Bearer ${TOKEN}`)} other`);
   const stored = await contentOf(testbedStore(project.env.SLIPWAY_STORE!));
   expect(leaked([TOKEN, TYPED], stored, ...(await Promise.all(answers)))).toEqual([]);
-  await lab.execute('apputils:change-theme', { theme: 'JupyterLab Dark' });
-  await page.waitForTimeout(4000);
 });

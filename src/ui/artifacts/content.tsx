@@ -5,8 +5,8 @@ import { Empty, LinkButton } from '../common/controls';
 import { useWorkbench } from '../common/view';
 import { Preview } from '../previews/preview';
 import { CommandIDs } from '../shell/ids';
-import { useAnswer } from './hooks';
-import { Waiting } from './waiting';
+import { useAnswer } from '../common/answer';
+import { Waiting } from '../common/waiting';
 
 /** Only an artifact of Pipelines can be a folder. */
 export function ContentTab({ item }: { item: Item }) {

@@ -2,7 +2,7 @@ import type { ItemFilter } from '../../contract/artifacts';
 import { wasUnfolded } from '../common/folds';
 import { Model } from '../common/model';
 
-export interface IArtifactsState {
+interface IArtifactsState {
   open: boolean;
   /** Rises when a command asks for the section, which then scrolls into view. */
   shown: number;

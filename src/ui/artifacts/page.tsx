@@ -13,7 +13,7 @@ import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { ContentTab } from './content';
 import { dataOf, ItemMark, whatLabel, whereLabel } from './labels';
-import { useAnswer } from './hooks';
+import { useAnswer } from '../common/answer';
 
 export function createArtifactPage(workbench: Workbench, id: string, host: Widget): Widget {
   return new View(workbench, <ArtifactPage id={id} host={host} />);

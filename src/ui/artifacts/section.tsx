@@ -29,7 +29,7 @@ export function ArtifactsSection() {
     [shown]
   );
   return (
-    <div ref={node} className="jp-slipway-Artifacts">
+    <div ref={node}>
       <Section
         id="artifacts"
         title={lab.trans.__('Artifacts')}

@@ -6,7 +6,7 @@ import { findTarget } from './names';
 import { quotaLabel } from './quota';
 
 /** How a target stands, for all the places that name one. */
-export interface IStanding {
+interface IStanding {
   mark: MarkKind;
   label: string;
   /** Absent until the target's cluster has been asked. */

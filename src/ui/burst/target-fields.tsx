@@ -6,7 +6,7 @@ import { SelectField } from '../common/select-field';
 import { useTrans } from '../common/view';
 import type { ITargetDraft } from './draft';
 
-export interface ITargetFieldsProps {
+interface ITargetFieldsProps {
   draft: ITargetDraft;
   connection: Connection;
   /** The target that is being changed. An empty field then leaves its key as it is. */

@@ -13,7 +13,7 @@ function element(tag: string, className: string, ...children: (Node | string)[])
   return node;
 }
 
-export interface IChipActions {
+interface IChipActions {
   show(step: string): void;
   /** Unfold or fold the step's card. */
   toggle(step: string): void;

@@ -1,9 +1,10 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import { listed } from '../../core/format';
-import { LinkButton, useNow } from '../common/controls';
+import { LinkButton } from '../common/controls';
 import { Mark, type MarkKind } from '../common/mark';
 import { useModel } from '../common/model';
+import { useNow } from '../common/now';
 import { useTrans, useWorkbench } from '../common/view';
 import { durationLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';

@@ -4,7 +4,7 @@ import { type IScale, linearScale, LOG_SCALE } from '../../core/curves/scale';
 import { numberLabel } from './labels';
 import { Surface } from './surface';
 
-export interface IStroke {
+interface IStroke {
   trace: Trace;
   /** A CSS variable. */
   colour: string;
@@ -16,7 +16,7 @@ const MOST_DOTS = 40;
 /** Less than this is more than the axis's labels can tell apart. */
 const FLAT = 1e-5;
 
-export interface ICurves {
+interface ICurves {
   strokes: IStroke[];
   isLog: boolean;
 }

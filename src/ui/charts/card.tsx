@@ -5,7 +5,7 @@ import { useTrans } from '../common/view';
 import { axisLabel, positionLabel, valueLabel } from './labels';
 import { Plot } from './plot';
 
-export interface IDrawnCurve {
+interface IDrawnCurve {
   label: string;
   /** A CSS variable. */
   colour: string;

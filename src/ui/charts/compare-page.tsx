@@ -60,7 +60,7 @@ function ComparePage({ ids }: { ids: string[] }) {
   const { value } = usePolled(read, POLL_MS);
   const cards = useMemo(() => overlay(value?.runs ?? []), [value]);
   return (
-    <div className="jp-slipway-RunPage jp-slipway-Compare">
+    <div className="jp-slipway-RunPage">
       <header>
         <h2>{trans.__('Compare runs')}</h2>
         <Button onClick={() => app.commands.execute(CommandIDs.compareRuns, { ids, ask: true })}>

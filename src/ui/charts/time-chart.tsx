@@ -3,6 +3,7 @@ import React, { type ReactNode, useMemo, useState } from 'react';
 import type { Unit } from '../../core/history/amount-axis';
 import { formatMemory, formatNumber } from '../../core/usage/format';
 import { useTrans } from '../common/view';
+import { timeLabel } from '../runs/labels';
 import { Swatch } from './card';
 import { colourOf } from './labels';
 import { Plot } from './plot';
@@ -76,7 +77,7 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
                 </th>
                 {last >= 0 && last < times.length - 1 - LATE_POINTS ? (
                   <td className="jp-slipway-Muted" title={amount(values[last])}>
-                    {trans.__('until %1', momentLabel(times[last]))}
+                    {trans.__('until %1', timeLabel(times[last], Date.now()))}
                   </td>
                 ) : (
                   <td>{amount(values[last])}</td>
@@ -98,13 +99,6 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
       {children}
     </figure>
   );
-}
-
-function momentLabel(time: number): string {
-  const date = new Date(time);
-  return date.toDateString() === new Date().toDateString()
-    ? date.toLocaleTimeString([], { timeStyle: 'short' })
-    : date.toLocaleDateString([], { month: 'short', day: 'numeric' });
 }
 
 function amountLabel(trans: TranslationBundle, unit: Unit, value: number): string {

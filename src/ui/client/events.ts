@@ -6,7 +6,7 @@ import type { Client } from './client';
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 15_000;
 
-export interface IEventListener {
+interface IEventListener {
   /** Events may have been missed before this. `name` is the stream's, for following topics. */
   opened(name: string): void;
   event(event: LiveEvent): void;

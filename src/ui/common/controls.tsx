@@ -1,5 +1,5 @@
 import { caretRightIcon, type LabIcon } from '@jupyterlab/ui-components';
-import React, { type ReactNode, useEffect, useId, useState } from 'react';
+import React, { type ReactNode, useId, useState } from 'react';
 import { rememberUnfolded } from './folds';
 
 type ButtonProps = React.ButtonHTMLAttributes<HTMLButtonElement>;
@@ -187,14 +187,4 @@ export function Checkbox({ label, title, checked, disabled, onChange }: ICheckbo
       {label}
     </label>
   );
-}
-
-/** The time, renewed each second while `ticking`. */
-export function useNow(ticking: boolean): number {
-  const [, tick] = useState(0);
-  useEffect(() => {
-    const timer = ticking ? setInterval(() => tick(count => count + 1), 1000) : undefined;
-    return () => clearInterval(timer);
-  }, [ticking]);
-  return Date.now();
 }

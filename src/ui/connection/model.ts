@@ -3,7 +3,7 @@ import type { Connection } from '../../contract/connection';
 import type { Problem } from '../../contract/errors';
 import { Model } from '../common/model';
 
-export interface IConnectionState {
+interface IConnectionState {
   connection: Connection | null;
   /** Why this tab hears nothing from the gateway. */
   lost: Problem | null;

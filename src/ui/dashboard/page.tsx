@@ -3,10 +3,10 @@ import React, { type ReactNode, useMemo, useState } from 'react';
 import { tightest } from '../../core/resources/gauges';
 import { LinkButton, Notice } from '../common/controls';
 import { useModel, usePart } from '../common/model';
-import { SelectField } from '../common/select-field';
 import { Trouble } from '../common/trouble';
-import { useTrans, useWorkbench, View } from '../common/view';
+import { useWorkbench, View } from '../common/view';
 import { History } from '../history/history';
+import { HOUR, PeriodField, PERIODS } from '../history/period-field';
 import { FlaggedPods } from '../resources/flagged';
 import { useFollowed, usePlace } from '../resources/hooks';
 import { QuotaGauges } from '../resources/quota';
@@ -18,8 +18,6 @@ import { JobTallies } from './jobs';
 import { DocumentationLinks } from './links';
 import { RecentWork } from './recent';
 
-const HOUR = 3600;
-const PERIODS = [HOUR / 4, HOUR, 6 * HOUR, 24 * HOUR, 7 * 24 * HOUR];
 const STORAGE_KEY = 'slipway:dashboard-period';
 /** Jobs leave the period as time passes. */
 const POLL_MS = 60_000;
@@ -100,35 +98,6 @@ function Card({ title, children }: { title: string; children: ReactNode }) {
       <h3>{title}</h3>
       {children}
     </section>
-  );
-}
-
-export function PeriodField({
-  seconds,
-  onChange
-}: {
-  seconds: number;
-  onChange(seconds: number): void;
-}) {
-  const trans = useTrans();
-  const label = (period: number) =>
-    period < HOUR
-      ? trans._n('Last minute', 'Last %1 minutes', period / 60)
-      : period <= 24 * HOUR
-        ? trans._n('Last hour', 'Last %1 hours', period / HOUR)
-        : trans._n('Last day', 'Last %1 days', period / (24 * HOUR));
-  return (
-    <SelectField
-      label={trans.__('Period')}
-      value={String(seconds)}
-      onChange={text => onChange(Number(text))}
-    >
-      {PERIODS.map(period => (
-        <option key={period} value={period}>
-          {label(period)}
-        </option>
-      ))}
-    </SelectField>
   );
 }
 

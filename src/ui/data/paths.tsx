@@ -30,7 +30,7 @@ export function Paths({ paths, onInclude }: IPathsProps) {
     <ul className="jp-slipway-Paths" aria-label={trans.__('Paths in the code')}>
       {paths.map(entry => (
         <li key={entry.name} data-state={entry.state}>
-          <span className="jp-slipway-Paths-name">{entry.name}</span>
+          <span>{entry.name}</span>
           <span className="jp-slipway-Paths-state">{states[entry.state]}</span>
           <span className="jp-slipway-Muted">{noteOn(entry)}</span>
           {entry.why === 'unchosen' && (

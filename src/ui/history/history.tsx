@@ -66,9 +66,7 @@ function Charts({ history, quota }: { history: Answer } & Pick<IHistoryProps, 'q
           />
         ))}
       </div>
-      <div className="jp-slipway-Muted jp-slipway-History-source">
-        {sourceLabel(trans, history)}
-      </div>
+      <div className="jp-slipway-Muted ">{sourceLabel(trans, history)}</div>
     </>
   );
 }

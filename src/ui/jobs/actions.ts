@@ -3,7 +3,7 @@ import { confirm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import type { Workbench } from '../shell/workbench';
 
-export type JobAction = 'suspendJob' | 'resumeJob' | 'cancelJob';
+type JobAction = 'suspendJob' | 'resumeJob' | 'cancelJob';
 
 /** Ask, and then act on a job that may be somebody else's. Returns whether it was done. */
 export async function changeJob(

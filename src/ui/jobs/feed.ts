@@ -6,7 +6,7 @@ import { CurveCollector } from '../../core/curves/collector';
 import { MergedScreen } from '../../core/log/merged';
 import { Tails } from '../../core/log/tails';
 
-export interface IJobOutput {
+interface IJobOutput {
   /** In a merged log, a line's `rank` is its replica's position in `replicas`. */
   lines: LogEntry[];
   dropped: number;

@@ -2,11 +2,12 @@ import type { Widget } from '@lumino/widgets';
 import React, { useCallback, useEffect } from 'react';
 import type { JobDetail, JobKind } from '../../contract/jobs';
 import { isActive } from '../../core/runs/state';
-import { Button, Empty, Notice, useNow } from '../common/controls';
-import { usePart } from '../common/model';
+import { Button, Empty, Notice } from '../common/controls';
+import { useNow } from '../common/now';
 import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
+import { usePlace } from '../resources/hooks';
 import { Header, noticeKind } from '../run-page/header';
 import { durationLabel, stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
@@ -29,9 +30,7 @@ export function createJobPage(workbench: Workbench, job: IJobPageProps): Widget 
 
 /** In another namespace the name is another job's, and nothing of this one may remain. */
 function JobPageOfNamespace(props: IJobPageProps) {
-  const place = usePart(useWorkbench().connection, ({ connection }) =>
-    JSON.stringify(connection?.chosen)
-  );
+  const place = usePlace();
   return <JobPage key={place} {...props} />;
 }
 

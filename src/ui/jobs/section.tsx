@@ -1,10 +1,11 @@
 import React, { useMemo, useState } from 'react';
 import type { JobSummary } from '../../contract/jobs';
 import { isActive } from '../../core/runs/state';
-import { Empty, LinkButton, Notice, Section, useNow } from '../common/controls';
+import { Empty, LinkButton, Notice, Section } from '../common/controls';
 import { wasUnfolded } from '../common/folds';
 import { Mark } from '../common/mark';
 import { useModel } from '../common/model';
+import { useNow } from '../common/now';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
 import { useFollowed } from '../resources/hooks';

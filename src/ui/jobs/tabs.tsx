@@ -5,9 +5,10 @@ import { Charts, NoCharts } from '../charts/charts';
 import { Empty } from '../common/controls';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
+import { Yaml } from '../common/yaml';
 import { Replicas } from '../run-page/replicas';
 import { TabBar, useTab } from '../common/tab-bar';
-import { Events, Yaml } from '../run-page/tabs';
+import { Events } from '../run-page/tabs';
 import { usePodsLog } from './pods-log';
 
 interface IJobTabsProps {

@@ -9,8 +9,8 @@ import {
 } from '../../core/lineage/code-diff';
 import { readNotebook } from '../../core/notebook/read';
 import { runnableCells } from '../../core/plan/steps';
-import { useAnswer } from '../artifacts/hooks';
-import { Waiting } from '../artifacts/waiting';
+import { useAnswer } from '../common/answer';
+import { Waiting } from '../common/waiting';
 import { Notice } from '../common/controls';
 import { useTrans, useVisible, useWorkbench } from '../common/view';
 import { readDocument } from '../pipeline/document';

@@ -1,9 +1,9 @@
 import React, { useMemo, useState } from 'react';
 import type { Item, Origin } from '../../contract/artifacts';
 import { typedForm } from '../../core/plan/parameters';
-import { useAnswer } from '../artifacts/hooks';
+import { useAnswer } from '../common/answer';
 import { whereLabel } from '../artifacts/labels';
-import { Waiting } from '../artifacts/waiting';
+import { Waiting } from '../common/waiting';
 import { Button, LinkButton, Notice, Section } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useTrans, useWorkbench } from '../common/view';

@@ -11,7 +11,7 @@ import { PHASE_MARKS, phaseLabel } from './labels';
 const PAGE = 20;
 const SETTLE_MS = 1500;
 
-export interface IRowLook {
+interface IRowLook {
   /** In place of the phase's own label. */
   state?: string;
   /** It deserves a look, whatever its phase. */

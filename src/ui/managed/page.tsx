@@ -3,18 +3,19 @@ import type { Managed, ManagedKind } from '../../contract/managed';
 import { Empty, Notice } from '../common/controls';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
+import { Yaml } from '../common/yaml';
 import { usePodsLog } from '../jobs/pods-log';
 import { useFollowed } from '../resources/hooks';
 import { Header } from '../run-page/header';
 import { Replicas } from '../run-page/replicas';
 import { type ITab, TabBar, useTab } from '../common/tab-bar';
-import { Events, Yaml } from '../run-page/tabs';
+import { Events } from '../run-page/tabs';
 import type { IShown } from './hooks';
 import { PHASE_MARKS, phaseLabel } from './labels';
 
 const POLL_MS = 10_000;
 
-export interface IPageLook {
+interface IPageLook {
   /** In place of the phase's own label. */
   state?: string;
   isFlagged?: boolean;

@@ -10,7 +10,7 @@ export interface ISourceCell extends IEditedCell {
   id: string;
 }
 
-export interface ISourceDocument {
+interface ISourceDocument {
   nbformat: 4;
   metadata: Record<string, unknown>;
   cells: ISourceCell[];

@@ -8,7 +8,7 @@ import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
 import { useTrans, View } from '../common/view';
 import { showViewDialog } from '../common/view-dialog';
-import { Yaml } from '../run-page/tabs';
+import { Yaml } from '../common/yaml';
 import type { Workbench } from '../shell/workbench';
 
 export async function signIn(workbench: Workbench): Promise<boolean> {

@@ -9,7 +9,7 @@ import { useRead } from './hooks';
 
 const PAGE = 20;
 
-export interface IPaged<Page> extends IPolled<Page> {
+interface IPaged<Page> extends IPolled<Page> {
   /** How many pages come before this one. */
   position: number;
   previous(): void;

@@ -10,7 +10,7 @@ import { CommandIDs } from '../shell/ids';
 import { Fault, faultLabel, NoPipelines } from './faults';
 import { usePipelines } from './hooks';
 
-export function serverLabel(trans: TranslationBundle, { version }: PipelinesConnection): string {
+function serverLabel(trans: TranslationBundle, { version }: PipelinesConnection): string {
   return version ? trans.__('Kubeflow Pipelines %1', version) : trans.__('Kubeflow Pipelines');
 }
 

@@ -2,7 +2,7 @@ import React, { useMemo } from 'react';
 import type { Flag } from '../../contract/usage';
 import { usePolled } from '../common/polled';
 import { useWorkbench } from '../common/view';
-import { FlagNotice } from '../run-usage/flag';
+import { FlagNotice } from '../gauges/flag';
 import { ownerKindLabel } from './labels';
 import { OwnerName, StopButton } from './owners';
 

@@ -6,7 +6,7 @@ import { Model } from '../common/model';
 import type { ConnectionModel } from '../connection/model';
 
 /** A job that a form is open for. */
-export interface IEdited {
+interface IEdited {
   name: string;
   draft: Request<'share'>;
 }

@@ -4,7 +4,7 @@ import { useModel, usePart } from '../common/model';
 import { useWorkbench } from '../common/view';
 import { missingLabel } from '../gauges/missing';
 import { RunningJobs } from '../run-usage/running';
-import { ServerGauges } from '../server/server';
+import { ServerGauges } from '../server-usage/server';
 import { CommandIDs } from '../shell/ids';
 import { FreeGpus, Queues } from './cluster';
 import { FlaggedPods } from './flagged';

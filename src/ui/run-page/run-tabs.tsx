@@ -6,6 +6,7 @@ import { membersOf } from '../../core/training/members';
 import { Empty } from '../common/controls';
 import { useModel } from '../common/model';
 import { useTrans } from '../common/view';
+import { Yaml } from '../common/yaml';
 import { UsageTab } from '../run-usage/tab';
 import { ArtifactTable, Files } from './artifacts';
 import { RunCharts } from './charts';
@@ -14,7 +15,7 @@ import type { RunPageModel } from './model';
 import { Replicas } from './replicas';
 import { StepIoTab } from './step-io';
 import { type ITab, TabBar } from '../common/tab-bar';
-import { Details, Metrics, RunEvents, Yaml } from './tabs';
+import { Details, Metrics, RunEvents } from './tabs';
 import { RankPicker } from './training';
 
 export function RunTabs({ run, model }: { run: RunDetail; model: RunPageModel }) {

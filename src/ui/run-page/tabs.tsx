@@ -1,10 +1,9 @@
-import { Clipboard } from '@jupyterlab/apputils';
 import React from 'react';
 import type { RunEvent } from '../../contract/records';
 import type { RunDetail, StepDetail } from '../../contract/runs';
 import { typedForm } from '../../core/plan/parameters';
 import { bySecond } from '../../core/kubernetes/events';
-import { Button, Empty } from '../common/controls';
+import { Empty } from '../common/controls';
 import { Facts } from '../common/facts';
 import { HeadedTable } from '../common/headed-table';
 import { useTrans } from '../common/view';
@@ -105,15 +104,5 @@ export function Details({ run, steps }: { run: RunDetail; steps: StepDetail[] })
         [trans.__('Store'), run.store]
       ]}
     />
-  );
-}
-
-export function Yaml({ yaml }: { yaml: string }) {
-  const trans = useTrans();
-  return (
-    <div className="jp-slipway-Yaml">
-      <Button onClick={() => Clipboard.copyToSystem(yaml)}>{trans.__('Copy')}</Button>
-      <pre>{yaml}</pre>
-    </div>
   );
 }

@@ -1,19 +1,14 @@
 import React from 'react';
 import type { RankChoice } from '../../contract/journal';
 import type { RunDetail } from '../../contract/runs';
-import type { Gang, WorkloadKind } from '../../contract/training';
+import type { Gang } from '../../contract/training';
 import { FRAMEWORK_NAMES } from '../../core/training/gang';
 import { hourlyCost, membersOf } from '../../core/training/members';
+import { formatCost } from '../../core/profiles/describe';
 import { useTrans } from '../common/view';
-import { amountLabel } from '../run-usage/labels';
 import { hasPods } from '../runs/labels';
+import { kindLabel, nodesLabel } from '../train/labels';
 
-const KIND_NAMES: Record<WorkloadKind, string> = {
-  pytorchjob: 'PyTorchJob',
-  tfjob: 'TFJob',
-  trainjob: 'TrainJob',
-  job: 'Indexed Job'
-};
 const HOUR_MS = 3_600_000;
 
 /** The kind, framework, size and cost of the step that the run's details are about. */
@@ -23,21 +18,21 @@ export function TrainingFacts({ run }: { run: RunDetail }) {
   const hourly = hasPods(run) ? hourlyCost(compute, training) : null;
   const facts = training
     ? [
-        training.kind && KIND_NAMES[training.kind],
+        training.kind && kindLabel(trans, training.kind),
         FRAMEWORK_NAMES[training.framework],
-        `${trans._n('%1 node', '%1 nodes', training.nodes)} × ${trans._n('%1 process', '%1 processes', training.processes)}`,
+        `${nodesLabel(trans, training.nodes)} × ${trans._n('%1 process', '%1 processes', training.processes)}`,
         training.parameterServers &&
           trans._n('%1 parameter server', '%1 parameter servers', training.parameterServers),
         training.evaluator && trans.__('an evaluator')
       ]
     : [];
   if (hourly !== null) {
-    const rate = amountLabel(hourly);
+    const rate = formatCost(hourly);
     facts.push(
       runningTime
         ? trans.__(
             'Cost: about %1, at %2 an hour',
-            amountLabel((hourly * runningTime) / HOUR_MS),
+            formatCost((hourly * runningTime) / HOUR_MS),
             rate
           )
         : trans.__('Costs %1 an hour while it runs', rate)

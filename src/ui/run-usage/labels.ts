@@ -2,11 +2,6 @@ import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Hint, ReplicaUsage } from '../../contract/run-usage';
 import { formatMemory, formatNumber } from '../../core/usage/format';
 
-/** A price has no currency. A small amount must not read as nothing. */
-export function amountLabel(amount: number): string {
-  return amount > 0 && amount < 0.01 ? String(Number(amount.toPrecision(1))) : amount.toFixed(2);
-}
-
 export function coresLabel(trans: TranslationBundle, cores: number): string {
   const amount = formatNumber(cores);
   return amount === '1' ? trans.__('1 core') : trans.__('%1 cores', amount);

@@ -4,7 +4,7 @@ import { joinedFlags } from '../../core/run-usage/joined-flags';
 import { Button } from '../common/controls';
 import { useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
-import { FlagNotice } from './flag';
+import { FlagNotice } from '../gauges/flag';
 
 /** The flags of a step's replicas, each kind once. `id` is the run's. */
 export function StepFlags({ id, replicas }: { id: string; replicas: ReplicaUsage[] }) {

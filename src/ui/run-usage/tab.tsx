@@ -5,12 +5,13 @@ import type { RunDetail } from '../../contract/runs';
 import { listed } from '../../core/format';
 import { isActive } from '../../core/runs/state';
 import { formatNumber } from '../../core/usage/format';
+import { formatCost } from '../../core/profiles/describe';
 import { Empty, Notice } from '../common/controls';
 import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useTrans, useWorkbench } from '../common/view';
 import { UsageCharts } from './charts';
-import { amountLabel, hintLabel } from './labels';
+import { hintLabel } from './labels';
 import { StepFlags } from './step-flags';
 import { ReplicaTable, StepTable } from './tables';
 
@@ -65,8 +66,8 @@ function billLabel(trans: TranslationBundle, { gpuHours, cost }: Bill, unpriced:
       trans.__('GPU hours: %1', gpuHours === null ? trans.__('unknown') : formatNumber(gpuHours)),
     cost !== null &&
       (unpriced.length
-        ? trans.__('Cost: about %1, without %2', amountLabel(cost), listed(unpriced))
-        : trans.__('Cost: about %1', amountLabel(cost)))
+        ? trans.__('Cost: about %1, without %2', formatCost(cost), listed(unpriced))
+        : trans.__('Cost: about %1', formatCost(cost)))
   ];
   return facts.filter(Boolean).join(' · ');
 }

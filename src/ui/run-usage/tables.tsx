@@ -4,12 +4,13 @@ import { formatDuration } from '../../core/format';
 import { mostOf, sumOf } from '../../core/run-usage/spans';
 import { isActive } from '../../core/runs/state';
 import { formatMemory, formatMemoryShare, formatNumber } from '../../core/usage/format';
+import { formatCost } from '../../core/profiles/describe';
 import { LinkButton } from '../common/controls';
 import { HeadedTable } from '../common/headed-table';
 import { Mark } from '../common/mark';
 import { useTrans } from '../common/view';
 import { stateLabel } from '../runs/labels';
-import { amountLabel, coresLabel, figureLabel, percentLabel, samplingLabel } from './labels';
+import { coresLabel, figureLabel, percentLabel, samplingLabel } from './labels';
 
 const PAGE = 16;
 
@@ -52,7 +53,7 @@ export function StepTable(props: { steps: StepUsage[]; onChoose(step: string): v
               </td>
             )}
             {hasGpus && <td>{figureLabel(trans, gpuHours, formatNumber)}</td>}
-            {hasCost && <td>{figureLabel(trans, cost, amountLabel)}</td>}
+            {hasCost && <td>{figureLabel(trans, cost, formatCost)}</td>}
           </tr>
         );
       })}

@@ -3,18 +3,11 @@ import React from 'react';
 import type { RunSummary } from '../../contract/runs';
 import { describeValues } from '../../core/plan/parameters';
 import { isActive, matchesSearch } from '../../core/runs/state';
-import {
-  Empty,
-  IconButton,
-  LinkButton,
-  Notice,
-  Section,
-  TextInput,
-  useNow
-} from '../common/controls';
+import { Empty, IconButton, LinkButton, Notice, Section, TextInput } from '../common/controls';
 import { wasUnfolded } from '../common/folds';
 import { Mark } from '../common/mark';
 import { useModel } from '../common/model';
+import { useNow } from '../common/now';
 import { useWorkbench } from '../common/view';
 import { CommandIDs } from '../shell/ids';
 import {

@@ -8,16 +8,17 @@ import { showViewDialog } from '../common/view-dialog';
 import { requireItem } from '../managed/guards';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
+import { readServers } from './labels';
 
 const LOCAL_PORT = 8899;
 
-async function find({ client, lab }: Workbench, name: string): Promise<Server> {
-  return requireItem(lab.trans, await client.call('servers', {}), name);
+export async function findServer({ client, lab }: Workbench, name: string): Promise<Server> {
+  return requireItem(lab.trans, await readServers(client), name);
 }
 
 export async function connectServer(workbench: Workbench, name: string): Promise<void> {
   const { app, trans } = workbench.lab;
-  const { url, type } = await find(workbench, name);
+  const { url, type } = await findServer(workbench, name);
   if (url) {
     window.open(url, '_blank', 'noopener');
     return;
@@ -70,7 +71,7 @@ export function whoseLabel(
 export async function stopServer(workbench: Workbench, name: string): Promise<boolean> {
   const { client, lab } = workbench;
   const { trans } = lab;
-  const server = await find(workbench, name);
+  const server = await findServer(workbench, name);
   const body = [
     whoseLabel(workbench, server),
     trans.__('Its kernels end, and what is not saved on its volumes is lost.'),
@@ -89,7 +90,7 @@ export async function stopServer(workbench: Workbench, name: string): Promise<bo
 export async function deleteServer(workbench: Workbench, name: string): Promise<boolean> {
   const { client, lab } = workbench;
   const { trans } = lab;
-  const server = await find(workbench, name);
+  const server = await findServer(workbench, name);
   const volumes = [...new Set(server.volumes.map(volume => volume.name))];
   const body = [
     whoseLabel(workbench, server),

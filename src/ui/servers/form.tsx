@@ -14,13 +14,12 @@ import { usePolled } from '../common/polled';
 import { useSettled } from '../common/settled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
-import { requireItem } from '../managed/guards';
+import { Yaml } from '../common/yaml';
 import { useProfiles } from '../profiles/model';
 import { usePlace } from '../resources/hooks';
-import { Yaml } from '../run-page/tabs';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
-import { whoseLabel } from './actions';
+import { findServer, whoseLabel } from './actions';
 import { ServerFields } from './fields';
 
 /** Volumes and names are taken and freed while the form is open. */
@@ -89,7 +88,7 @@ function Form({ choices, host }: IFormProps) {
   const moves = volumesOf(request).some(({ source }) => source === 'move');
 
   const mayStopOriginal = async () => {
-    const original = requireItem(trans, await client.call('servers', {}), request.cloneOf!);
+    const original = await findServer(workbench, request.cloneOf!);
     const effect = original.isSelf
       ? trans.__(
           "%1 takes over its volumes; connect to it from Kubeflow's Notebooks page.",

@@ -10,6 +10,7 @@ import { Notice } from '../common/controls';
 import { confirm, showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
+import { requireItem } from '../managed/guards';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import {
@@ -21,12 +22,13 @@ import {
   toValues,
   Verdict
 } from './fields';
+import { readModels } from './labels';
 
 /** Returns the served model's name. Without an artifact's id it asks for one. */
 export async function deployArtifact(workbench: Workbench, given?: string) {
   const { client, connection, lab } = workbench;
   const { app, trans } = lab;
-  const served = await client.call('models', {});
+  const served = await readModels(client);
   if (served.missing || !served.may.create) {
     const body =
       served.missing?.message ??
@@ -160,10 +162,7 @@ function valuesOf({ name, compute, minReplicas, maxReplicas }: ServedModel): IVa
 export async function updateModel(workbench: Workbench, name: string): Promise<boolean> {
   const { client, lab } = workbench;
   const { trans } = lab;
-  const model = (await client.call('models', {})).items.find(one => one.name === name);
-  if (!model) {
-    throw new Error(trans.__('There is no served model "%1"; it may have been deleted.', name));
-  }
+  const model = requireItem(trans, await readModels(client), name);
   const initial = valuesOf(model);
   // What is not touched is not sent: a new size restarts the replicas, and no maximum may mean no limit.
   const send = (values: IValues, dryRun: boolean) => {

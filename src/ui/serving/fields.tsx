@@ -5,7 +5,7 @@ import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { FORMATS } from '../../core/serving/formats';
 import { DEFAULT_SIZE } from '../../core/serving/manifest';
 import type { DeploymentProblems } from '../../core/serving/problems';
-import { useAnswer } from '../artifacts/hooks';
+import { useAnswer } from '../common/answer';
 import { Notice, Section, TextField } from '../common/controls';
 import { Mark } from '../common/mark';
 import { SelectField } from '../common/select-field';

@@ -3,7 +3,7 @@ import type { Widget } from '@lumino/widgets';
 import React, { useMemo } from 'react';
 import type { ServedModel } from '../../contract/serving';
 import { ids } from '../../core/lineage/ids';
-import { useAnswer } from '../artifacts/hooks';
+import { useAnswer } from '../common/answer';
 import { Button, LinkButton, Notice } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useWorkbench, View } from '../common/view';

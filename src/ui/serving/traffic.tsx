@@ -6,11 +6,11 @@ import { Empty } from '../common/controls';
 import { usePolled } from '../common/polled';
 import { Trouble } from '../common/trouble';
 import { useTrans, useWorkbench } from '../common/view';
-import { PeriodField } from '../dashboard/page';
+import { HOUR, PeriodField } from '../history/period-field';
 
 export function TrafficTab({ name }: { name: string }) {
   const { client, lab } = useWorkbench();
-  const [seconds, setSeconds] = useState(3600);
+  const [seconds, setSeconds] = useState(HOUR);
   const read = useMemo(
     () => () => client.call('modelTraffic', { name, seconds }),
     [client, name, seconds]

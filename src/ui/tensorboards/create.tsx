@@ -9,6 +9,7 @@ import { SelectField } from '../common/select-field';
 import { useTrans } from '../common/view';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
+import { readBoards } from './labels';
 
 type Values = Omit<BoardRequest, 'source'> & {
   source: BoardRequest['source'] | 'local';
@@ -30,7 +31,7 @@ async function findOffer({ client, connection, lab: { trans } }: Workbench): Pro
   if (!chosen) {
     return { ...none, obstacle: trans.__('No cluster is connected.') };
   }
-  const { items, may, missing } = await client.call('tensorboards', {});
+  const { items, may, missing } = await readBoards(client);
   if (!may.create) {
     const refusal = trans.__('This account may not create TensorBoards in the namespace.');
     return { ...none, obstacle: missing?.message ?? refusal };

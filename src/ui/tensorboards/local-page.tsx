@@ -17,7 +17,8 @@ export function createLocalBoardPage(workbench: Workbench, source: LocalSource):
 }
 
 function LocalBoardPage({ source }: { source: LocalSource }) {
-  const { client, lab } = useWorkbench();
+  const workbench = useWorkbench();
+  const { client, lab } = workbench;
   const { trans } = lab;
   const [found, setFound] = useState<LocalBoard | string | null>(null);
   const start = useCallback(() => {
@@ -42,7 +43,10 @@ function LocalBoardPage({ source }: { source: LocalSource }) {
         : board
           ? (['succeeded', trans.__('Ready')] as const)
           : (['pending', trans.__('Starting')] as const);
-  const stop = () => client.call('stopLocalTensorboard', { name: board!.name }).finally(refresh);
+  const stop = () =>
+    workbench
+      .reporting(() => client.call('stopLocalTensorboard', { name: board!.name }))
+      .then(refresh);
   return (
     <div className="jp-slipway-RunPage jp-slipway-ManagedPage" data-state={state}>
       <Header

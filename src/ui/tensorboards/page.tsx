@@ -2,10 +2,11 @@ import type { Widget } from '@lumino/widgets';
 import React, { useCallback, useEffect, useState } from 'react';
 import { messageOf } from '../../contract/errors';
 import type { Board, BoardAddress } from '../../contract/tensorboards';
-import { Empty, LinkButton, Notice } from '../common/controls';
+import { Empty, LinkButton } from '../common/controls';
 import { Facts } from '../common/facts';
 import { usePart } from '../common/model';
 import { useWorkbench, View } from '../common/view';
+import { Waiting } from '../common/waiting';
 import { Actions } from '../managed/actions';
 import { useManaged } from '../managed/hooks';
 import { ManagedPage } from '../managed/page';
@@ -62,11 +63,7 @@ function Viewer({ name }: { name: string }) {
   const isLost = usePart(connection, ({ lost }) => lost !== null);
   useEffect(() => (isLost ? undefined : open()), [open, isLost]);
   if (typeof found === 'string') {
-    return (
-      <Notice kind="error">
-        {found} <LinkButton onClick={open}>{trans.__('Try again')}</LinkButton>
-      </Notice>
-    );
+    return <Waiting message={found} retry={open} />;
   }
   return found ? <Frame address={found} /> : <Empty>{trans.__('Waiting for TensorBoard…')}</Empty>;
 }

@@ -2,6 +2,7 @@ import { Notification } from '@jupyterlab/apputils';
 import type { Client } from '../client/client';
 import { CommandIDs, WidgetIDs } from '../shell/ids';
 import type { ILab } from '../shell/lab';
+import { readTunings } from './labels';
 
 /** Katib ends an experiment some time after its last run. */
 const LOOKS_MS = [8000, 20_000, 60_000];
@@ -31,7 +32,7 @@ export class ExperimentEndings {
 
   private async announce(name: string): Promise<boolean> {
     const { app, trans } = this.lab;
-    const { items } = await this.client.call('tunings', {});
+    const { items } = await readTunings(this.client);
     const { phase, created } = items.find(one => one.name === name) ?? {};
     if (phase !== 'succeeded' && phase !== 'failed') {
       return phase === undefined;

@@ -5,7 +5,7 @@ import { useModel, usePart } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
 import { useManagedList } from '../managed/hooks';
 import { Fields } from './fields';
-import { readTunings } from './group';
+import { readTunings } from './labels';
 import type { TuneModel } from './model';
 import { Verdict } from './verdict';
 

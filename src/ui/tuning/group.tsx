@@ -1,11 +1,8 @@
 import React from 'react';
-import type { Client } from '../client/client';
 import { useTrans } from '../common/view';
 import { ManagedGroup } from '../managed/group';
 import { CommandIDs } from '../shell/ids';
-import { progressLabel, readingLabel } from './labels';
-
-export const readTunings = (client: Client) => client.call('tunings', {});
+import { progressLabel, readingLabel, readTunings } from './labels';
 
 export function ExperimentsGroup() {
   const trans = useTrans();

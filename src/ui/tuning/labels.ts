@@ -3,8 +3,11 @@ import type { Algorithm, Dimension, Trial, Tuning } from '../../contract/tuning'
 import { typedForm } from '../../core/plan/parameters';
 import { numberLabel } from '../charts/labels';
 import type { MarkKind } from '../common/mark';
+import type { ReadList } from '../managed/hooks';
 
 const DIGITS = 6;
+
+export const readTunings: ReadList<Tuning> = client => client.call('tunings', {});
 
 export const TRIAL_MARKS: Record<Trial['state'], MarkKind> = {
   pending: 'pending',

@@ -10,8 +10,7 @@ import { useFollowed } from '../resources/hooks';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { Details } from './details';
-import { readTunings } from './group';
-import { algorithmLabel, goalLabel, progressLabel } from './labels';
+import { algorithmLabel, goalLabel, progressLabel, readTunings } from './labels';
 import { Overview } from './overview';
 import { Trials } from './trials';
 

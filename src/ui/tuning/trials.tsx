@@ -1,8 +1,9 @@
 import React, { useCallback, useState } from 'react';
 import type { Trial, TuningDetail } from '../../contract/tuning';
 import { formatDuration } from '../../core/format';
-import { Button, Empty, LinkButton, useNow } from '../common/controls';
+import { Button, Empty, LinkButton } from '../common/controls';
 import { Mark } from '../common/mark';
+import { useNow } from '../common/now';
 import { Trouble } from '../common/trouble';
 import { useWorkbench } from '../common/view';
 import { usePodsLog } from '../jobs/pods-log';

@@ -10,11 +10,12 @@ import { withProgress } from '../common/progress';
 import { requireItem, requireRight } from '../managed/guards';
 import type { Workbench } from '../shell/workbench';
 import { NewVolumeFields } from './fields';
+import { readVolumes } from './labels';
 
 export async function createVolume(workbench: Workbench): Promise<boolean> {
   const { client, workspace, lab } = workbench;
   const { trans } = lab;
-  const list = await client.call('volumes', {});
+  const list = await readVolumes(client);
   requireRight(list, 'create', trans.__('This account may not create volumes here.'));
   const storageClasses = await client.call('storageClasses', {});
   const taken = list.items.map(({ name }) => name);
@@ -38,7 +39,7 @@ export async function createVolume(workbench: Workbench): Promise<boolean> {
 }
 
 async function find({ client, lab }: Workbench, name: string): Promise<Volume> {
-  return requireItem(lab.trans, await client.call('volumes', {}), name);
+  return requireItem(lab.trans, await readVolumes(client), name);
 }
 
 export async function growVolume(workbench: Workbench, name: string): Promise<boolean> {

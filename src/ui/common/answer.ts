@@ -1,8 +1,8 @@
 import { useCallback, useEffect, useState } from 'react';
 import { type Problem, toProblem } from '../../contract/errors';
-import { usePart } from '../common/model';
-import type { IPolled } from '../common/polled';
-import { useWorkbench } from '../common/view';
+import { usePart } from './model';
+import type { IPolled } from './polled';
+import { useWorkbench } from './view';
 
 /**
  * Ask once, for what does not change by itself. Another `read` starts afresh; another `revision`

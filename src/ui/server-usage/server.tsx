@@ -10,7 +10,7 @@ import { Gauge } from '../gauges/gauge';
 import { missingLabel } from '../gauges/missing';
 import { Meter } from '../gauges/meter';
 import { Sparkline } from '../gauges/sparkline';
-import { FlagNotice } from '../run-usage/flag';
+import { FlagNotice } from '../gauges/flag';
 import { GpuGauges } from './gpu';
 
 const POLL_MS = 5000;

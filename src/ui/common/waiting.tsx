@@ -1,6 +1,6 @@
 import React from 'react';
-import { Empty, LinkButton, Notice } from '../common/controls';
-import { useWorkbench } from '../common/view';
+import { Empty, LinkButton, Notice } from './controls';
+import { useWorkbench } from './view';
 
 /** Until there is an answer. */
 export function Waiting({ message, retry }: { message?: string; retry(): void }) {
