@@ -44,7 +44,8 @@ test(
     await lab.press(lab.runPage, 'Run again with other parameters…');
     await lab.dialog.getByLabel('scale').fill('ten');
     await lab.press(lab.dialog, 'Run');
-    await expect(lab.dialog.getByRole('alert')).toContainText('takes a whole number');
+    await expect(lab.dialog.getByRole('alert')).toHaveText('Correct what is marked.');
+    await expect(lab.dialog.getByText('takes a whole number')).toHaveCount(1);
     await lab.dialog.getByLabel('scale').fill('10');
     await lab.press(lab.dialog, 'Run');
     await expect(lab.log).toContainText('total 30');

@@ -24,6 +24,7 @@ test('an experiment is created from a notebook, which then takes the best values
   await rate.getByRole('combobox').selectOption('Log range');
   await rate.getByLabel('From').fill('0');
   await expect(rate).toContainText('A log range of rate cannot reach 0; begin above 0.');
+  await expect(form.getByText('cannot reach 0')).toHaveCount(1);
   await expect(form.getByRole('button', { name: 'Tune' })).toBeDisabled();
   await rate.getByLabel('From').fill('1e-4');
   await kernel.getByRole('combobox').selectOption('List');

@@ -1,6 +1,7 @@
 import { Dialog, showDialog } from '@jupyterlab/apputils';
 import React from 'react';
 import type { Workbench } from '../shell/workbench';
+import { FormFault } from './form-fault';
 import { Model, useModel } from './model';
 import { Notice } from './controls';
 import { View } from './view';
@@ -42,7 +43,11 @@ export async function showForm<Values>(
     return (
       // The reason was about the values as they were.
       <div className="jp-slipway-Form" onChange={() => refusal.update({ problem: undefined })}>
-        {problem && <Notice kind="error">{problem}</Notice>}
+        {problem && (
+          <Notice kind="error">
+            <FormFault message={problem} />
+          </Notice>
+        )}
         {form.fields(useModel(model), changes => model.update(changes))}
       </div>
     );

@@ -21,6 +21,8 @@ interface IProfilePickerProps {
   isWide?: boolean;
   /** It is for a step that runs on this machine. */
   isLocal: boolean;
+  /** What else is wrong with a profile that is known. */
+  problem?: string;
   onChange(changes: Choice): void;
 }
 
@@ -58,7 +60,7 @@ export function ProfilePicker(props: IProfilePickerProps) {
           (!list && problem) ||
           (isUnknown && !isLocal
             ? (trouble ?? trans.__('There is no profile %1; choose another.', name))
-            : undefined)
+            : chosen && props.problem)
         }
         value={value && (chosen?.name ?? value)}
         onChange={profile =>

@@ -137,15 +137,14 @@ function SizeFields(props: IServerFieldsProps & { profiles: IProfiles }) {
         isLocal={false}
         profiles={profiles}
         value={request.profile}
+        problem={problems.fields.profile}
         onChange={({ profile = '' }) => {
           const { gpus, gpuResource } = findProfile(profiles.list?.profiles ?? [], profile) ?? {};
           const gpuVendor = Number(gpus) ? gpuResource || DEFAULT_GPU_RESOURCE : request.gpuVendor;
           onChange({ profile, ...(profile && { gpus: gpus || '0', gpuVendor }) });
         }}
       />
-      {problems.fields.profile && profiles.list && (
-        <div className="jp-slipway-Problem">{problems.fields.profile}</div>
-      )}
+
       <div className="jp-slipway-Train-grid">
         {!request.profile && (
           <>

@@ -7,6 +7,7 @@ import { firstProblem, serverProblems } from '../../core/servers/problems';
 import { volumesOf } from '../../core/servers/request';
 import { Button, Empty, LinkButton, Notice, Section } from '../common/controls';
 import { confirm } from '../common/dialogs';
+import { FormFault } from '../common/form-fault';
 import { Mark } from '../common/mark';
 import { startOnce } from '../common/once';
 import { keep, recall } from '../common/page-memory';
@@ -138,7 +139,11 @@ function Form({ choices, host }: IFormProps) {
         <div className="jp-slipway-Verdict" aria-busy={isChecking}>
           {!isComplete && (
             <Empty>
-              {request.name ? firstProblem(problems) : trans.__('Give the server a name.')}
+              {request.name ? (
+                <FormFault message={firstProblem(problems)!} />
+              ) : (
+                trans.__('Give the server a name.')
+              )}
             </Empty>
           )}
           {refused && <Notice kind="error">{refused}</Notice>}

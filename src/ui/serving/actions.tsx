@@ -14,9 +14,9 @@ import { requireItem } from '../managed/guards';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import {
+  firstOf,
   type IValues,
   NameAndFormat,
-  requireValid,
   SizeFields,
   toDeployment,
   toValues,
@@ -116,8 +116,8 @@ export async function deployArtifact(workbench: Workbench, given?: string) {
         </>
       );
     },
+    check: values => firstOf(deploymentProblems(toDeployment(values), namespace)),
     async submit(values) {
-      requireValid(deploymentProblems(toDeployment(values), namespace));
       await withProgress(trans.__('Storing the model for its runtime…'), send(values, false));
       name = values.name.trim();
     }
@@ -193,8 +193,8 @@ export async function updateModel(workbench: Workbench, name: string): Promise<b
         </>
       );
     },
+    check: values => firstOf(sizeProblems(toDeployment(values))),
     async submit(values) {
-      requireValid(sizeProblems(toDeployment(values)));
       await send(values, false);
     }
   });

@@ -37,11 +37,8 @@ export function toDeployment(values: IValues): Deployment {
   };
 }
 
-export function requireValid(problems: object): void {
-  const [problem] = Object.values(problems).filter(Boolean);
-  if (problem) {
-    throw new Error(problem);
-  }
+export function firstOf(problems: object): string | undefined {
+  return Object.values(problems).find(Boolean);
 }
 
 interface IFieldsProps {

@@ -10,7 +10,7 @@ import { showForm } from '../common/dialogs';
 import { useWorkbench } from '../common/view';
 import { setNotebookOptions } from '../pipeline/notebook-options';
 import type { Workbench } from '../shell/workbench';
-import { NameAndFormat, requireValid, SizeFields, toDeployment, toValues } from './fields';
+import { firstOf, NameAndFormat, SizeFields, toDeployment, toValues } from './fields';
 
 interface ILastStepProps {
   path: string;
@@ -89,8 +89,8 @@ function edit(workbench: Workbench, { path, model, steps, saved }: ILastStepProp
         </>
       );
     },
+    check: values => firstOf(problemsOf(values)),
     async submit(values) {
-      requireValid(problemsOf(values));
       const { format, compute, ...rest } = toDeployment(values);
       const set = Object.fromEntries(Object.entries(compute).filter(([, value]) => value));
       const deploy = {

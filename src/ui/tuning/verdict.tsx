@@ -2,6 +2,7 @@ import React, { useMemo } from 'react';
 import { describeSize } from '../../core/profiles/describe';
 import { leadingStep, stepsUpTo } from '../../core/tuning/joined-steps';
 import { Button, Empty, LinkButton, Notice, Section } from '../common/controls';
+import { FormFault } from '../common/form-fault';
 import { Mark } from '../common/mark';
 import { usePolled } from '../common/polled';
 import { useSettled } from '../common/settled';
@@ -36,7 +37,9 @@ export function Verdict({ model, sweep, problems, preview: plan }: IFormProps) {
   return (
     <>
       {wrong ? (
-        <Empty>{wrong}</Empty>
+        <Empty>
+          <FormFault message={wrong} />
+        </Empty>
       ) : (
         <div className="jp-slipway-Verdict" aria-busy={isChecking}>
           {value && (
