@@ -1,14 +1,12 @@
 import type UPlot from 'uplot';
 import type { Trace } from '../../contract/curves';
 import { type IScale, linearScale, LOG_SCALE } from '../../core/curves/scale';
-import { numberLabel } from './labels';
+import { type ILineLook, numberLabel } from './labels';
 import { Surface } from './surface';
 
 interface IStroke {
   trace: Trace;
-  /** A CSS variable. */
-  colour: string;
-  isDashed: boolean;
+  look: ILineLook;
   isFaded: boolean;
 }
 
@@ -36,14 +34,12 @@ export class Canvas extends Surface<ICurves> {
   }
 
   protected series(): UPlot.Series[] {
-    return this.drawing.strokes.map(({ trace, colour, isDashed, isFaded }) => {
-      const stroke = this.style(colour);
+    return this.drawing.strokes.map(({ trace, look, isFaded }) => {
+      const line = this.line(look);
       return {
-        stroke,
-        width: isFaded ? 1 : 1.5,
-        alpha: isFaded ? 0.35 : 1,
-        dash: isDashed ? [5 * devicePixelRatio, 3 * devicePixelRatio] : [],
-        points: { show: trace.x.length <= MOST_DOTS, size: 4, fill: stroke }
+        ...line,
+        ...(isFaded && { width: 1, alpha: 0.35 }),
+        points: { show: trace.x.length <= MOST_DOTS, size: 4, fill: line.stroke }
       };
     });
   }

@@ -2,14 +2,13 @@ import React, { useMemo, useState } from 'react';
 import type { Chart, Curve } from '../../contract/curves';
 import { bestOf } from '../../core/curves/chart';
 import { useTrans } from '../common/view';
-import { axisLabel, positionLabel, valueLabel } from './labels';
+import { axisLabel, type ILineLook, positionLabel, valueLabel } from './labels';
 import { Plot } from './plot';
+import { Swatch } from './swatch';
 
 interface IDrawnCurve {
   label: string;
-  /** A CSS variable. */
-  colour: string;
-  isDashed: boolean;
+  look: ILineLook;
   curve: Curve;
 }
 
@@ -40,13 +39,8 @@ function Card({ title, axis, goal, lines }: ICard) {
   const [hovered, setHovered] = useState<number | null>(null);
   const strokes = useMemo(
     () =>
-      lines.flatMap(({ curve, colour, isDashed }) =>
-        [...curve.earlier, curve].map(trace => ({
-          trace,
-          colour,
-          isDashed,
-          isFaded: trace !== curve
-        }))
+      lines.flatMap(({ curve, look }) =>
+        [...curve.earlier, curve].map(trace => ({ trace, look, isFaded: trace !== curve }))
       ),
     [lines]
   );
@@ -85,7 +79,7 @@ function Card({ title, axis, goal, lines }: ICard) {
             const { x, y } = nearest(line.curve, hovered);
             return (
               <div key={index}>
-                <Swatch {...line} />
+                <Swatch look={line.look} />
                 <strong>{y === null ? trans.__('nan or inf') : valueLabel(line.curve, y)}</strong>
                 <span className="jp-slipway-Muted">{at(x)}</span>
               </div>
@@ -107,7 +101,7 @@ function Card({ title, axis, goal, lines }: ICard) {
             return (
               <tr key={index}>
                 <th scope="row" title={label}>
-                  <Swatch {...line} /> {label}
+                  <Swatch look={line.look} /> {label}
                 </th>
                 <td>{valueLabel(curve, curve.last)}</td>
                 {goal && (
@@ -135,15 +129,6 @@ function Card({ title, axis, goal, lines }: ICard) {
         </div>
       )}
     </figure>
-  );
-}
-
-export function Swatch({ colour, isDashed }: { colour: string; isDashed?: boolean }) {
-  return (
-    <span
-      className="jp-slipway-Swatch"
-      style={{ borderColor: `var(${colour})`, borderTopStyle: isDashed ? 'dashed' : 'solid' }}
-    />
   );
 }
 

@@ -3,7 +3,6 @@ import type { Chart } from '../../contract/curves';
 import { Empty } from '../common/controls';
 import { useTrans } from '../common/view';
 import { Cards } from './card';
-import { colourOf } from './labels';
 
 /** The charts of one step or replica. */
 export function Charts({ charts }: { charts: Chart[] }) {
@@ -16,8 +15,7 @@ export function Charts({ charts }: { charts: Chart[] }) {
         lines: curves.map((curve, index) => ({
           label: curve.name,
           // Held-out data is never the first colour, so that it looks alike in every chart.
-          colour: colourOf(index + Number(curves[0].isHeldOut)),
-          isDashed: false,
+          look: { hue: index + Number(curves[0].isHeldOut) },
           curve
         }))
       })),

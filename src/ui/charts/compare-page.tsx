@@ -14,10 +14,11 @@ import { ChangesBetween } from '../lineage/changes';
 import { burstStepsLabel, durationLabel, hasPods, placeLabel, stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
-import { Cards, Swatch } from './card';
+import { Cards } from './card';
 import { NoCharts } from './charts';
 import { differingParameters, finalValues, type ICompared, overlay } from './comparison';
-import { colourOf, valueLabel } from './labels';
+import { valueLabel } from './labels';
+import { Swatch } from './swatch';
 
 const POLL_MS = 2500;
 
@@ -132,7 +133,7 @@ function Differences({ runs }: { runs: ICompared[] }) {
             <td />
             {runs.map(({ index, run: { id, name, created } }) => (
               <th key={id}>
-                <Swatch colour={colourOf(index)} />{' '}
+                <Swatch look={{ hue: index }} />{' '}
                 <LinkButton
                   title={id}
                   onClick={() => app.commands.execute(CommandIDs.openRun, { id })}

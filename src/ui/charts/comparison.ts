@@ -1,10 +1,9 @@
 import type { Curve, Curves } from '../../contract/curves';
 import type { RunDetail } from '../../contract/runs';
 import type { ICard } from './card';
-import { colourOf } from './labels';
 
 export interface ICompared {
-  /** Its position among the chosen runs, which gives its colour. */
+  /** Its position among the chosen runs, which gives its colour and dashes. */
   index: number;
   run: RunDetail;
   curves: Curves;
@@ -30,8 +29,7 @@ export function overlay(runs: ICompared[]): ICard[] {
         for (const curve of own) {
           card.lines.push({
             label: `#${index + 1} ${curve.name}`,
-            colour: colourOf(index),
-            isDashed: curve.isHeldOut,
+            look: { hue: index, isHeavy: curve.isHeldOut },
             curve: { ...curve, earlier: [] }
           });
         }

@@ -1,11 +1,23 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Chart, Curve } from '../../contract/curves';
 
-const COLOURS = 8;
+/** A line's dashes and gaps in pixels, one pattern for each colour. */
+const DASHES = [[], [6, 3], [8, 3, 2, 3], [2, 2], [14, 4], [8, 2, 2, 2, 2, 2], [2, 6], [4, 6]];
+
+/** How a line is told from the others. */
+export interface ILineLook {
+  /** Which colour and which dashes it has. */
+  hue: number;
+  isHeavy?: boolean;
+}
+
+export function strokeOf({ hue, isHeavy }: ILineLook): { dashes: number[]; width: number } {
+  return { dashes: DASHES[hue % DASHES.length], width: isHeavy ? 3 : 1.5 };
+}
 
 /** The CSS variable of the nth line, run or rank. */
 export function colourOf(index: number): string {
-  return `--jp-slipway-series-${index % COLOURS}`;
+  return `--jp-slipway-series-${index % DASHES.length}`;
 }
 
 export function numberLabel(value: number, digits = 4): string {

@@ -1,5 +1,6 @@
 import UPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
+import { colourOf, type ILineLook, strokeOf } from './labels';
 
 /** Where a chart is drawn. It follows its size and the theme. uPlot loads with the first one. */
 export abstract class Surface<Drawing> {
@@ -64,6 +65,12 @@ export abstract class Surface<Drawing> {
 
   protected style(variable: string): string {
     return getComputedStyle(this.host).getPropertyValue(variable).trim();
+  }
+
+  protected line(look: ILineLook): { stroke: string; width: number; dash: number[] } {
+    const { dashes, width } = strokeOf(look);
+    const dash = dashes.map(length => length * devicePixelRatio);
+    return { stroke: this.style(colourOf(look.hue)), width, dash };
   }
 
   private size() {

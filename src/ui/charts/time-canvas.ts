@@ -1,6 +1,5 @@
 import type UPlot from 'uplot';
 import { amountTicks, tickLabel, type Unit } from '../../core/history/amount-axis';
-import { colourOf } from './labels';
 import { Surface } from './surface';
 
 export interface ITimeLines {
@@ -10,8 +9,7 @@ export interface ITimeLines {
     label: string;
     /** One for each time. Null is a gap. */
     values: (number | null)[];
-    isDashed?: boolean;
-    /** Which colour it has; by default that of its position. */
+    /** Which colour and dashes it has; by default those of its position. */
     hue?: number;
   }[];
   /** Horizontal lines, such as a quota. */
@@ -38,13 +36,16 @@ export class TimeCanvas extends Surface<ITimeLines> {
   }
 
   protected series(): UPlot.Series[] {
-    return this.drawing.series.map(({ isDashed, hue }, index) => {
-      const stroke = this.style(colourOf(hue ?? index));
+    return this.drawing.series.map(({ hue }, index) => {
+      const line = this.line({ hue: hue ?? index });
       return {
-        stroke,
-        width: 1.5,
-        dash: isDashed ? [5 * devicePixelRatio, 3 * devicePixelRatio] : [],
-        points: { show: false, size: 4, fill: stroke, filter: (plot, at) => alone(plot.data[at]) }
+        ...line,
+        points: {
+          show: false,
+          size: 4,
+          fill: line.stroke,
+          filter: (plot, at) => alone(plot.data[at])
+        }
       };
     });
   }

@@ -4,9 +4,8 @@ import type { Unit } from '../../core/history/amount-axis';
 import { formatMemory, formatNumber } from '../../core/usage/format';
 import { useTrans } from '../common/view';
 import { timeLabel } from '../runs/labels';
-import { Swatch } from './card';
-import { colourOf } from './labels';
 import { Plot } from './plot';
+import { Swatch } from './swatch';
 import type { ITimeLines } from './time-canvas';
 
 /** A line whose last value is older than this has ended, and its legend says when instead. */
@@ -42,9 +41,9 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
         {at >= 0 && (
           <>
             <div className="jp-slipway-Muted">{new Date(times[at]).toLocaleString()}</div>
-            {series.map(({ label, values, isDashed, hue }, index) => (
+            {series.map(({ label, values, hue }, index) => (
               <div key={index}>
-                <Swatch colour={colourOf(hue ?? index)} isDashed={isDashed} />
+                <Swatch look={{ hue: hue ?? index }} />
                 <strong>{amount(values[at])}</strong>
                 <span className="jp-slipway-Muted">{label}</span>
               </div>
@@ -67,13 +66,13 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
           </tr>
         </thead>
         <tbody>
-          {series.map(({ label, values, isDashed, hue }, index) => {
+          {series.map(({ label, values, hue }, index) => {
             const last = values.findLastIndex(value => value !== null);
             const known = values.filter(value => value !== null);
             return (
               <tr key={index}>
                 <th scope="row" title={label}>
-                  <Swatch colour={colourOf(hue ?? index)} isDashed={isDashed} /> {label}
+                  <Swatch look={{ hue: hue ?? index }} /> {label}
                 </th>
                 {last >= 0 && last < times.length - 1 - LATE_POINTS ? (
                   <td className="jp-slipway-Muted" title={amount(values[last])}>
@@ -89,7 +88,7 @@ export function TimeChart(props: ITimeLines & { title: string; children?: ReactN
           {marks.map(({ label, value }, index) => (
             <tr key={`mark ${index}`}>
               <th scope="row" title={label}>
-                <span className="jp-slipway-Swatch" data-mark /> {label}
+                <Swatch /> {label}
               </th>
               <td colSpan={2}>{amount(value)}</td>
             </tr>

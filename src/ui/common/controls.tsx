@@ -1,6 +1,7 @@
 import { caretRightIcon, type LabIcon } from '@jupyterlab/ui-components';
 import React, { type ReactNode, useId, useState } from 'react';
 import { rememberUnfolded } from './folds';
+import { Mark } from './mark';
 
 type ButtonProps = React.ButtonHTMLAttributes<HTMLButtonElement>;
 
@@ -49,6 +50,7 @@ export function Notice({
       data-kind={kind}
       role={kind === 'error' ? 'alert' : 'status'}
     >
+      {kind !== 'info' && <Mark kind={kind} />}
       {children}
     </div>
   );

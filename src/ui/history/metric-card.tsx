@@ -6,7 +6,7 @@ import { useTrans } from '../common/view';
 import { missingLabel } from '../gauges/missing';
 import { lineLabel, metricLabel } from './labels';
 
-/** A line has the same colour in every chart. */
+/** A line has the same look in every chart. */
 const HUES = { namespace: 0, runs: 0, others: 1, server: 2, requested: 7 };
 
 interface IMetricCardProps {
@@ -28,7 +28,6 @@ export function MetricCard({ history, of, quota, said }: IMetricCardProps) {
       series: lines.map(line => ({
         label: lineLabel(trans, line.of),
         values: line.values,
-        isDashed: line.of === 'requested',
         hue: HUES[line.of]
       })),
       marks: quota === null ? [] : [{ label: trans.__('Quota now'), value: quota }]

@@ -160,7 +160,12 @@ function Cells({
             <figcaption>
               {notebook ? <LinkButton onClick={go}>{label}</LinkButton> : label}
               <span className="jp-slipway-Muted">
-                {step === null && trans.__('Runs in every step')}
+                {[
+                  index === maker && trans.__('Made it'),
+                  step === null && trans.__('Runs in every step')
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
               </span>
             </figcaption>
             <pre tabIndex={0}>{source}</pre>

@@ -51,7 +51,11 @@ export function PipelinesSection() {
       {link?.state === 'ready' && (
         <>
           <div className="jp-slipway-Connection" data-state={problem ? 'stale' : 'live'}>
-            <span title={link.endpoint ?? undefined}>{serverLabel(trans, link)}</span>
+            <span title={link.endpoint ?? undefined}>
+              {problem
+                ? trans.__('%1 (stale)', serverLabel(trans, link))
+                : serverLabel(trans, link)}
+            </span>
           </div>
           <nav className="jp-slipway-Links" aria-label={trans.__('Browse Pipelines')}>
             {browse('runs', trans.__('All runs'))}

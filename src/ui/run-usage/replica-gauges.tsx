@@ -13,6 +13,7 @@ interface IRow {
   limit: number | null;
   format(used: number): string;
   title?: string;
+  isFullFine?: boolean;
 }
 
 /** What one replica uses now. Its GPUs are shown together. */
@@ -45,6 +46,7 @@ export function ReplicaGauges({ replica }: { replica: ReplicaUsage }) {
           name: trans._n('GPU', '%1 GPUs', gpus.length),
           used: load && load / gpus.length,
           limit: 1,
+          isFullFine: true,
           format: percentLabel,
           title: each.join('\n')
         },
@@ -61,12 +63,16 @@ export function ReplicaGauges({ replica }: { replica: ReplicaUsage }) {
       {(name || note) && (
         <div className="jp-slipway-Muted">{[name, note].filter(Boolean).join(' · ')}</div>
       )}
-      {rows.map(({ name, used, limit, format, title }) => {
+      {rows.map(({ name, used, limit, format, title, isFullFine }) => {
         const text = figureLabel(trans, used, format);
         return (
           <Gauge key={name} {...{ name, text, title }}>
             {(limit !== null || used === null) && (
-              <Meter label={name} {...{ text, used, limit }} stale={state === 'stale'} />
+              <Meter
+                label={name}
+                {...{ text, used, limit, isFullFine }}
+                stale={state === 'stale'}
+              />
             )}
           </Gauge>
         );
