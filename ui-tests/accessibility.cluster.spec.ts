@@ -96,6 +96,88 @@ for (const theme of THEMES) {
       await auditDialog(lab, 'update-model', { name: 'fit' });
       await auditDialog(lab, 'grow-volume', { name: 'data' });
       await auditDialog(lab, 'delete-server', { name: 'lab' });
+      await auditDialog(lab, 'connect-server', { name: 'lab' });
+      await auditPage(lab, 'clone-server', { name: 'lab' });
     }
   );
 }
+
+const OTHER_JOB = {
+  apiVersion: 'batch/v1',
+  kind: 'Job',
+  metadata: { name: 'theirs' },
+  spec: {
+    suspend: true,
+    completionMode: 'Indexed',
+    completions: 2,
+    parallelism: 2,
+    template: {
+      spec: {
+        restartPolicy: 'Never',
+        containers: [{ name: 'main', image: IMAGES.plain, command: ['true'] }]
+      }
+    }
+  }
+};
+
+for (const theme of THEMES) {
+  test(
+    `axe finds nothing serious in jobs, schedules and questions before a run: ${theme}`,
+    { tag: '@long' },
+    async ({ start }) => {
+      test.setTimeout(900_000);
+      profile.apply(OTHER_JOB);
+      const files = {
+        'fit.ipynb': FIT,
+        'bare.ipynb': notebook(['1']),
+        'secret.ipynb': notebook(['import os\nos.environ["HF_TOKEN"]'])
+      };
+      const lab = await start(
+        profile.project(files, { HF_TOKEN: 'hf_Zq81xKw0PbT5rLmN' }),
+        'fit.ipynb'
+      );
+      await setTheme(lab, theme);
+      await lab.jupyter.call('POST', 'connection', { context: 'testbed', namespace: profile.name });
+      await lab.jupyter.call('POST', 'wake', { store: true });
+      await lab.show('sidebar');
+      await expect(lab.sidebar.locator('.jp-slipway-JobRow')).toContainText('theirs');
+
+      await auditPage(lab, 'open-job', { kind: 'job', name: 'theirs' });
+      await auditDialog(lab, 'create-store');
+      await auditDialog(lab, 'get-pipelines-token');
+      for (const path of ['bare.ipynb', 'secret.ipynb']) {
+        await auditDialog(lab, 'run-notebook', { path, target: 'cluster' });
+      }
+      const scheduled = lab.execute('slipway:schedule');
+      await lab.press(lab.dialog, 'Schedule');
+      await scheduled;
+      await expect(lab.sidebar.locator('.jp-slipway-ScheduleRow')).toContainText('Next:');
+      await expectAccessible(lab.sidebar, 'a job and a schedule in the sidebar');
+      await auditDialog(lab, 'open-schedule', { id: profile.names('cronjobs')[0] });
+    }
+  );
+}
+
+test(
+  'the Tune and server forms keep their values through a reload, and say a fault once',
+  { tag: '@long' },
+  async ({ start, page }) => {
+    const lab = await start(profile.project({ 'fit.ipynb': FIT }), 'fit.ipynb');
+    await lab.jupyter.call('POST', 'connection', { context: 'testbed', namespace: profile.name });
+    const [server, tune] = [serverForm(lab), page.locator('.jp-slipway-Tune')];
+    await lab.execute('slipway:create-server');
+    await fill(server, { Name: 'My lab', 'Custom image': IMAGES.notebook });
+    await expect(server.getByRole('complementary')).toContainText('Correct what is marked.');
+    await expect(server.getByText('use lower-case letters')).toHaveCount(1);
+    await lab.execute('slipway:tune');
+    await tune.getByRole('combobox', { name: 'rate' }).selectOption('Range');
+    await fill(tune, { Trials: '7' });
+
+    await lab.reloadOnceSaved({ main: { current: expect.stringContaining('slipway-tune') } });
+    await expect(tune.getByRole('combobox', { name: 'rate' })).toHaveValue('range');
+    await expect(tune).toContainText('7 trials, 3 at a time');
+    await lab.showTab('New server');
+    await expect(server.getByLabel('Name', { exact: true })).toHaveValue('My lab');
+    await expect(server.getByLabel('Custom image')).toHaveValue(IMAGES.notebook);
+  }
+);

@@ -91,12 +91,16 @@ export async function auditPage(lab: Lab, command: string, args: object = {}): P
 /** The dialog that a command opens. Escape closes it. */
 export async function auditDialog(lab: Lab, command: string, args: object = {}): Promise<void> {
   const closed = lab.execute(`slipway:${command}`, args);
+  await auditOpenDialog(lab, command);
+  await lab.page.keyboard.press('Escape');
+  await closed;
+}
+
+export async function auditOpenDialog(lab: Lab, name: string): Promise<void> {
   await expect(lab.dialog).toBeVisible();
   await expect(lab.dialog).not.toContainText('Slipway could not do that');
   await unfold(lab.dialog);
-  await expectAccessible(lab.page.locator('.jp-Dialog'), command);
-  await lab.page.keyboard.press('Escape');
-  await closed;
+  await expectAccessible(lab.page.locator('.jp-Dialog'), name);
 }
 
 export async function auditSidebars(lab: Lab): Promise<void> {

@@ -4,6 +4,7 @@ import { expect } from '@playwright/test';
 import { Profile } from '../tests/support/cluster';
 import { freePort, writeSettings } from '../tests/support/jupyter';
 import { notebook } from '../tests/support/notebooks';
+import { expectAccessible } from './axe';
 import { test } from './lab';
 
 let profile: Profile;
@@ -51,6 +52,7 @@ test(
     await lab.dialog.getByLabel('Cookie', { exact: true }).fill('session=stale');
     await lab.press(lab.dialog, 'Sign in');
     await expect(lab.dialog.getByRole('alert')).toContainText('login page');
+    await expectAccessible(lab.dialog, 'signing in to Pipelines');
     await lab.press(lab.dialog, 'Cancel');
 
     await lab.palette('Get a Token for Kubeflow Pipelines');

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { expect, type Locator } from '@playwright/test';
 import { type Files, notebook } from '../tests/support/notebooks';
 import { Project, REPOSITORY, VENV } from '../tests/support/project';
+import { expectAccessible } from './axe';
 import { type Lab, test } from './lab';
 
 const {
@@ -93,6 +94,7 @@ test('a missing, refused or expired token is told as that, and signing in mends 
   await expect(rowsOf(lab.runPage).filter({ hasText: `${group} <b>+%` })).toHaveCount(1);
   await lab.runPage.getByRole('searchbox').fill(group);
   await expect(lab.runPage).toContainText('1 to 20 of 21');
+  await expectAccessible(lab.runPage, 'experiments');
   await lab.press(lab.runPage, 'Older');
   await expect(lab.runPage).toContainText('21 to 21 of 21');
   await rowsOf(lab.runPage).getByRole('button').click();
@@ -128,12 +130,15 @@ test("somebody else's pipeline is run, read, retried, cancelled and archived", a
   await expect(rowsOf(lab.runPage).filter({ hasText: study })).toHaveCount(1);
   await lab.press(lab.runPage, study);
   await expect(rowsOf(lab.runPage)).toContainText(['deploy, folds, rate']);
+  await expectAccessible(lab.runPage, 'versions');
   await lab.press(lab.runPage, 'Run…');
   await runWith({ rate: 'fast', Experiment: experiment });
   await expect(lab.dialog.getByRole('alert')).toContainText('give a number');
+  await expectAccessible(lab.dialog, 'starting a pipeline');
   await runWith({ rate: '0.25' });
   await expect(stateOf(lab)).toHaveText('Succeeded', PODS);
   await expect(lab.runPage.getByRole('region', { name: 'Metrics' })).toContainText('accuracy0.9');
+  await expectAccessible(lab.runPage, 'a run of Pipelines');
   await lab.step(lab.runPage, 'train').click();
   await expect(lab.log).toContainText('trained at 0.25');
   await tab(lab, 'Inputs and outputs');
@@ -164,6 +169,7 @@ test("somebody else's pipeline is run, read, retried, cancelled and archived", a
 
   await lab.press(lab.runPage, `Experiment: ${experiment}`);
   await expect(rowsOf(lab.runPage)).toContainText([/sleeperCancelled/, /Failed/, /accuracy 0.9/]);
+  await expectAccessible(lab.runPage, 'runs');
   await lab.press(rowsOf(lab.runPage).first(), 'Archive');
   await expect(rowsOf(lab.runPage)).toHaveCount(2);
   await lab.runPage.getByLabel('Archived').check();

@@ -3,6 +3,7 @@ import { expect } from '@playwright/test';
 import { Remote } from '../tests/support/burst';
 import { IMAGES, Profile, S3 } from '../tests/support/cluster';
 import { notebook } from '../tests/support/notebooks';
+import { expectAccessible } from './axe';
 import { test } from './lab';
 
 let profile: Profile;
@@ -60,6 +61,7 @@ test(
     await lab.press(lab.dialog, 'Add');
     await expect(lab.dialog).toContainText('nothing was saved');
     await expect(lab.dialog.getByLabel('Save it anyway')).not.toBeChecked();
+    await expectAccessible(lab.dialog, 'a target that fails its test');
     expect(profile.names('secrets')).toEqual([]);
     await lab.dialog.getByLabel('Namespace').fill('');
     await lab.press(lab.dialog, 'Test');
@@ -86,6 +88,7 @@ test(
     await expect(lab.runRows).toContainText('Burst: rented');
 
     await row('rented').getByRole('button').click();
+    await expectAccessible(row('rented'), 'a target, unfolded');
     await lab.press(row('rented'), 'Remove');
     await lab.press(lab.dialog, 'Remove');
     await expect(lab.pipeline).toContainText('There is no burst target rented');

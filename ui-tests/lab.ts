@@ -45,6 +45,15 @@ export class Lab<Server extends { url: string } = Jupyter> {
     }
   }
 
+  /** JupyterLab saves its layout a moment after each change, so this waits until that holds `part`. */
+  async reloadOnceSaved(part: object): Promise<void> {
+    const workspace = `${this.jupyter.url}lab/api/workspaces/default?token=${TOKEN}`;
+    await expect
+      .poll(async () => (await (await fetch(workspace)).json()).data['layout-restorer:data'])
+      .toMatchObject(part);
+    await this.open();
+  }
+
   async show(panel: 'sidebar' | 'pipeline'): Promise<void> {
     if (!(await this[panel].isVisible())) {
       await this.page.locator(`.lm-TabBar-tab[data-id="slipway-${panel}"]`).click();

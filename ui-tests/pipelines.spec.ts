@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect, type Locator } from '@playwright/test';
 import { notebook, waitFor } from '../tests/support/notebooks';
 import { Project } from '../tests/support/project';
+import { elyraPipeline } from './elyra';
 import { test } from './lab';
 
 const statesIn = (graph: Locator) => () =>
@@ -80,39 +81,6 @@ test('a run of several steps is followed, resumed, and run again for what change
   await lab.showTab('n.ipynb');
   await expect(lab.chips).toHaveText(['load Reused', 'fit Reused', 'report Succeeded']);
 });
-
-function elyraPipeline(nodes: { file: string; op: string }[]) {
-  const pipeline_parameters = [
-    { name: 'GREETING', default_value: { type: 'String', value: 'hi' } }
-  ];
-  return {
-    doc_type: 'pipeline',
-    version: '3.0',
-    primary_pipeline: 'main',
-    pipelines: [
-      {
-        id: 'main',
-        app_data: { version: 8, properties: { pipeline_parameters } },
-        nodes: nodes.map(({ file, op }, at) => ({
-          id: `n${at}`,
-          type: 'execution_node',
-          op: `execute-${op}-node`,
-          app_data: {
-            component_parameters: {
-              filename: file,
-              runtime_image: 'python:3.12',
-              outputs: at ? [] : ['word.txt'],
-              pipeline_parameters: ['GREETING']
-            }
-          },
-          inputs: [
-            { id: 'inPort', links: at ? [{ node_id_ref: 'n0', port_id_ref: 'outPort' }] : [] }
-          ]
-        }))
-      }
-    ]
-  };
-}
 
 test(
   'an Elyra pipeline opens from the file browser, and runs or names what cannot',

@@ -1,6 +1,7 @@
 import { expect } from '@playwright/test';
 import { Profile } from '../tests/support/cluster';
 import { CredentialPlugin, DEVICE_CODE, LOGIN_PAGE } from '../tests/support/credential-plugin';
+import { expectAccessible } from './axe';
 import { test } from './lab';
 
 let profile: Profile;
@@ -19,6 +20,7 @@ test(
     await lab.press(lab.dialog, 'Connect');
     await expect(lab.sidebar).toContainText(DEVICE_CODE);
     await expect(lab.sidebar.getByRole('link', { name: LOGIN_PAGE })).toBeVisible();
+    await expectAccessible(lab.sidebar, 'a login prompt');
     const expirationTimestamp = new Date(Date.now() + 3000).toISOString();
     plugin.logIn({ token: profile.token(), expirationTimestamp });
     await expect(lab.sidebar).toContainText('Connected to testbed');
