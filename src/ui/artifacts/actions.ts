@@ -1,7 +1,7 @@
 import { Clipboard, Notification } from '@jupyterlab/apputils';
 import type { Item } from '../../contract/artifacts';
 import { confirm } from '../common/dialogs';
-import { revealCell } from '../pipeline/document';
+import { revealCell } from '../pipeline/go-to-cell';
 import { runAgain } from '../runs/actions';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';

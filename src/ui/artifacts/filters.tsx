@@ -6,7 +6,6 @@ import { useModel } from '../common/model';
 import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
 
-const TYPING_MS = 250;
 const MOST_RUNS = 30;
 
 /** The filter as it is to be sent. Null while "this notebook" names none. */
@@ -20,7 +19,7 @@ export function useFilter(): ItemFilter | null {
     },
     () => lab.notebooks.currentWidget?.context.localPath
   );
-  const search = useSettled(filter.search, TYPING_MS);
+  const search = useSettled(filter.search);
   if (isThisNotebook && !current) {
     return null;
   }

@@ -10,7 +10,7 @@ import { startsAround, stepStarts } from '../../core/notebook/step-starts';
 import { loadingCell } from '../../core/previews/loading';
 import { showForm } from '../common/dialogs';
 import { SelectField } from '../common/select-field';
-import { goToCell } from '../pipeline/document';
+import { goToCell } from '../pipeline/go-to-cell';
 import { setNotebookOptions } from '../pipeline/notebook-options';
 import type { Workbench } from '../shell/workbench';
 import { applyEdit, editedCells } from '../steps/cells';

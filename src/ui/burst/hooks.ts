@@ -5,12 +5,12 @@ import { useTopic } from '../resources/hooks';
 import type { BurstModel } from './model';
 import { isBurst } from './names';
 
-/** The burst targets, kept fresh while the view can be seen. With null, nothing is asked. */
-export function useBurstTargets(chosen: string[] | null): BurstModel['state'] {
+/** The burst targets, kept fresh while the view can be seen.  */
+export function useBurstTargets(chosen: string[]): BurstModel['state'] {
   const { burst } = useWorkbench();
-  const wanted = useVisible() && chosen && JSON.stringify(chosen);
+  const wanted = useVisible() && JSON.stringify(chosen);
   useEffect(() => (wanted ? burst.watch(JSON.parse(wanted)) : undefined), [burst, wanted]);
-  const changes = useTopic('targets', chosen !== null);
+  const changes = useTopic('targets');
   useEffect(() => void (wanted && burst.secretsChanged(changes)), [burst, wanted, changes]);
   return useModel(burst);
 }

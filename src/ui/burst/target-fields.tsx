@@ -47,7 +47,7 @@ export function TargetFields(props: ITargetFieldsProps) {
   const trans = useTrans();
   return (
     <>
-      <div className="jp-slipway-TargetSheet">
+      <div className="jp-slipway-Sheet jp-slipway-TargetSheet">
         <Cluster {...props} />
         <Store {...props} />
       </div>
@@ -192,7 +192,7 @@ function Advanced(props: ITargetFieldsProps) {
     );
   };
   return (
-    <div className="jp-slipway-TargetSheet">
+    <div className="jp-slipway-Sheet jp-slipway-TargetSheet">
       <div>
         {tls('remote', trans.__("The cluster's CA (PEM)"), trans.__("The cluster's certificate"))}
         <div className="jp-slipway-Pair">

@@ -1,10 +1,10 @@
-import React, { useEffect, useState } from 'react';
+import React, { useState } from 'react';
 import { Compute } from '../../contract/notebook';
 import { computeProblems } from '../../core/plan/compute';
-import { useTargetRevision } from '../burst/hooks';
 import { Section, TextField } from '../common/controls';
 import { usePart } from '../common/model';
 import { useTrans, useWorkbench } from '../common/view';
+import { useMountables } from '../pipeline/mountables';
 
 interface IModelCacheProps {
   claim: string;
@@ -14,22 +14,11 @@ interface IModelCacheProps {
 }
 
 export function ModelCache({ claim, downloader, onChange }: IModelCacheProps) {
-  const { client, connection } = useWorkbench();
+  const { connection } = useWorkbench();
   const trans = useTrans();
   const isOnCluster = usePart(connection, () => connection.target === 'cluster');
-  const revision = useTargetRevision('cluster');
   const [isOpen, setOpen] = useState(false);
-  const [claims, setClaims] = useState<string[]>([]);
-  useEffect(() => {
-    let isCurrent = true;
-    if (isOpen && revision) {
-      client.call('mountables', {}).then(
-        found => isCurrent && setClaims(found.claims),
-        () => undefined
-      );
-    }
-    return () => void (isCurrent = false);
-  }, [client, isOpen, revision]);
+  const { claims } = useMountables('cluster', isOpen);
   if (!isOnCluster) {
     return null;
   }

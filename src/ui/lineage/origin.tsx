@@ -7,7 +7,7 @@ import { Waiting } from '../common/waiting';
 import { Button, LinkButton, Notice, Section } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useTrans, useWorkbench } from '../common/view';
-import { revealCell } from '../pipeline/document';
+import { revealCell } from '../pipeline/go-to-cell';
 import { CommandIDs } from '../shell/ids';
 import { ChangesSince } from './changes';
 

@@ -3,7 +3,7 @@ import { Compute } from '../../contract/notebook';
 import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { computeProblems } from '../../core/plan/compute';
 import { RunsOn } from '../burst/choice';
-import { useDefaultImage, useTargetRevision } from '../burst/hooks';
+import { useDefaultImage } from '../burst/hooks';
 import { isBurst, runsOn } from '../burst/names';
 import { OverflowFields } from '../burst/overflow';
 import { Checkbox, Section, TextField, TextInput } from '../common/controls';
@@ -12,6 +12,7 @@ import { useTrans, useWorkbench } from '../common/view';
 import { sizesLabel } from '../graph/labels';
 import { useProfiles } from '../profiles/model';
 import { effectiveCompute, ProfilePicker } from '../profiles/picker';
+import { useMountables } from './mountables';
 import { Rows } from './rows';
 import { SCHEDULING, SchedulingFields, useOffered } from './scheduling';
 
@@ -25,7 +26,6 @@ const FIELDLESS = [
   'affinity'
 ] as const;
 const FOLDED = [...SCHEDULING, 'nodeSelector'] as const;
-const NO_NAMES = { secrets: [] as string[], claims: [] as string[] };
 
 interface IComputeProps {
   compute: Compute;
@@ -228,25 +228,10 @@ function Cell({ label, ...props }: { label: string } & Parameters<typeof TextInp
 }
 
 function Mounts({ target, compute, onChange }: ITargetProps) {
-  const { client } = useWorkbench();
   const trans = useTrans();
   const problems = computeProblems(compute);
-  const [names, setNames] = useState(NO_NAMES);
   // A step that is tried on this machine is still set up for the cluster.
-  const owner = target === 'local' ? 'cluster' : target;
-  const revision = useTargetRevision(owner);
-  // Only suggestions: without the right to list them, names can still be typed.
-  useEffect(() => {
-    let isCurrent = true;
-    setNames(NO_NAMES);
-    if (revision) {
-      client.call('mountables', { target: owner }).then(
-        found => isCurrent && setNames(found),
-        () => undefined
-      );
-    }
-    return () => void (isCurrent = false);
-  }, [client, owner, revision]);
+  const names = useMountables(target === 'local' ? 'cluster' : target);
   return (
     <>
       <Rows

@@ -9,7 +9,7 @@ import { stateLabel } from '../runs/labels';
 import { DeploySection } from '../serving/last-step';
 import { CommandIDs } from '../shell/ids';
 import { Checks } from './checks';
-import { goToCell } from './document';
+import { goToCell } from './go-to-cell';
 import type { IShownNotebook, PipelineModel } from './model';
 import { useNotebookOptions } from './notebook-options';
 import { StepSections } from './step';

@@ -4,7 +4,7 @@ import { isPipelineFile } from '../../core/elyra/file';
 import { Button, Notice } from '../common/controls';
 import { useWorkbench } from '../common/view';
 import { OutsideFiles } from '../data/outside-files';
-import { revealCell } from '../pipeline/document';
+import { revealCell } from '../pipeline/go-to-cell';
 import { isResumable } from '../runs/resumable';
 import { CommandIDs } from '../shell/ids';
 import { Ansi } from './ansi';

@@ -40,7 +40,7 @@ export function Details({ schedule }: { schedule: Schedule }) {
           {warning}
         </Notice>
       ))}
-      <div className="jp-slipway-ScheduleSheet">
+      <div className="jp-slipway-Sheet jp-slipway-ScheduleSheet">
         <div>
           <dl className="jp-slipway-ScheduleInputs">
             {facts.map(([name, value]) => (

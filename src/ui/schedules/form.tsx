@@ -53,7 +53,7 @@ export function ScheduleForm({ subject, choices, onChange }: IScheduleFormProps)
   return (
     <>
       {refusal && <Notice kind="error">{refusal}</Notice>}
-      <div className="jp-slipway-ScheduleSheet">
+      <div className="jp-slipway-Sheet jp-slipway-ScheduleSheet">
         <div>
           <TimingFields choices={choices} onChange={onChange} />
           {engine && <Outlook choices={choices} engine={engine} />}

@@ -4,7 +4,8 @@ import { SlipwayError } from '../../contract/errors';
 import { listed } from '../../core/format';
 import { describeValues } from '../../core/plan/parameters';
 import { matchValues, withValues } from '../../core/tuning/writing';
-import { goToCell, liveDocument } from '../pipeline/document';
+import { liveDocument } from '../pipeline/document';
+import { goToCell } from '../pipeline/go-to-cell';
 import type { Workbench } from '../shell/workbench';
 import { openNotebook } from '../pipeline/open-notebook';
 
