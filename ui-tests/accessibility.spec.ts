@@ -133,6 +133,22 @@ test('states and lines differ in more than colour', { tag: '@long' }, async ({ s
     runPage.getByRole('rowheader', { name, exact: true }).locator('path');
   await expect(swatch('loss')).toHaveCSS('stroke-dasharray', 'none');
   await expect(swatch('val_loss')).toHaveCSS('stroke-dasharray', '6px, 3px');
+
+  // The machine's own use is not the test's to choose.
+  await lab.page.route(/resources\/server/, async route => {
+    const usage = await (await route.fetch()).json();
+    Object.assign(usage.memory, { used: 95, of: 100 });
+    Object.assign(usage.cpu, { used: 1, of: 100 });
+    await route.fulfill({ json: usage });
+  });
+  await lab.show('sidebar');
+  const warning = (name: string) =>
+    lab.sidebar
+      .locator('.jp-slipway-Server .jp-slipway-Gauge', { hasText: name })
+      .getByRole('img', { name: 'At or near its limit' });
+  await expect(warning('Memory').first()).toBeVisible();
+  await expect(warning('CPU')).toHaveCount(0);
+  await lab.page.unrouteAll({ behavior: 'ignoreErrors' });
 });
 
 const STEPS = notebook([

@@ -68,8 +68,9 @@ export async function auditPage(lab: Lab, command: string, args: object = {}): P
     const overflow = await view.evaluate(host => {
       const { width } = host.style;
       host.style.width = '380px';
-      const top = host.querySelector('.jp-slipway-View > *') ?? host;
-      const excess = top.scrollWidth - top.clientWidth;
+      // A page that Lumino lays out does not follow a change of style alone.
+      const top = host.querySelector(':scope > .jp-slipway-View > *');
+      const excess = top ? top.scrollWidth - top.clientWidth : 0;
       host.style.width = width;
       return excess;
     });

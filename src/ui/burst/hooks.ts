@@ -5,7 +5,7 @@ import { useTopic } from '../resources/hooks';
 import type { BurstModel } from './model';
 import { isBurst } from './names';
 
-/** The burst targets, kept fresh while the view can be seen.  */
+/** The burst targets, kept fresh while the view can be seen. */
 export function useBurstTargets(chosen: string[]): BurstModel['state'] {
   const { burst } = useWorkbench();
   const wanted = useVisible() && JSON.stringify(chosen);

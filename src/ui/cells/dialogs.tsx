@@ -119,9 +119,9 @@ function Conflicts(props: { notebook: string; conflicts: Conflict[]; choice: Cho
               notebook
             )}
       </p>
-      <ul>
+      <div className="jp-slipway-Conflicts-list">
         {conflicts.map(({ name, change, type, isDeleted }) => (
-          <li key={name} role="radiogroup" aria-label={name}>
+          <div key={name} role="radiogroup" aria-label={name}>
             <span>
               <code>{name}</code>
               <span className="jp-slipway-Muted">
@@ -145,9 +145,9 @@ function Conflicts(props: { notebook: string; conflicts: Conflict[]; choice: Cho
                     : trans.__('Replace')}
               </label>
             ))}
-          </li>
+          </div>
         ))}
-      </ul>
+      </div>
       {conflicts.length > 1 && (
         <div className="jp-slipway-Conflicts-all">
           <LinkButton onClick={() => set([])}>{trans.__('Keep all mine')}</LinkButton>

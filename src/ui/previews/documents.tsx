@@ -1,7 +1,7 @@
 import { CodeEditor, CodeEditorWrapper } from '@jupyterlab/codeeditor';
 import { NotebookModel } from '@jupyterlab/notebook';
 import React, { useCallback } from 'react';
-import { createStaticNotebook } from '../common/static-notebook';
+import { createStaticNotebook, labelled } from '../common/static-notebook';
 import { useWorkbench } from '../common/view';
 import { Hosted } from './hosted';
 import { untrusting } from './untrusted';
@@ -16,7 +16,7 @@ export function TextView({ text, name }: { text: string; name: string }) {
     model.sharedModel.setSource(text);
     const editor = new CodeEditorWrapper({
       model,
-      factory: editors.factoryService.newDocumentEditor,
+      factory: labelled(editors.factoryService.newDocumentEditor, name),
       editorOptions: {
         config: { readOnly: true, lineNumbers: true, codeFolding: true, scrollPastEnd: false }
       }
@@ -42,14 +42,14 @@ export function MarkdownView({ text }: { text: string }) {
 
 /** `text` is a notebook's JSON, whose cells claim no trust. */
 export function NotebookView({ text }: { text: string }) {
-  const { editors, rendermime } = useWorkbench().lab;
+  const { editors, rendermime, trans } = useWorkbench().lab;
   const create = useCallback(() => {
     const model = new NotebookModel();
-    const notebook = createStaticNotebook({ editors, rendermime: untrusting(rendermime) });
+    const notebook = createStaticNotebook({ editors, trans, rendermime: untrusting(rendermime) });
     model.fromString(text);
     notebook.model = model;
     notebook.disposed.connect(() => model.dispose());
     return notebook;
-  }, [editors, rendermime, text]);
+  }, [editors, rendermime, trans, text]);
   return <Hosted className="jp-slipway-Preview-notebook jp-slipway-Executed" create={create} />;
 }

@@ -1,9 +1,12 @@
 import { MainAreaWidget } from '@jupyterlab/apputils';
 import type { INotebookContent } from '@jupyterlab/nbformat';
 import { NotebookModel } from '@jupyterlab/notebook';
-import { notebookIcon, refreshIcon, saveIcon, ToolbarButton } from '@jupyterlab/ui-components';
+import { notebookIcon } from '@jupyterlab/ui-components';
 import type { Widget } from '@lumino/widgets';
+import React from 'react';
+import { Button } from '../common/controls';
 import { createStaticNotebook } from '../common/static-notebook';
+import { View } from '../common/view';
 import type { Workbench } from '../shell/workbench';
 
 /** A run's notebook with its outputs, read-only. */
@@ -32,15 +35,16 @@ export async function createExecutedNotebook(
   const page = new MainAreaWidget({ content: notebook });
   page.addClass('jp-slipway-Executed');
   const save = async () => documents.openOrReveal((await client.call('saveNotebook', { id })).path);
-  for (const [name, icon, label, action] of [
-    ['save', saveIcon, trans.__('Save a copy beside the notebook'), save],
-    ['refresh', refreshIcon, trans.__('Refresh'), load]
-  ] as const) {
-    page.toolbar.addItem(
-      name,
-      new ToolbarButton({ icon, label, onClick: () => void workbench.reporting<unknown>(action) })
-    );
-  }
+  // Not JupyterLab's toolbar buttons, which carry ARIA attributes that their role does not allow.
+  const actions = (
+    <div className="jp-slipway-Actions">
+      <Button onClick={() => workbench.reporting(save)}>
+        {trans.__('Save a copy beside the notebook')}
+      </Button>
+      <Button onClick={() => workbench.reporting(load)}>{trans.__('Refresh')}</Button>
+    </div>
+  );
+  page.toolbar.addItem('actions', new View(workbench, actions));
   let state = runs.state.runs?.get(id)?.state;
   const unsubscribe = runs.subscribe(() => {
     const now = runs.state.runs?.get(id)?.state;
