@@ -32,7 +32,7 @@ function ArtifactPage({ id, host }: { id: string; host: Widget }) {
       setTab(wanted);
       artifacts.update({ wanted: null });
     }
-  }, [artifacts, wanted]);
+  }, [artifacts, wanted, setTab]);
   useEffect(() => {
     if (item) {
       host.title.label = item.name.replace(/^.*\//s, '');
