@@ -68,8 +68,9 @@ export async function auditPage(lab: Lab, command: string, args: object = {}): P
     const overflow = await view.evaluate(host => {
       const { width } = host.style;
       host.style.width = '380px';
-      const top = host.querySelector('.jp-slipway-View > *') ?? host;
-      const excess = top.scrollWidth - top.clientWidth;
+      // A page that Lumino lays out does not follow a change of style alone.
+      const top = host.querySelector(':scope > .jp-slipway-View > *');
+      const excess = top ? top.scrollWidth - top.clientWidth : 0;
       host.style.width = width;
       return excess;
     });
@@ -91,12 +92,16 @@ export async function auditPage(lab: Lab, command: string, args: object = {}): P
 /** The dialog that a command opens. Escape closes it. */
 export async function auditDialog(lab: Lab, command: string, args: object = {}): Promise<void> {
   const closed = lab.execute(`slipway:${command}`, args);
+  await auditOpenDialog(lab, command);
+  await lab.page.keyboard.press('Escape');
+  await closed;
+}
+
+export async function auditOpenDialog(lab: Lab, name: string): Promise<void> {
   await expect(lab.dialog).toBeVisible();
   await expect(lab.dialog).not.toContainText('Slipway could not do that');
   await unfold(lab.dialog);
-  await expectAccessible(lab.page.locator('.jp-Dialog'), command);
-  await lab.page.keyboard.press('Escape');
-  await closed;
+  await expectAccessible(lab.page.locator('.jp-Dialog'), name);
 }
 
 export async function auditSidebars(lab: Lab): Promise<void> {

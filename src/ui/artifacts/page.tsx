@@ -1,5 +1,5 @@
 import type { Widget } from '@lumino/widgets';
-import React, { useEffect, useMemo, useState } from 'react';
+import React, { useEffect, useMemo } from 'react';
 import type { Item } from '../../contract/artifacts';
 import { isDeployable } from '../../core/lineage/items';
 import { Button, Empty, LinkButton, Notice } from '../common/controls';
@@ -8,12 +8,12 @@ import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
 import { LineageTab } from '../lineage/tab';
 import { OriginView, RunLink } from '../lineage/origin';
-import { TabBar } from '../run-page/tab-bar';
+import { TabBar, useTab } from '../common/tab-bar';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import { ContentTab } from './content';
 import { dataOf, ItemMark, whatLabel, whereLabel } from './labels';
-import { useAnswer } from './hooks';
+import { useAnswer } from '../common/answer';
 
 export function createArtifactPage(workbench: Workbench, id: string, host: Widget): Widget {
   return new View(workbench, <ArtifactPage id={id} host={host} />);
@@ -25,14 +25,14 @@ function ArtifactPage({ id, host }: { id: string; host: Widget }) {
   const revision = usePart(artifacts, state => state.revision);
   const read = useMemo(() => () => client.call('artifact', { id }), [client, id]);
   const { value: item, problem } = useAnswer(read, revision);
-  const [tab, setTab] = useState('preview');
+  const [tab, setTab] = useTab('preview');
   const wanted = usePart(artifacts, state => (state.wanted?.id === id ? state.wanted.tab : null));
   useEffect(() => {
     if (wanted) {
       setTab(wanted);
       artifacts.update({ wanted: null });
     }
-  }, [artifacts, wanted]);
+  }, [artifacts, wanted, setTab]);
   useEffect(() => {
     if (item) {
       host.title.label = item.name.replace(/^.*\//s, '');

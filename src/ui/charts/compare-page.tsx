@@ -14,10 +14,11 @@ import { ChangesBetween } from '../lineage/changes';
 import { burstStepsLabel, durationLabel, hasPods, placeLabel, stateLabel } from '../runs/labels';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
-import { Cards, Swatch } from './card';
+import { Cards } from './card';
 import { NoCharts } from './charts';
 import { differingParameters, finalValues, type ICompared, overlay } from './comparison';
-import { colourOf, valueLabel } from './labels';
+import { valueLabel } from './labels';
+import { Swatch } from './swatch';
 
 const POLL_MS = 2500;
 
@@ -60,7 +61,7 @@ function ComparePage({ ids }: { ids: string[] }) {
   const { value } = usePolled(read, POLL_MS);
   const cards = useMemo(() => overlay(value?.runs ?? []), [value]);
   return (
-    <div className="jp-slipway-RunPage jp-slipway-Compare">
+    <div className="jp-slipway-RunPage">
       <header>
         <h2>{trans.__('Compare runs')}</h2>
         <Button onClick={() => app.commands.execute(CommandIDs.compareRuns, { ids, ask: true })}>
@@ -132,7 +133,7 @@ function Differences({ runs }: { runs: ICompared[] }) {
             <td />
             {runs.map(({ index, run: { id, name, created } }) => (
               <th key={id}>
-                <Swatch colour={colourOf(index)} />{' '}
+                <Swatch look={{ hue: index }} />{' '}
                 <LinkButton
                   title={id}
                   onClick={() => app.commands.execute(CommandIDs.openRun, { id })}

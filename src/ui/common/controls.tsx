@@ -1,6 +1,7 @@
 import { caretRightIcon, type LabIcon } from '@jupyterlab/ui-components';
-import React, { type ReactNode, useEffect, useId, useState } from 'react';
+import React, { type ReactNode, useId, useState } from 'react';
 import { rememberUnfolded } from './folds';
+import { Mark } from './mark';
 
 type ButtonProps = React.ButtonHTMLAttributes<HTMLButtonElement>;
 
@@ -49,6 +50,7 @@ export function Notice({
       data-kind={kind}
       role={kind === 'error' ? 'alert' : 'status'}
     >
+      {kind !== 'info' && <Mark kind={kind} />}
       {children}
     </div>
   );
@@ -167,30 +169,24 @@ export function TextField({
   );
 }
 
-export function Checkbox(props: {
-  label: string;
+interface ICheckboxProps {
+  label: ReactNode;
+  title?: string;
   checked: boolean;
+  disabled?: boolean;
   onChange(isOn: boolean): void;
-}) {
-  const { label, checked, onChange } = props;
+}
+
+export function Checkbox({ label, title, checked, disabled, onChange }: ICheckboxProps) {
   return (
-    <label className="jp-slipway-Check">
+    <label className="jp-slipway-Check" title={title}>
       <input
         type="checkbox"
         checked={checked}
+        disabled={disabled}
         onChange={({ target }) => onChange(target.checked)}
       />
       {label}
     </label>
   );
-}
-
-/** The time, renewed each second while `ticking`. */
-export function useNow(ticking: boolean): number {
-  const [, tick] = useState(0);
-  useEffect(() => {
-    const timer = ticking ? setInterval(() => tick(count => count + 1), 1000) : undefined;
-    return () => clearInterval(timer);
-  }, [ticking]);
-  return Date.now();
 }

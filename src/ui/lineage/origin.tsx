@@ -1,13 +1,13 @@
 import React, { useMemo, useState } from 'react';
 import type { Item, Origin } from '../../contract/artifacts';
 import { typedForm } from '../../core/plan/parameters';
-import { useAnswer } from '../artifacts/hooks';
+import { useAnswer } from '../common/answer';
 import { whereLabel } from '../artifacts/labels';
-import { Waiting } from '../artifacts/waiting';
+import { Waiting } from '../common/waiting';
 import { Button, LinkButton, Notice, Section } from '../common/controls';
 import { Facts } from '../common/facts';
 import { useTrans, useWorkbench } from '../common/view';
-import { revealCell } from '../pipeline/document';
+import { revealCell } from '../pipeline/go-to-cell';
 import { CommandIDs } from '../shell/ids';
 import { ChangesSince } from './changes';
 
@@ -160,7 +160,12 @@ function Cells({
             <figcaption>
               {notebook ? <LinkButton onClick={go}>{label}</LinkButton> : label}
               <span className="jp-slipway-Muted">
-                {step === null && trans.__('Runs in every step')}
+                {[
+                  index === maker && trans.__('Made it'),
+                  step === null && trans.__('Runs in every step')
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
               </span>
             </figcaption>
             <pre tabIndex={0}>{source}</pre>

@@ -4,7 +4,8 @@ import type { Parameter } from '../../contract/plan';
 import type { EngineChoice } from '../../contract/runs';
 import { parameterProblem } from '../../core/plan/parameters';
 import { forecast } from '../../core/schedules/forecast';
-import { Empty, Notice, useNow } from '../common/controls';
+import { Empty, Notice } from '../common/controls';
+import { useNow } from '../common/now';
 import { usePolled } from '../common/polled';
 import { SelectField } from '../common/select-field';
 import { useSettled } from '../common/settled';
@@ -52,7 +53,7 @@ export function ScheduleForm({ subject, choices, onChange }: IScheduleFormProps)
   return (
     <>
       {refusal && <Notice kind="error">{refusal}</Notice>}
-      <div className="jp-slipway-ScheduleSheet">
+      <div className="jp-slipway-Sheet jp-slipway-ScheduleSheet">
         <div>
           <TimingFields choices={choices} onChange={onChange} />
           {engine && <Outlook choices={choices} engine={engine} />}

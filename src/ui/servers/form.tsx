@@ -1,25 +1,26 @@
 import type { Widget } from '@lumino/widgets';
 import React, { useCallback, useMemo, useState } from 'react';
 import { messageOf } from '../../contract/errors';
-import type { ServerChoices, ServerRequest } from '../../contract/servers';
+import { type ServerChoices, ServerRequest } from '../../contract/servers';
 import { findProfile } from '../../core/profiles/profile';
 import { firstProblem, serverProblems } from '../../core/servers/problems';
 import { volumesOf } from '../../core/servers/request';
 import { Button, Empty, LinkButton, Notice, Section } from '../common/controls';
 import { confirm } from '../common/dialogs';
+import { FormFault } from '../common/form-fault';
 import { Mark } from '../common/mark';
 import { startOnce } from '../common/once';
+import { keep, recall } from '../common/page-memory';
 import { usePolled } from '../common/polled';
 import { useSettled } from '../common/settled';
 import { Trouble } from '../common/trouble';
 import { useWorkbench, View } from '../common/view';
-import { requireItem } from '../managed/guards';
+import { Yaml } from '../common/yaml';
 import { useProfiles } from '../profiles/model';
 import { usePlace } from '../resources/hooks';
-import { Yaml } from '../run-page/tabs';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
-import { whoseLabel } from './actions';
+import { findServer, whoseLabel } from './actions';
 import { ServerFields } from './fields';
 
 /** Volumes and names are taken and freed while the form is open. */
@@ -52,11 +53,19 @@ function FormPage({ host, cloneOf }: { host: Widget; cloneOf?: string }) {
   );
 }
 
-function Form({ choices, host }: { choices: ServerChoices; host: Widget }) {
+interface IFormProps {
+  choices: ServerChoices & { place: string | null };
+  host: Widget;
+}
+
+function Form({ choices, host }: IFormProps) {
   const workbench = useWorkbench();
   const { client, lab } = workbench;
   const { app, trans } = lab;
-  const [request, setRequest] = useState(choices.draft);
+  const keptAs = `request ${choices.place}`;
+  const [request, setRequest] = useState(
+    () => ServerRequest.safeParse(recall(host.id, keptAs)).data ?? choices.draft
+  );
   const [isSending, setSending] = useState(false);
   const [refusal, setRefusal] = useState<string | null>(null);
   const profiles = useProfiles(workbench.profiles, 'cluster');
@@ -80,7 +89,7 @@ function Form({ choices, host }: { choices: ServerChoices; host: Widget }) {
   const moves = volumesOf(request).some(({ source }) => source === 'move');
 
   const mayStopOriginal = async () => {
-    const original = requireItem(trans, await client.call('servers', {}), request.cloneOf!);
+    const original = await findServer(workbench, request.cloneOf!);
     const effect = original.isSelf
       ? trans.__(
           "%1 takes over its volumes; connect to it from Kubeflow's Notebooks page.",
@@ -120,7 +129,9 @@ function Form({ choices, host }: { choices: ServerChoices; host: Widget }) {
           problems={isSending ? { fields: {}, volumes: [] } : problems}
           onChange={changes => {
             setRefusal(null);
-            setRequest({ ...request, ...changes });
+            const changed = { ...request, ...changes };
+            setRequest(changed);
+            keep(host.id, { [keptAs]: changed });
           }}
         />
       </fieldset>
@@ -128,7 +139,11 @@ function Form({ choices, host }: { choices: ServerChoices; host: Widget }) {
         <div className="jp-slipway-Verdict" aria-busy={isChecking}>
           {!isComplete && (
             <Empty>
-              {request.name ? firstProblem(problems) : trans.__('Give the server a name.')}
+              {request.name ? (
+                <FormFault message={firstProblem(problems)!} />
+              ) : (
+                trans.__('Give the server a name.')
+              )}
             </Empty>
           )}
           {refused && <Notice kind="error">{refused}</Notice>}

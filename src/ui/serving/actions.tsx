@@ -10,23 +10,25 @@ import { Notice } from '../common/controls';
 import { confirm, showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { SelectField } from '../common/select-field';
+import { requireItem } from '../managed/guards';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
 import {
+  firstOf,
   type IValues,
   NameAndFormat,
-  requireValid,
   SizeFields,
   toDeployment,
   toValues,
   Verdict
 } from './fields';
+import { readModels } from './labels';
 
 /** Returns the served model's name. Without an artifact's id it asks for one. */
 export async function deployArtifact(workbench: Workbench, given?: string) {
   const { client, connection, lab } = workbench;
   const { app, trans } = lab;
-  const served = await client.call('models', {});
+  const served = await readModels(client);
   if (served.missing || !served.may.create) {
     const body =
       served.missing?.message ??
@@ -114,8 +116,8 @@ export async function deployArtifact(workbench: Workbench, given?: string) {
         </>
       );
     },
+    check: values => firstOf(deploymentProblems(toDeployment(values), namespace)),
     async submit(values) {
-      requireValid(deploymentProblems(toDeployment(values), namespace));
       await withProgress(trans.__('Storing the model for its runtime…'), send(values, false));
       name = values.name.trim();
     }
@@ -160,10 +162,7 @@ function valuesOf({ name, compute, minReplicas, maxReplicas }: ServedModel): IVa
 export async function updateModel(workbench: Workbench, name: string): Promise<boolean> {
   const { client, lab } = workbench;
   const { trans } = lab;
-  const model = (await client.call('models', {})).items.find(one => one.name === name);
-  if (!model) {
-    throw new Error(trans.__('There is no served model "%1"; it may have been deleted.', name));
-  }
+  const model = requireItem(trans, await readModels(client), name);
   const initial = valuesOf(model);
   // What is not touched is not sent: a new size restarts the replicas, and no maximum may mean no limit.
   const send = (values: IValues, dryRun: boolean) => {
@@ -194,8 +193,8 @@ export async function updateModel(workbench: Workbench, name: string): Promise<b
         </>
       );
     },
+    check: values => firstOf(sizeProblems(toDeployment(values))),
     async submit(values) {
-      requireValid(sizeProblems(toDeployment(values)));
       await send(values, false);
     }
   });

@@ -5,7 +5,7 @@ import { DEFAULT_GPU_RESOURCE } from '../../core/kubernetes/step-pod';
 import { FORMATS } from '../../core/serving/formats';
 import { DEFAULT_SIZE } from '../../core/serving/manifest';
 import type { DeploymentProblems } from '../../core/serving/problems';
-import { useAnswer } from '../artifacts/hooks';
+import { useAnswer } from '../common/answer';
 import { Notice, Section, TextField } from '../common/controls';
 import { Mark } from '../common/mark';
 import { SelectField } from '../common/select-field';
@@ -37,11 +37,8 @@ export function toDeployment(values: IValues): Deployment {
   };
 }
 
-export function requireValid(problems: object): void {
-  const [problem] = Object.values(problems).filter(Boolean);
-  if (problem) {
-    throw new Error(problem);
-  }
+export function firstOf(problems: object): string | undefined {
+  return Object.values(problems).find(Boolean);
 }
 
 interface IFieldsProps {
