@@ -60,6 +60,8 @@ test('from a server in a pod, a real notebook runs unchanged, with or without an
 
 test('the first run on the cluster takes two clicks', { tag: '@long' }, async ({ page }) => {
   const lab = new Lab(page, await NotebookServer.start(profile));
+  // As most Kubeflow profiles have. It refuses a pod that requests no CPU or memory.
+  profile.setQuota({ cpu: '4', memory: '8Gi' });
   await lab.open();
   await page.locator('.jp-LauncherCard', { hasText: 'scikit-learn Pipeline' }).click();
   await lab.notebook.locator('[data-jp-item-name="slipway-run"]').click();

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { API_SERVER, IMAGES, NODE_ADDRESS, Profile } from '../support/cluster';
 import { notebook } from '../support/notebooks';
 
@@ -22,10 +22,6 @@ const CASES: Record<string, ICase> = {
   'more than the quota': {
     compute: { cpu: '2' },
     says: /Needs 2 CPUs.*kf-resource-quota/
-  },
-  'no size under a quota': {
-    compute: { cpu: '' },
-    says: /kf-resource-quota.*CPU.*profile/
   },
   'a missing secret': {
     compute: { secrets: [{ name: 'absent' }] },
@@ -114,6 +110,22 @@ test.each(Object.entries(CASES))(
     expect(project.stored()).toEqual([]);
   }
 );
+
+test('a step without a size gets what the quota demands, and no limit', async () => {
+  const own = await Profile.create();
+  onTestFinished(() => own.remove());
+  own.setQuota({ 'requests.cpu': '1', memory: '16Gi' });
+  const project = own.project({ 'n.ipynb': notebook(['print(6 * 7)']) });
+  const options = ['--target', 'cluster', '--image', IMAGES.plain];
+  expect(await project.slipway('run', 'n.ipynb', ...options)).toMatchObject({
+    status: 0,
+    stdout: '42\n'
+  });
+  const [job] = JSON.parse(own.kubectl('get', 'jobs', '--output=json')).items;
+  expect(job.spec.template.spec.containers[0].resources).toEqual({
+    requests: { cpu: '250m', memory: '1Gi' }
+  });
+});
 
 test('doctor passes for default-editor and names the Kubeflow APIs', async () => {
   const checks = await profile.project({}).json('doctor', '--target', 'cluster');

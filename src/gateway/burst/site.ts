@@ -17,6 +17,7 @@ import { nodeHolding } from '../targets/cluster/claims';
 import { clear } from '../targets/cluster/clearance';
 import { type IPrepared, prepare, secretName } from '../targets/cluster/preparation';
 import { findRoom } from '../targets/cluster/room';
+import { sizerFor } from '../targets/cluster/sizing';
 import { StepJobs } from '../targets/cluster/step-jobs';
 import { TrainingOffer } from '../targets/cluster/training-offer';
 import { Turns } from '../targets/cluster/turn';
@@ -47,6 +48,7 @@ export class Site {
   readonly jobs: StepJobs;
   readonly training: TrainingOffer;
   private readonly turns: Turns;
+  private readonly sized: ReturnType<typeof sizerFor>;
 
   constructor(
     private readonly host: IHost,
@@ -65,6 +67,7 @@ export class Site {
     this.jobs = new StepJobs(client);
     this.training = new TrainingOffer(client);
     this.turns = new Turns(client);
+    this.sized = sizerFor(client);
   }
 
   /** OpenShift gives each namespace its user ids, and refuses any other. */
@@ -74,7 +77,7 @@ export class Site {
     return this.options.user ?? (assigns ? null : USUAL_USER);
   });
 
-  /** The step as it would run here, with this target's image and kind of job. */
+  /** The step as it would run here, with this target's image, kind of job and demanded sizes. */
   async complete(step: Step): Promise<Step> {
     const isMeant = Boolean(step.compute.burst);
     const { compute, training } = isMeant ? step : withBurst(step, this.name);
@@ -94,7 +97,7 @@ export class Site {
         : 'job';
     return {
       ...step,
-      compute: { ...compute, image, burst: this.name },
+      compute: { ...(await this.sized(compute)), image, burst: this.name },
       training: gang && { ...gang, kind }
     };
   }

@@ -31,6 +31,7 @@ import { lastingAccess } from './lasting-access';
 import { Namespace } from './namespace';
 import { type IPrepared, prepare } from './preparation';
 import { findRoom } from './room';
+import { sizerFor } from './sizing';
 import { StepJobs } from './step-jobs';
 import { TrainingOffer } from './training-offer';
 import { needsRoomForAll, Turns } from './turn';
@@ -51,6 +52,7 @@ export class ClusterTarget implements ITarget {
   private readonly jobs: StepJobs;
   private readonly enginePods: EnginePods;
   private readonly turns: Turns;
+  private readonly sized: ReturnType<typeof sizerFor>;
   private found: { settings: string; store: Promise<IClusterStore> } | null = null;
   private ofPipelines: IClusterStore | null = null;
   private latestImage: string | undefined;
@@ -76,6 +78,7 @@ export class ClusterTarget implements ITarget {
     this.jobs = new StepJobs(this.client);
     this.enginePods = new EnginePods(this.client);
     this.turns = new Turns(this.client);
+    this.sized = sizerFor(this.client);
     this.isRelay = givenStore !== undefined;
     this.address = { name: 'cluster', context: context.name, namespace: name };
     this.description = `namespace ${name} of ${context.name}`;
@@ -129,8 +132,8 @@ export class ClusterTarget implements ITarget {
   }
 
   async complete(step: Step): Promise<Step> {
-    const { compute, training } = step;
-    const image = compute.image || (await this.namespace.defaultImage());
+    const { training } = step;
+    const image = step.compute.image || (await this.namespace.defaultImage());
     if (!image) {
       throw new SlipwayError(
         'invalid',
@@ -138,6 +141,7 @@ export class ClusterTarget implements ITarget {
       );
     }
     this.latestImage = image;
+    const compute = await this.sized(step.compute);
     const kind =
       training &&
       (training.kind === 'job'
