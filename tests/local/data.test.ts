@@ -1,9 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { truncateSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { DataPath } from '../../src/contract/data';
 import { notebook } from '../support/notebooks';
-import { Project } from '../support/project';
+import { Project, PYTHON } from '../support/project';
 
 test('each absolute path shows how it comes along, and no more is bundled than it names', async () => {
   const project = new Project({
@@ -64,6 +65,21 @@ test('each absolute path shows how it comes along, and no more is bundled than i
     2,
     expect.stringContaining('"/no/such" is to be copied')
   ]);
+});
+
+test("a module's cached bytecode is not an outside file", async () => {
+  const project = new Project({ 'n.ipynb': notebook(['import helper']), 'helper.py': '' });
+  execFileSync(PYTHON, ['-m', 'compileall', '-q', project.folder]);
+  const { status, stderr } = await project.slipway('run', 'n.ipynb');
+  expect([status, /beyond its bundle|pycache/.test(stderr)]).toEqual([0, false]);
+});
+
+test('a module that the kernel lacks comes with the way to install it', async () => {
+  const project = new Project({ 'n.ipynb': notebook(['import not_installed']) });
+  const said = async () => (await project.slipway('run', 'n.ipynb')).stderr;
+  expect(await said()).toContain('has no not_installed; install its package with "%pip install"');
+  project.write({ 'requirements.txt': 'not-installed' });
+  expect(await said()).toContain('"%pip install -r requirements.txt"');
 });
 
 test('a local run names the outside files that it opened, and they can be included', async () => {

@@ -13,7 +13,13 @@ const SHARED =
   /^(\/private)?\/((home|Users|Volumes|media)(\/[^/]+)?|root|tmp|var(\/tmp)?|opt|mnt|srv)?$/;
 const PERSONAL =
   /^(Desktop|Documents|Downloads|Library|\.[^/]+|\.local\/share|\.cache\/huggingface)$/;
-const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
+/** A folder that holds one of these is an installed environment, not the user's own files. */
+export const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
+export const NEVER_BUNDLED = new Set(['.git', '.ipynb_checkpoints', '__pycache__', '.DS_Store']);
+
+export function isNeverBundled(name: string): boolean {
+  return name.split('/').some(part => NEVER_BUNDLED.has(part));
+}
 
 /** Where a path leads, even if its last parts do not exist. */
 export function realPathOf(file: string): string {

@@ -14,13 +14,11 @@ import { isTokenFile, mayBeKeyFile, readsAsKey } from './key-files';
 import { type IKnownFolder, isIn } from './known-folders';
 import { Pace } from './pace';
 import { PickedFiles } from './picked-files';
+import { ENVIRONMENT_MARKS, isNeverBundled, NEVER_BUNDLED } from './places';
 import { type Fault, readingRefusal, refusal } from './refusals';
 
 const MOST_FILES = 100_000;
 const MOST_BYTES = 10e9;
-const NEVER_BUNDLED = new Set(['.git', '.ipynb_checkpoints', '__pycache__', '.DS_Store']);
-/** A folder that holds one of these is an installed environment, not the user's own files. */
-const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta'];
 const USER = process.getuid?.();
 
 export interface ISelectionOptions {
@@ -273,9 +271,7 @@ export class Selection {
     return (
       !isWithin(this.root, file) ||
       this.excluded.some(other => isWithin(other, file)) ||
-      this.nameOf(file)
-        .split('/')
-        .some(part => NEVER_BUNDLED.has(part))
+      isNeverBundled(this.nameOf(file))
     );
   }
 

@@ -6,7 +6,7 @@ import { settleAndRevive } from '../conductor/revive';
 import { finalFiles } from '../runs/artifacts';
 import { stepInFocus } from '../runs/detail';
 import type { IRunStatus, StoredRun } from '../runs/stored-run';
-import { unbundledFile } from '../runs/unbundled';
+import { adviceOn } from '../runs/unbundled';
 import { LogPrinter } from './log-printer';
 import { Progress } from './progress';
 import { say } from './terminal';
@@ -62,7 +62,7 @@ export function reportEnd(stored: StoredRun, status: IRunStatus): void {
   say(
     `Run ${id} ${state} after ${formatDuration((finished ?? Date.now()) - created)}${reason ? `: ${reason}` : '.'}`
   );
-  const hint = result?.failure && unbundledFile(result.failure, stored.record.source);
+  const hint = result?.failure && adviceOn(stored, stepInFocus(status), result.failure);
   if (hint) {
     say(hint);
   }

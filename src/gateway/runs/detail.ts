@@ -8,7 +8,7 @@ import { isInside, portableRelative } from '../io/paths';
 import { artifactsOf } from './artifacts';
 import { findStep } from './journal';
 import type { IRunStatus, StoredRun } from './stored-run';
-import { outsideFiles, unbundledFile } from './unbundled';
+import { adviceOn, outsideFiles } from './unbundled';
 
 /** The step that there is most to say about. */
 export function stepInFocus({ summary: { steps } }: IRunStatus): number {
@@ -25,7 +25,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
   const current = currentAttempt(records.steps[focus]);
   const { launch, start, result, end } = current ?? {};
   const failure = summary.steps[focus].state === 'failed' ? result?.failure : null;
-  const unsent = failure ? unbundledFile(failure, summary.source) : null;
+  const advice = failure ? adviceOn(run, focus, failure) : null;
   const isOpen = current && !end && !result?.reusedFrom;
   const { compute, training } = launch?.burst ?? run.plan.steps[focus];
   const outside = isActive(summary.state) ? [] : await outsideFiles(run, records);
@@ -46,7 +46,7 @@ export async function describeRun(run: StoredRun, root: string, name?: string): 
     host: start?.host ?? null,
     python: start?.python ?? null,
     store: run.store.uri,
-    warnings: [...(unsent ? [unsent] : []), ...run.plan.warnings],
+    warnings: [...(advice ? [advice] : []), ...run.plan.warnings],
     ...(outside.length && { outsideFiles: outside }),
     failedAt: failure ? await failedCell(run, failure) : null,
     traceback:

@@ -8,7 +8,7 @@ import type { OutsideFile } from '../../contract/runs';
 import { hasSecretName, holdsPrivateKey } from '../../core/bundle/secrets';
 import { currentAttempt, type IRunRecords } from '../../core/runs/state';
 import { statOrNull } from '../bundle/disk';
-import { isCatchAll, isInstalled, isPersonalSetting } from '../bundle/places';
+import { isCatchAll, isInstalled, isNeverBundled, isPersonalSetting } from '../bundle/places';
 import { isInside } from '../io/paths';
 import { readBlobJson } from '../stores/blobs';
 import type { StoredRun } from './stored-run';
@@ -49,6 +49,7 @@ export async function outsideFiles(run: StoredRun, records: IRunRecords): Promis
     return (
       status &&
       !isWhole &&
+      !isNeverBundled(name) &&
       !made.has(FILE + name) &&
       !isInside(host.home, file) &&
       !isInstalled(file, folder)
@@ -94,8 +95,26 @@ function byFolder(files: OutsideFile[], mayStandIn: (folder: string) => unknown)
   return [...new Map(grouped.map(file => [file.name, file])).values()];
 }
 
+/** What to do about a file or a module that the step at this position did not find. */
+export function adviceOn(run: StoredRun, position: number, failure: Failure): string | null {
+  const { source } = run.record;
+  // A pod's packages are judged before its first cell.
+  const isInKernel = !run.target.remote && !run.plan.steps[position].compute.burst;
+  return unbundledFile(failure, source) ?? (isInKernel ? uninstalledModule(failure, source) : null);
+}
+
+function uninstalledModule(failure: Failure, source: string): string | null {
+  const name =
+    failure.kind === 'exception' && /^No module named '(\w+)'$/.exec(failure.message)?.[1];
+  if (!name) {
+    return null;
+  }
+  const isListed = existsSync(path.join(path.dirname(source), 'requirements.txt'));
+  return `The kernel has no ${name}; install its package with "%pip install${isListed ? ' -r requirements.txt' : ''}" in a cell, and run again.`;
+}
+
 /** Bundling cannot see a path that is wholly computed; say so when that is what went wrong. */
-export function unbundledFile(failure: Failure, source: string): string | null {
+function unbundledFile(failure: Failure, source: string): string | null {
   const name = missingName(failure);
   if (!name || !existsSync(path.resolve(path.dirname(source), name))) {
     return null;
