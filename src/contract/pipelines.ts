@@ -263,3 +263,6 @@ export const pipelinesOperations = {
   archivePipelineRun: operation('POST', 'pipelines/runs/:id/archive', One, PipelineRun),
   unarchivePipelineRun: operation('POST', 'pipelines/runs/:id/unarchive', One, PipelineRun)
 };
+
+/** The experiment of a run that names none. */
+export const DEFAULT_EXPERIMENT = 'Slipway';

@@ -1,4 +1,5 @@
 import React from 'react';
+import { DEFAULT_EXPERIMENT } from '../../contract/pipelines';
 import type { EngineChoice } from '../../contract/runs';
 import { kaleExperiment } from '../../core/kale/experiment';
 import { LinkButton, Section } from '../common/controls';
@@ -7,7 +8,7 @@ import { SelectField } from '../common/select-field';
 import { useWorkbench } from '../common/view';
 import type { OutlineModel } from '../outline/model';
 import { CommandIDs } from '../shell/ids';
-import { DEFAULT_EXPERIMENT, ExperimentField } from './experiment-field';
+import { ExperimentField } from './experiment-field';
 import { faultLabel } from './faults';
 import { usePipelines } from './hooks';
 

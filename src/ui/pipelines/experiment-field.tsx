@@ -5,7 +5,6 @@ import { useWorkbench } from '../common/view';
 import { useRead } from './hooks';
 
 /** The gateway's, where a request names none. */
-export const DEFAULT_EXPERIMENT = 'Slipway';
 const MOST_SUGGESTED = 50;
 
 interface IExperimentFieldProps {

@@ -2,13 +2,14 @@ import { UUID } from '@lumino/coreutils';
 import React from 'react';
 import { SlipwayError } from '../../contract/errors';
 import type { PipelineParameter, PipelineRun, PipelineVersion } from '../../contract/pipelines';
+import { DEFAULT_EXPERIMENT } from '../../contract/pipelines';
 import { Field, TextField, TextInput } from '../common/controls';
 import { showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
 import { useTrans } from '../common/view';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';
-import { DEFAULT_EXPERIMENT, ExperimentField } from './experiment-field';
+import { ExperimentField } from './experiment-field';
 
 interface IStart {
   requestId: string;
