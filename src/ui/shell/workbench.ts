@@ -64,7 +64,7 @@ export class Workbench {
     );
     this.latestRuns = new LatestRuns(this.client, this.runs);
     this.outlines = new Outlines(this.client);
-    this.doctor = new DoctorModel(this.client);
+    this.doctor = new DoctorModel(this.client, this.connection);
     this.profiles = new ProfilesModel(this.client, this.connection);
     this.pipelines = new PipelinesModel(this.client, this.connection);
     lab.settings?.pluginChanged.connect((_, id) => {
