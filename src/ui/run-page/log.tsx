@@ -94,6 +94,7 @@ export function Log({ lines: all, revision, dropped = 0, isOpen, controls, prefi
                 key={first + at}
                 className="jp-slipway-Log-line"
                 data-kind={kind}
+                title={kind === 'note' ? text : undefined}
                 style={{ height: LINE_PIXELS }}
               >
                 {rank !== undefined && (
