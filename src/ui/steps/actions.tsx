@@ -2,6 +2,7 @@ import { Notification } from '@jupyterlab/apputils';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import React from 'react';
 import * as edits from '../../core/notebook/edits';
+import { stepsAtHeadings } from '../../core/notebook/headings';
 import {
   codeCellFrom,
   isStepName,
@@ -111,17 +112,17 @@ export function suggestSteps({ lab: { trans } }: Workbench, { context }: Noteboo
     say(trans.__('This notebook already has steps; change them from the context menu of a cell.'));
     return;
   }
+  if (stepsAtHeadings(cells).size < 2) {
+    say(
+      trans.__(
+        'Steps begin at headings, and fewer than two have code below them. Add some, or right-click a cell and choose Slipway, Start a Step Here.'
+      )
+    );
+    return;
+  }
   applyEdit(context.model, edits.suggestSteps(cells));
   const count = stepStarts(editedCells(context.model)).length;
-  say(
-    count
-      ? trans._n(
-          'Made %1 step from the headings. Undo Cell Operation takes it back.',
-          'Made %1 steps from the headings. Undo Cell Operation takes them back.',
-          count
-        )
-      : trans.__('No heading has code below it; add headings, or use "Start a Step Here".')
-  );
+  say(trans.__('Made %1 steps from the headings. Undo Cell Operation takes them back.', count));
 }
 
 async function nameStep(
