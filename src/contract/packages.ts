@@ -133,6 +133,8 @@ export const PackagesPreview = z.object({
   /** Modules that the notebook imports and the kernel has not got. */
   missing: Names,
   /** An image that suits the kernel, where a step has none. */
-  proposal: z.string().nullable()
+  proposal: z.string().nullable(),
+  /** Likewise for a step that bursts, whose target may yet have a default image. */
+  burstProposal: z.string().nullable().default(null)
 });
 export type PackagesPreview = z.infer<typeof PackagesPreview>;

@@ -70,6 +70,9 @@ export const Room = z.object({
 export type Room = z.infer<typeof Room>;
 
 /** What a submit would create, found without creating anything. */
+/** Ends a refusal that `wait` would avoid. */
+export const ADVICE_TO_WAIT = 'Run it later, or have it wait for room with --wait.';
+
 export const Preflight = z.object({
   steps: z.array(
     z.object({
@@ -83,6 +86,8 @@ export const Preflight = z.object({
   ),
   /** Why a submit would be refused. */
   refusal: z.string().nullable(),
+  /** An image that suits the kernel, where the refusal is that none is chosen. */
+  proposal: z.string().optional(),
   warnings: z.array(z.string()),
   /** Empty on the local target. */
   yaml: z.string()

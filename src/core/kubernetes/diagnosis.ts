@@ -182,7 +182,7 @@ function explainContainerWait(
       hopeless: waited >= patienceMs(reason, message),
       reason:
         helper?.name === 'init-pytorch'
-          ? `The image ${image}, which the Training Operator adds to each worker, cannot be pulled; choose the kind job, or ask an admin to mirror it.`
+          ? `The image ${image}, which the Training Operator adds to each worker, cannot be pulled; choose the kind job (Indexed Job), or ask an admin to mirror it.`
           : OTHER_PROCESSOR.test(message)
             ? wrongProcessor(image)
             : `The image ${image} cannot be pulled; check its name and that the namespace may pull it.`

@@ -160,3 +160,11 @@ test.each([
 ])('Python %s with %s %s suits %s', (python, name, version, image) =>
   expect(proposeImage({ python }, [{ name, version }], true)).toBe(image)
 );
+
+test.each([
+  ['torch', 'pytorch/pytorch:2.9.0-cuda12.8-cudnn9-runtime'],
+  ['tensorflow', 'tensorflow/tensorflow:2.20.0'],
+  ['polars', 'python:3.13']
+])('a notebook whose kernel has no %s is offered %s', (module, image) =>
+  expect(proposeImage({ python: '3.13' }, [], false, [module])).toBe(image)
+);

@@ -13,16 +13,25 @@ const PYTORCH: Record<string, [string, string]> = {
   '2.9': ['3.11', 'cuda12.8-cudnn9']
 };
 const TENSORFLOW = { python: '3.11', releases: /^2\.(1[4-9]|20)\.\d+$/ };
+/** For a framework that the notebook imports and the kernel has not got. */
+const NEWEST: Record<string, string> = { torch: '2.9.0', tensorflow: '2.20.0' };
+const NEWEST_PYTHON = '3.11';
 
 /**
- * A framework's own image where that has the kernel's Python and release. Otherwise plain Python,
- * to which the kernel's packages are added.
+ * A framework's own image where that has the kernel's Python and release, or where the kernel is
+ * `missing` the framework. Otherwise plain Python, to which the kernel's packages are added.
  */
 export function proposeImage(
   { python }: Pick<Inventory, 'python'>,
   used: { name: string; version: string }[],
-  hasGpus: boolean
+  hasGpus: boolean,
+  missing: string[] = []
 ): string {
+  const lacking = Object.keys(NEWEST).find(name => missing.includes(name));
+  if (lacking) {
+    const framework = { name: lacking, version: NEWEST[lacking] };
+    return proposeImage({ python: NEWEST_PYTHON }, [framework], hasGpus);
+  }
   const versionOf = (pattern: RegExp) =>
     used.find(({ name }) => pattern.test(name))?.version.split('+')[0] ?? '';
   const [torch, tensorflow] = [/^torch$/, /^tensorflow(-cpu|-macos)?$/].map(versionOf);

@@ -121,7 +121,7 @@ class Diagnosis {
     if (!cause && !isNoticed && pods.length === 0 && age > CONTROLLER_IS_LATE_MS) {
       // A controller that fails at its work leaves only events.
       const last = events.findLast(event => event.warning) ?? events.at(-1);
-      const otherKind = this.isOurs ? ', or cancel it and choose the kind job' : '';
+      const otherKind = this.isOurs ? ', or cancel it and choose the kind job (Indexed Job)' : '';
       return {
         hopeless: age > CONTROLLER_IS_ABSENT_MS,
         reason: last?.warning

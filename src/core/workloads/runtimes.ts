@@ -80,7 +80,7 @@ export function chooseRuntime(all: IRuntime[], name: string): IRuntime {
         usable.map(runtime => runtime.name),
         10
       )}`
-    : `ask an admin to install ${STOCK_RUNTIME.name}, or choose the kind job`;
+    : `ask an admin to install ${STOCK_RUNTIME.name}, or choose the kind job (Indexed Job)`;
   throw new SlipwayError('invalid', `${cause}; ${fix}.`);
 }
 

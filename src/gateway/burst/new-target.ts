@@ -86,7 +86,7 @@ async function valuesOfStore(home: ClusterTarget): Promise<TargetValues> {
   if (!store || store.sessionToken) {
     throw new SlipwayError(
       'invalid',
-      `Home has no S3 store with lasting keys; give the address and keys of one that both clusters reach.`
+      "Home's store is not an S3 server that this machine reaches with lasting keys; give the address and keys of one that both clusters reach."
     );
   }
   const [bucket, ...folders] = store.uri.slice('s3://'.length).split('/');

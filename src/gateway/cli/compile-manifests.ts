@@ -12,6 +12,7 @@ import {
 import type { IHost } from '../host/host';
 import { faultOf } from '../io/faults';
 import type { IDraft } from '../planning/draft';
+import { warningsBesideImage } from '../planning/draft';
 import { checkLaunches } from '../runs/preflight';
 import { toLaunch } from '../runs/stored-run';
 import { runId, stageDraft } from '../runs/submit';
@@ -29,7 +30,7 @@ export async function printManifests(
   draft: IDraft
 ): Promise<void> {
   checkSteps(draft.steps);
-  draft.warnings.forEach(({ message }) => say(`Warning: ${message}`));
+  warningsBesideImage(draft).forEach(message => say(`Warning: ${message}`));
   const image = await target?.namespace.defaultImage();
   if (!image && draft.steps.some(({ compute }) => !compute.image && !compute.burst)) {
     say(`No image is chosen, so ${STAND_IN_IMAGE} stands in; name one with --image.`);

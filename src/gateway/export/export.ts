@@ -7,6 +7,7 @@ import { irYaml } from '../../core/pipelines/ir';
 import type { IHost } from '../host/host';
 import { compilePipeline } from '../pipelines/compile';
 import type { IDraft } from '../planning/draft';
+import { warningsBesideImage } from '../planning/draft';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 
 const UNSEEN_STATE =
@@ -45,7 +46,7 @@ export async function exportDraft(
   const description = `${isPart ? `The step ${step} of ${source}` : source}, exported by Slipway.`;
   const takesInputs = component?.ports.some(({ holds }) => holds === 'input');
   const warnings = [
-    ...draft.warnings.map(({ message }) => message),
+    ...warningsBesideImage(draft),
     ...(component?.gaps ?? []),
     ...(isPart && takesInputs ? [UNSEEN_STATE] : []),
     ...notes

@@ -189,17 +189,21 @@ export class Packages {
       const isInImage = isOwnImage && (why === 'imported' || why === 'dependency');
       return isInImage ? [] : [{ name: name.replace(CONDA, ''), version, why }];
     });
-    const bare = away.filter(({ compute }) => !compute.image && !compute.burst);
-    const hasGpus = bare.some(({ compute }) => Number(compute.gpus) > 0);
+    const bare = away.filter(({ compute }) => !compute.image);
+    const proposeFor = (some: Step[]) => {
+      const hasGpus = some.some(({ compute }) => Number(compute.gpus) > 0);
+      return some.length ? proposeImage(environment.inventory, packages, hasGpus, missing) : null;
+    };
     return {
       python: environment.inventory.python,
       isOwnImage,
       packages,
       missing,
       proposal:
-        bare.length && this.home && !this.home.image
-          ? proposeImage(environment.inventory, packages, hasGpus)
-          : null
+        this.home && !this.home.image
+          ? proposeFor(bare.filter(({ compute }) => !compute.burst))
+          : null,
+      burstProposal: proposeFor(bare.filter(({ compute }) => compute.burst && !compute.burstImage))
     };
   }
 }

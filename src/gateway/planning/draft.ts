@@ -4,6 +4,7 @@ import type { Outline, Warning } from '../../contract/outline';
 import type { BlobRef, Parameter, Preview, Sharing, Step } from '../../contract/plan';
 import type { PackagesPreview } from '../../contract/packages';
 import type { SecretsPreview } from '../../contract/secrets';
+import { lacksImage } from '../../core/packages/proposal';
 import { hourlyCost } from '../../core/training/members';
 import type { ICollected } from '../bundle/collect';
 import type { IStore } from '../stores/store';
@@ -37,6 +38,14 @@ export interface IDraft {
 
 export function stepsWithDeploy({ steps, deploy }: IDraft): Step[] {
   return deploy ? [...steps, deploy] : steps;
+}
+
+/** For those who deal with a missing image in their own way. */
+export function warningsBesideImage({ warnings, provisions }: IDraft): string[] {
+  const proposal = provisions.packages.shown?.proposal;
+  return warnings
+    .map(({ message }) => message)
+    .filter(message => !proposal || message !== lacksImage(proposal));
 }
 
 export function toPreview(draft: IDraft): Preview {

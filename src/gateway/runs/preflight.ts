@@ -3,12 +3,14 @@ import { SlipwayError } from '../../contract/errors';
 import type { Plan, Step } from '../../contract/plan';
 import type { EngineChoice } from '../../contract/runs';
 import type { Preflight, Room } from '../../contract/training';
+import { ADVICE_TO_WAIT } from '../../contract/training';
 import { withOffer } from '../../core/data/copies';
 import { toYaml } from '../../core/kubernetes/yaml';
+import { lacksImage } from '../../core/packages/proposal';
 import { checkSteps } from '../../core/plan/compute';
 import { hourlyCost } from '../../core/training/members';
 import { faultOf } from '../io/faults';
-import { type IDraft, stepsWithDeploy } from '../planning/draft';
+import { type IDraft, stepsWithDeploy, warningsBesideImage } from '../planning/draft';
 import { performerOf } from '../targets/performer';
 import type { IClearance, ITarget } from '../targets/target';
 import { planDraft } from './planned';
@@ -92,10 +94,7 @@ function warningAbout({ verdict, message }: Room): string[] {
 
 function refusalFor({ verdict, message }: Room): SlipwayError {
   return verdict === 'busy'
-    ? new SlipwayError(
-        'conflict',
-        `${message} Run it later, or have it wait for room with --wait or in the Train form.`
-      )
+    ? new SlipwayError('conflict', `${message} ${ADVICE_TO_WAIT}`)
     : new SlipwayError('invalid', message!);
 }
 
@@ -119,12 +118,14 @@ export async function preflight(
       room: checks.at(at)?.room ?? null,
       hourlyCost: hourlyCost(compute, training)
     }));
-  const warnings = draft.warnings.map(({ message }) => message);
+  const warnings = warningsBesideImage(draft);
   let steps: Step[];
   try {
     steps = await completeSteps(target, stepsWithDeploy(draft));
   } catch (error) {
-    return { steps: describe(draft.steps), refusal: faultOf(error), warnings, yaml: '' };
+    const proposal = draft.provisions.packages.shown?.proposal ?? undefined;
+    const refusal = proposal ? lacksImage(proposal) : faultOf(error);
+    return { steps: describe(draft.steps), refusal, proposal, warnings, yaml: '' };
   }
   const plan = { ...draft, steps };
   const trained = steps.filter(step => step.training);

@@ -18,14 +18,16 @@ export function showTargets({ burst, lab }: Workbench, unfolded?: string): void 
   burst.update({ open: true, ...(unfolded && { unfolded }) });
 }
 
-export async function addTarget(workbench: Workbench): Promise<string | undefined> {
+export async function addTarget(workbench: Workbench, proposed = ''): Promise<string | undefined> {
   const { client } = workbench;
   // The Secret needs a namespace to lie in.
   let connection = await client.call('connection', {});
   if (!connection.chosen && (await connectCluster(workbench))) {
     connection = await client.call('connection', {});
   }
-  const name = connection.chosen ? await showTargetDialog(workbench, connection) : undefined;
+  const name = connection.chosen
+    ? await showTargetDialog(workbench, connection, { proposed })
+    : undefined;
   if (name) {
     showTargets(workbench);
   }
@@ -36,7 +38,7 @@ export async function editTarget(workbench: Workbench, name?: string): Promise<v
   const { client, lab } = workbench;
   const target = await pick(workbench, name, lab.trans.__('Edit a burst target'), isSecret);
   if (target) {
-    await showTargetDialog(workbench, await client.call('connection', {}), target);
+    await showTargetDialog(workbench, await client.call('connection', {}), { edited: target });
   }
 }
 

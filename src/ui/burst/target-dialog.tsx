@@ -15,7 +15,7 @@ import type { Workbench } from '../shell/workbench';
 import { type ITargetDraft, toRequest } from './draft';
 import type { IHealth } from './model';
 import { healthStanding } from './standing';
-import { hasS3Store, otherContexts, TargetFields } from './target-fields';
+import { FieldsMeant, hasS3Store, otherContexts, TargetFields } from './target-fields';
 
 interface ITrialState extends IHealth {
   /** The draft that was tested. Any edit makes a new one. */
@@ -64,7 +64,7 @@ class Trial extends Model<ITrialState> {
 export async function showTargetDialog(
   workbench: Workbench,
   connection: Connection,
-  edited?: BurstTarget
+  { edited, proposed = '' }: { edited?: BurstTarget; proposed?: string }
 ): Promise<string | undefined> {
   const { client, burst, lab } = workbench;
   const { trans } = lab;
@@ -82,7 +82,7 @@ export async function showTargetDialog(
     accept: edited ? trans.__('Save') : trans.__('Add'),
     focus: edited ? 'select' : 'input',
     initial: {
-      name: edited?.name.replace(SECRET_PREFIX, '') ?? '',
+      name: (edited?.name ?? proposed).replace(SECRET_PREFIX, ''),
       context: (!edited && away?.context) || '',
       usesHomeStore: !edited && hasS3Store(connection),
       values: {}
@@ -162,6 +162,7 @@ function Outcome({ trial, draft }: { trial: Trial; draft: ITargetDraft }) {
       </div>
       {problem && <Notice kind="error">{problem}</Notice>}
       {value && <CheckList checks={value.checks} busy={isAsking} />}
+      <FieldsMeant said={[problem, ...(value?.checks.map(({ fix }) => fix) ?? [])].join(' ')} />
       {isCurrent && trial.hasFailed && (
         <Checkbox
           label={trans.__('Save it anyway')}

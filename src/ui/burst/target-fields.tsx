@@ -1,3 +1,4 @@
+import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import type { BurstTarget, TargetKey } from '../../contract/burst';
 import { type Connection, IN_CLUSTER } from '../../contract/connection';
@@ -22,11 +23,48 @@ export function hasS3Store({ store }: Connection): boolean {
   return store?.startsWith('s3://') ?? false;
 }
 
+function labelsOf(trans: TranslationBundle): Record<TargetKey, string> {
+  return {
+    'remote-host': trans.__('API server'),
+    'remote-token': trans.__('Token'),
+    'remote-namespace': trans.__('Namespace'),
+    'default-image': trans.__('Default image'),
+    'minio-url': trans.__('Address'),
+    'minio-bucket': trans.__('Bucket'),
+    'minio-accesskey': trans.__('Access key'),
+    'minio-secretkey': trans.__('Secret key'),
+    'minio-remote-url': trans.__('Address from that cluster'),
+    'storage-class': trans.__('Storage class'),
+    'access-mode': trans.__('Access mode'),
+    'remote-user': trans.__('User id of the pods'),
+    'minio-job-folder': trans.__('Folder'),
+    'minio-region': trans.__('Region'),
+    'keep-inputs-days': trans.__('Days to keep unused inputs'),
+    'remote-ca': trans.__("The cluster's CA (PEM)"),
+    'remote-insecure': trans.__("The cluster's certificate"),
+    'minio-ca': trans.__("The store's CA (PEM)"),
+    'minio-insecure': trans.__("The store's certificate")
+  };
+}
+
+/** A check names the keys of the target's Secret, and this says which fields set them. */
+export function FieldsMeant({ said }: { said: string }) {
+  const trans = useTrans();
+  const meant = Object.entries(labelsOf(trans))
+    .filter(([key]) => said.includes(`"${key}"`))
+    .map(([key, label]) => trans.__('%1 is the field "%2"', key, label));
+  return meant.length ? (
+    <div className="jp-slipway-Muted">{trans.__('In this form, %1.', meant.join('; '))}</div>
+  ) : null;
+}
+
 /** The props of the field for one key of the Secret. */
 function useKeys({ draft, edited, onChange }: ITargetFieldsProps) {
   const trans = useTrans();
   const unchanged = edited && trans.__('Unchanged');
+  const labels = labelsOf(trans);
   const key = (name: TargetKey) => ({
+    label: labels[name],
     value: draft.values[name] ?? '',
     onChange: (value: string) => onChange({ values: { ...draft.values, [name]: value } })
   });
@@ -90,15 +128,11 @@ function Cluster(props: ITargetFieldsProps) {
       </SelectField>
       {!chosen && (
         <>
-          <TextField
-            label={trans.__('API server')}
-            {...text('remote-host', 'https://api.example.com:6443', edited?.server)}
-          />
-          <TextField label={trans.__('Token')} {...secret('remote-token')} />
+          <TextField {...text('remote-host', 'https://api.example.com:6443', edited?.server)} />
+          <TextField {...secret('remote-token')} />
         </>
       )}
       <TextField
-        label={trans.__('Namespace')}
         {...text(
           'remote-namespace',
           connection.chosen?.namespace,
@@ -106,7 +140,6 @@ function Cluster(props: ITargetFieldsProps) {
         )}
       />
       <TextField
-        label={trans.__('Default image')}
         help={trans.__("For steps that name none. This server's own may not run there.")}
         {...text('default-image', '', edited?.defaultImage)}
       />
@@ -134,20 +167,16 @@ function Store(props: ITargetFieldsProps) {
       {!draft.usesHomeStore && (
         <>
           <div className="jp-slipway-Pair">
-            <TextField
-              label={trans.__('Address')}
-              {...text('minio-url', 'https://s3.example.com')}
-            />
-            <TextField label={trans.__('Bucket')} {...text('minio-bucket', 'mlpipeline')} />
+            <TextField {...text('minio-url', 'https://s3.example.com')} />
+            <TextField {...text('minio-bucket', 'mlpipeline')} />
           </div>
           <div className="jp-slipway-Pair">
-            <TextField label={trans.__('Access key')} {...secret('minio-accesskey')} />
-            <TextField label={trans.__('Secret key')} {...secret('minio-secretkey')} />
+            <TextField {...secret('minio-accesskey')} />
+            <TextField {...secret('minio-secretkey')} />
           </div>
         </>
       )}
       <TextField
-        label={trans.__('Address from that cluster')}
         help={trans.__('Only if its pods know the store by another.')}
         {...text('minio-remote-url')}
       />
@@ -158,12 +187,12 @@ function Store(props: ITargetFieldsProps) {
 function Advanced(props: ITargetFieldsProps) {
   const trans = useTrans();
   const { key, text, unchanged } = useKeys(props);
-  const tls = (side: 'remote' | 'minio', caLabel: string, label: string) => {
-    const ca = text(`${side}-ca`, '-----BEGIN CERTIFICATE-----');
+  const tls = (side: 'remote' | 'minio') => {
+    const { label, ...ca } = text(`${side}-ca`, '-----BEGIN CERTIFICATE-----');
     const insecure = key(`${side}-insecure`);
     return (
       <>
-        <Field label={caLabel}>
+        <Field label={label}>
           {named => (
             <textarea
               {...named}
@@ -176,7 +205,6 @@ function Advanced(props: ITargetFieldsProps) {
           )}
         </Field>
         <SelectField
-          label={label}
           help={
             insecure.value === 'true'
               ? trans.__('Anyone on the way could then read the credentials.')
@@ -194,35 +222,23 @@ function Advanced(props: ITargetFieldsProps) {
   return (
     <div className="jp-slipway-Sheet jp-slipway-TargetSheet">
       <div>
-        {tls('remote', trans.__("The cluster's CA (PEM)"), trans.__("The cluster's certificate"))}
+        {tls('remote')}
         <div className="jp-slipway-Pair">
+          <TextField {...text('storage-class', trans.__("The cluster's default"))} />
           <TextField
-            label={trans.__('Storage class')}
-            {...text('storage-class', trans.__("The cluster's default"))}
-          />
-          <TextField
-            label={trans.__('Access mode')}
             suggestions={['ReadWriteMany', 'ReadWriteOnce']}
             {...text('access-mode', 'ReadWriteMany')}
           />
         </div>
-        <TextField
-          label={trans.__('User id of the pods')}
-          inputMode="numeric"
-          {...text('remote-user', trans.__('Automatic'))}
-        />
+        <TextField inputMode="numeric" {...text('remote-user', trans.__('Automatic'))} />
       </div>
       <div>
-        {tls('minio', trans.__("The store's CA (PEM)"), trans.__("The store's certificate"))}
+        {tls('minio')}
         <div className="jp-slipway-Pair">
-          <TextField label={trans.__('Folder')} {...text('minio-job-folder', 'jobs')} />
-          <TextField label={trans.__('Region')} {...text('minio-region', 'us-east-1')} />
+          <TextField {...text('minio-job-folder', 'jobs')} />
+          <TextField {...text('minio-region', 'us-east-1')} />
         </div>
-        <TextField
-          label={trans.__('Days to keep unused inputs')}
-          inputMode="numeric"
-          {...text('keep-inputs-days')}
-        />
+        <TextField inputMode="numeric" {...text('keep-inputs-days')} />
       </div>
     </div>
   );

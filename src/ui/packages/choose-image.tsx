@@ -1,20 +1,28 @@
+import type { INotebookModel } from '@jupyterlab/notebook';
 import React from 'react';
 import { Compute } from '../../contract/notebook';
+import type { Preview } from '../../contract/plan';
 import { computeProblems } from '../../core/plan/compute';
 import { TextField } from '../common/controls';
 import { showForm } from '../common/dialogs';
-import { setNotebookOptions } from '../pipeline/notebook-options';
+import { changePlace } from '../pipeline/place';
 import type { Workbench } from '../shell/workbench';
 
-/** Offer the proposed image, and save the choice in the notebook. Null if that is not open. */
+/** Offer an image for the steps that have none, and save the choice. Null if all have one. */
 export async function chooseImage(
   workbench: Workbench,
-  path: string,
-  proposal: string
+  model: INotebookModel,
+  { steps, packages }: Preview
 ): Promise<boolean | null> {
-  const { notebooks, trans } = workbench.lab;
-  const model = notebooks.find(({ context }) => context.path === path)?.context.model;
-  if (!model || model.readOnly) {
+  const { burst, lab } = workbench;
+  const { trans } = lab;
+  const bare = steps.filter(({ compute }) =>
+    compute.burst
+      ? !compute.image && !compute.burstImage && burst.find(compute.burst)?.defaultImage === null
+      : !compute.image && packages?.proposal
+  );
+  const proposal = packages?.proposal ?? packages?.burstProposal;
+  if (!bare.length || !proposal) {
     return null;
   }
   return showForm(workbench, {
@@ -38,7 +46,7 @@ export async function chooseImage(
       if (problem) {
         throw new Error(problem);
       }
-      setNotebookOptions(model, { compute: { image } });
+      bare.forEach(step => changePlace(model, step, { image }));
     }
   });
 }

@@ -1,6 +1,7 @@
 import { Dialog, Notification } from '@jupyterlab/apputils';
 import { UUID } from '@lumino/coreutils';
 import React from 'react';
+import { DEFAULT_EXPERIMENT } from '../../contract/pipelines';
 import type { Schedule } from '../../contract/schedules';
 import { notebookName } from '../../core/format';
 import { kaleExperiment } from '../../core/kale/experiment';
@@ -10,7 +11,6 @@ import { View } from '../common/view';
 import { showViewDialog } from '../common/view-dialog';
 import { connectCluster } from '../connection/connect-dialog';
 import { readDocument } from '../pipeline/document';
-import { DEFAULT_EXPERIMENT } from '../pipelines/experiment-field';
 import { consentsForCluster, planWithConsent } from '../secrets/consent';
 import { CommandIDs } from '../shell/ids';
 import type { Workbench } from '../shell/workbench';

@@ -14,7 +14,7 @@ import type { TrainModel } from './model';
 /** What a submit of the form's values would do, or why it would be refused. */
 export function Verdict({ model }: { model: TrainModel }) {
   const trans = useTrans();
-  const { scopes, scope, preflight, step, problem, isChecking, refusal } = useModel(model);
+  const { scopes, scope, preflight, step, problem, isChecking, refusal, choices } = useModel(model);
   const unread = model.subject.problem();
   if (unread) {
     return <Notice kind="error">{unread}</Notice>;
@@ -30,12 +30,24 @@ export function Verdict({ model }: { model: TrainModel }) {
   const room = other && step?.room?.verdict === 'fits' ? { ...other, largest: null } : step?.room;
   const lacksRoom = room && room.verdict !== 'fits' && room.message;
   const reasons = new Set([refusal, problem, preflight?.refusal].flatMap(text => text ?? []));
-  const others = [...reasons].filter(text => !lacksRoom || !text.includes(lacksRoom));
+  // With an image in the form, it is another step that lacks one.
+  const proposal = !choices.image.trim() && preflight?.proposal;
+  const others = [...reasons].filter(text => !proposal && !(lacksRoom && text.includes(lacksRoom)));
   const unchecked = [...new Set(preflight?.steps.flatMap(one => one.room?.unchecked ?? []))];
   return (
     <div className="jp-slipway-Verdict" aria-busy={isChecking}>
       {step?.training && <Size model={model} gang={step.training} hourly={step.hourlyCost} />}
       {lacksRoom && <NoRoom model={model} room={room} isRefused={reasons.size > 0} />}
+      {proposal && (
+        <Notice kind="error">
+          {trans.__('No image is chosen. %1 suits this notebook.', proposal)}
+          <div className="jp-slipway-Actions">
+            <Button onClick={() => model.change({ image: proposal })}>
+              {trans.__('Use this image')}
+            </Button>
+          </div>
+        </Notice>
+      )}
       {others.map(text => (
         <Notice key={text} kind="error">
           {text}

@@ -69,7 +69,7 @@ export async function clear(
     ) {
       throw new SlipwayError(
         'invalid',
-        `A webhook that checks ${kind.title}s or their pods does not answer; ask an admin whether ${kind.controller} is running${kind.id === 'job' ? '' : ', or choose the kind job'}.`
+        `A webhook that checks ${kind.title}s or their pods does not answer; ask an admin whether ${kind.controller} is running${kind.id === 'job' ? '' : ', or choose the kind job (Indexed Job)'}.`
       );
     }
     const isAboutTheJob =
@@ -130,7 +130,7 @@ async function requireQueue(
   if (isHeld === false) {
     throw new SlipwayError(
       'invalid',
-      `Kueue does not manage ${title}s in this namespace, so the queue "${queue}" would have no effect; choose ${title === 'Job' ? '' : 'the kind job, or '}no queue.`
+      `Kueue does not manage ${title}s in this namespace, so the queue "${queue}" would have no effect; choose ${title === 'Job' ? '' : 'the kind job (Indexed Job), or '}no queue.`
     );
   }
 }

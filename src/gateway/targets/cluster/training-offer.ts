@@ -74,7 +74,7 @@ export class TrainingOffer {
       return { kinds, trainJobObstacle: messageOf(error) };
     }
     const tooOld =
-      "This cluster's Trainer is older than 2.1 and cannot keep Istio's sidecar out of its pods; choose the kind job, or ask an admin to upgrade it.";
+      "This cluster's Trainer is older than 2.1 and cannot keep Istio's sidecar out of its pods; choose the kind job (Indexed Job), or ask an admin to upgrade it.";
     return { kinds, trainJobObstacle: shape ? null : tooOld };
   }
 
