@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { createCipheriv, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
@@ -131,7 +131,11 @@ async function main(): Promise<void> {
         await bucket.remove('rclone/');
         await bucket.remove('slipway/');
         // MinIO deletes in its own time, which must not be the other side's.
-        rmSync(inWork('s3/.minio.sys/tmp/.trash'), { recursive: true, force: true, maxRetries: 5 });
+        // Only what is in it goes, since MinIO adds to it all the while.
+        const trash = inWork('s3/.minio.sys/tmp/.trash');
+        for (const name of readdirSync(trash)) {
+          rmSync(path.join(trash, name), { recursive: true, force: true, maxRetries: 5 });
+        }
         mkdirSync(inWork('s3/.minio.sys/tmp/.trash'), { recursive: true });
         return ms;
       };
