@@ -326,6 +326,17 @@ open("out.txt", "w").write(open("in.txt").read() + " back");`
     expect(await remote.leftovers()).toEqual([]);
   });
 
+  test("says so, and soon ends, where the store's name means nothing", LONG, async ({ expect }) => {
+    const remote = await rent('nameless');
+    home.apply(remote.secret('nameless', { 'minio-remote-url': 'http://store.invalid:9000' }));
+    const project = home.project({ 'n.ipynb': notebook(['print(1)']) });
+    const { status, stderr } = await project.slipway('run', 'n.ipynb', '--target', 'nameless');
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/On "nameless", the store at .*invalid.* waiting for it/);
+    expect(stderr).toMatch(/does not know that name.*"minio-remote-url"/);
+    expect(await remote.leftovers()).toEqual([]);
+  });
+
   test('target is added, tested, changed and removed, and its token is never shown', async ({
     expect
   }) => {

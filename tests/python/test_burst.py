@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import socket
 import sys
 import threading
 import time
@@ -62,6 +63,21 @@ def test_an_outage_is_waited_out_while_cells_run_and_for_an_hour_after(monkeypat
     with pytest.raises(SystemExit, match="60 minutes"):
         link.Link(is_working=lambda: clock.now < 5 * 3600).persist(ask)
     assert clock.now == pytest.approx(6 * 3600, abs=5)
+
+
+def test_a_name_that_never_resolved_is_given_up_after_a_minute(monkeypatch):
+    def ask():
+        raise AwayError("away") from socket.gaierror(socket.EAI_AGAIN, "Temporary failure")
+
+    monkeypatch.setattr(link, "time", clock := Clock())
+    monkeypatch.setattr(link, "give_up", sys.exit)
+    way = link.Link(is_working=lambda: False)
+    with pytest.raises(StoreError, match="minio-remote-url"):
+        way.persist(ask)
+    assert clock.now == pytest.approx(60, abs=5)
+    way.persist(lambda: None)
+    with pytest.raises(SystemExit, match="60 minutes"):
+        way.persist(ask)
 
 
 def test_progress_is_told_only_of_long_transfers_and_rarely(monkeypatch):

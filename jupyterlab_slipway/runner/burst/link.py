@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import socket
 import ssl
 import time
 from collections.abc import Callable
@@ -19,6 +20,8 @@ _LONGEST_PAUSE_SECONDS = 2
 # A peer's request may hang for this long after the link is back.
 _SECONDS_TO_RECOVER = TIMEOUT_SECONDS + 2 * _LONGEST_PAUSE_SECONDS
 _SECONDS_BETWEEN_COMPLAINTS = 300
+# A new pod may have no name service for some moments.
+_SECONDS_TO_FIND_A_NAME = 60
 _Result = TypeVar("_Result")
 
 
@@ -45,13 +48,15 @@ class Link:
 
     def persist(self, action: Callable[[], _Result]) -> _Result:
         """Repeat it through an outage. Time in which the user's code runs does not count."""
-        idle_since, pause = time.monotonic(), _FIRST_PAUSE_SECONDS
+        began = idle_since = time.monotonic()
+        pause = _FIRST_PAUSE_SECONDS
         while True:
             try:
                 result = action()
             except AwayError as error:
-                self._refuse_stranger(error)
                 self.troubled_at = now = time.monotonic()
+                if not self._has_answered:
+                    _refuse_stranger(error, now - began)
                 if self._is_working():
                     idle_since = now
                 if now - idle_since > self.patience:
@@ -68,11 +73,17 @@ class Link:
     def heard_for(self, since: float) -> float:
         return time.monotonic() - max(since, self.troubled_at + _SECONDS_TO_RECOVER)
 
-    def _refuse_stranger(self, error: AwayError) -> None:
-        """Waiting cures no certificate that was wrong from the start."""
-        cause = error.__cause__
-        if isinstance(cause, ssl.SSLCertVerificationError) and not self._has_answered:
-            raise StoreError(
-                f"the store's certificate is not trusted here ({cause.verify_message}); add its"
-                ' authority to the burst target\'s Secret as "minio-ca"'
-            ) from None
+
+def _refuse_stranger(error: AwayError, waited: float) -> None:
+    """Waiting cures no certificate or name that was wrong from the start."""
+    cause = error.__cause__
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        raise StoreError(
+            f"the store's certificate is not trusted here ({cause.verify_message}); add its"
+            ' authority to the burst target\'s Secret as "minio-ca"'
+        ) from None
+    if isinstance(cause, socket.gaierror) and waited > _SECONDS_TO_FIND_A_NAME:
+        raise StoreError(
+            f"{error}, since this cluster does not know that name; edit the burst target, and give"
+            ' the store\'s address from this cluster ("minio-remote-url")'
+        ) from None

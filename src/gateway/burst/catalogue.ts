@@ -161,7 +161,7 @@ export class Catalogue {
     if (!store) {
       throw new SlipwayError(
         'no-store',
-        `Bursting to the context "${context.name}" takes an S3 store that both sides reach, and home has none; name one with SLIPWAY_STORE, or add the context as a burst target with a store of its own.`
+        `Bursting to the context "${context.name}" takes an S3 store that both sides reach, and home has none; if that is your own cluster, connect to it instead ("Use a cluster…", or --target cluster), else name a store with SLIPWAY_STORE or add the context as a burst target with one of its own.`
       );
     }
     return new Site(this.host, {

@@ -165,13 +165,15 @@ export class Escort {
       await trying(outbound.answer(exchange, sending));
       await trying(remote.renewWhenDue(outbound));
     }
+    const isSilent = seen?.phase === 'running' && !inbound.hasStarted;
+    const complaint = isSilent ? await remote.complaint().catch(() => null) : null;
     if (troubles.length) {
       remote.doubt();
     }
     const { phase, suspending, replicas } = seen ?? reporter.news;
     reporter.tell({
       phase: phase === 'ended' || phase === 'unknown' ? 'running' : phase,
-      reason: troubles.length ? stillTrying(troubles[0]) : seen!.reason,
+      reason: troubles.length ? stillTrying(troubles[0]) : (seen!.reason ?? complaint),
       suspending,
       replicas,
       events: [...reporter.notes, ...remote.events],

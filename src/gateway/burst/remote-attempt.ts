@@ -18,6 +18,7 @@ import { type IStage, provideStage, stageName } from './stage';
 const OBSERVE_MS = 2000;
 const EVENTS_MS = 15_000;
 const REREAD_MS = 3000;
+const LISTEN_MS = 10_000;
 const PODS_GO_MS = 60_000;
 /** Far shorter than keys or grants last, so that home can be away for most of that time. */
 const RENEW_MS = 3600_000;
@@ -41,6 +42,7 @@ export class RemoteAttempt {
   private isInDoubt = false;
   private last: { time: number; seen: IObservation } | null = null;
   private eventsAt = 0;
+  private heard: { time: number; text: string | null } | null = null;
   private runnerKeys: IRunnerKeys | null = null;
   private renewAt = 0;
   private readonly told = new Set<'store' | 'cluster'>();
@@ -117,6 +119,17 @@ export class RemoteAttempt {
     }
     this.last = { time: Date.now(), seen };
     return seen;
+  }
+
+  /** What a runner that cannot reach the store has said of that in its pod's log. */
+  async complaint(): Promise<string | null> {
+    this.heard ??= { time: Date.now(), text: null };
+    if (Date.now() - this.heard.time > LISTEN_MS) {
+      const log = await (await this.cluster()).jobs.lastOutput(this.launch.attempt);
+      const said = [...log.matchAll(/^slipway: (.*; waiting for it\.)$/gm)].at(-1)?.[1];
+      this.heard = { time: Date.now(), text: said ? `On "${this.target}", ${said}` : null };
+    }
+    return this.heard.text;
   }
 
   /** All that the cluster knows of a job that is over. */

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { V1Secret } from '@kubernetes/client-node';
-import { SlipwayError } from '../../contract/errors';
+import { messageOf, SlipwayError } from '../../contract/errors';
 import type { Step } from '../../contract/plan';
 import type { IExchangeAddress, ITargetOptions } from '../../core/burst/definition';
 import { KEYS_FILE, LEASE_SECONDS, shortLived } from '../../core/burst/pod';
@@ -116,18 +116,21 @@ export class Site {
     const { secret, store } = this.definition;
     await this.exchange.reachable().catch(async (error: unknown) => {
       const keys = { ca: 'minio-ca', insecure: 'minio-insecure' };
-      throw secret && isAboutCertificate(error)
-        ? await untrusted(new URL(store.endpoint), error, secret, keys)
+      if (secret && isAboutCertificate(error)) {
+        throw await untrusted(new URL(store.endpoint), error, secret, keys);
+      }
+      throw secret && isInner(store.endpoint) && /unknown host/.test(messageOf(error))
+        ? new SlipwayError(
+            'unreachable',
+            `The store's address ${store.endpoint} is known only inside a cluster; burst from a server there, or set "minio-url" in the Secret "${secret}" to one that this machine reaches.`
+          )
         : error;
     });
     const fix = secret ? `"minio-remote-url" in the Secret "${secret}"` : '"S3 endpoint for pods"';
-    const isInner = /\.(svc(\.cluster\.local)?|kubeflow)$|^(localhost|127\.)/.test(
-      new URL(store.remoteEndpoint).hostname
-    );
     const notes = [
       !(await this.exchange.offersTemporaryKeys()) &&
         `The store at ${store.endpoint} gives no temporary keys (STS), so the job on "${this.name}" gets its lasting ones; use keys there that reach nothing but ${store.uri}.`,
-      isInner &&
+      isInner(store.remoteEndpoint) &&
         `The store's address ${store.remoteEndpoint} may mean nothing on "${this.name}"; set ${fix} to the one that its pods reach.`
     ];
     return notes.flatMap(note => note || []);
@@ -203,6 +206,10 @@ export class Site {
     const secret: V1Secret = { metadata: { name: burst.secret, labels: stepLabels(attempt) } };
     return { ...prepared, job: shortLived(prepared.job), secret, claim: stage };
   }
+}
+
+function isInner(endpoint: string): boolean {
+  return /\.(svc(\.cluster\.local)?|kubeflow)$|^(localhost|127\.)/.test(new URL(endpoint).hostname);
 }
 
 function keysEntry(keys: IRunnerKeys): Record<string, string> {
