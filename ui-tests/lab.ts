@@ -87,7 +87,7 @@ export class Lab<Server extends { url: string } = Jupyter> {
 
   /** Choose from the Slipway submenu of a cell's context menu. */
   async cellMenu(index: number, label: string): Promise<void> {
-    await this.cell(index).locator('.jp-InputPrompt').click({ button: 'right' });
+    await this.cell(index).locator('.cm-content').click({ button: 'right' });
     await this.page.locator('.lm-Menu-item[data-type="submenu"]', { hasText: 'Slipway' }).click();
     await this.page.locator('#slipway-cell-menu').getByText(label).click();
   }

@@ -14,6 +14,7 @@ import { addSharingCommands } from '../sharing/commands';
 import { addTensorboardCommands } from '../tensorboards/commands';
 import { addTuningCommands } from '../tuning/commands';
 import { addVolumeCommands } from '../volumes/commands';
+import { activateRightClickedCells } from './clicked-cell';
 import { addCommands } from './commands';
 import { logoIcon, pipelineIcon } from './icons';
 import { WidgetIDs } from './ids';
@@ -56,6 +57,7 @@ export function activate(lab: ILab): void {
   const registry = new Registry(lab, workbench);
   addCommands(registry, addPipelineFiles(lab, workbench));
   addStepCommands(registry);
+  activateRightClickedCells(lab);
   addCellsCommands(registry);
   addCompareCommand(registry);
   addPipelinesCommands(registry);
