@@ -86,7 +86,7 @@ export const Preflight = z.object({
   ),
   /** Why a submit would be refused. */
   refusal: z.string().nullable(),
-  /** An image that suits the kernel, where the refusal is that none is chosen. */
+  /** An image to choose where there is none, or where the kernel lacks the framework. */
   proposal: z.string().optional(),
   warnings: z.array(z.string()),
   /** Empty on the local target. */

@@ -27,10 +27,9 @@ export function proposeImage(
   hasGpus: boolean,
   missing: string[] = []
 ): string {
-  const lacking = Object.keys(NEWEST).find(name => missing.includes(name));
-  if (lacking) {
-    const framework = { name: lacking, version: NEWEST[lacking] };
-    return proposeImage({ python: NEWEST_PYTHON }, [framework], hasGpus);
+  const withFramework = imageWith(missing, hasGpus);
+  if (withFramework) {
+    return withFramework;
   }
   const versionOf = (pattern: RegExp) =>
     used.find(({ name }) => pattern.test(name))?.version.split('+')[0] ?? '';
@@ -42,6 +41,14 @@ export function proposeImage(
   return python === TENSORFLOW.python && TENSORFLOW.releases.test(tensorflow)
     ? `tensorflow/tensorflow:${tensorflow}${hasGpus ? '-gpu' : ''}`
     : `python:${python}`;
+}
+
+/** The image of a framework that is among these modules. */
+export function imageWith(modules: string[], hasGpus: boolean): string | null {
+  const name = Object.keys(NEWEST).find(one => modules.includes(one));
+  return name
+    ? proposeImage({ python: NEWEST_PYTHON }, [{ name, version: NEWEST[name] }], hasGpus)
+    : null;
 }
 
 export function lacksImage(proposal: string): string {

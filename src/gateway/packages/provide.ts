@@ -101,7 +101,7 @@ export class Packages {
     const warnings = [
       shown.proposal && lacksImage(shown.proposal),
       steps.some(({ packages }) => packages?.modules.length) &&
-        `The kernel has no ${listed(shown.missing)}, so the run stops before its first cell unless the image has it.`
+        `The kernel has no ${listed(shown.missing)}, so the run relies on the image to have it.`
     ];
     return {
       steps,

@@ -6,7 +6,7 @@ import type { Preflight, Room } from '../../contract/training';
 import { ADVICE_TO_WAIT } from '../../contract/training';
 import { withOffer } from '../../core/data/copies';
 import { toYaml } from '../../core/kubernetes/yaml';
-import { lacksImage } from '../../core/packages/proposal';
+import { imageWith, lacksImage } from '../../core/packages/proposal';
 import { checkSteps } from '../../core/plan/compute';
 import { hourlyCost } from '../../core/training/members';
 import { faultOf } from '../io/faults';
@@ -149,9 +149,13 @@ export async function preflight(
   warnings.push(
     ...checks.flatMap(({ forecast, notes }) => (forecast ? [forecast, ...notes] : notes))
   );
+  const imageless = draft.steps.filter(({ training, compute }) => training && !compute.image);
+  const hasGpus = imageless.some(({ compute }) => Number(compute.gpus) > 0);
+  const missing = imageless.length ? (draft.provisions.packages.shown?.missing ?? []) : [];
   return {
     steps: describe(steps, checks),
     refusal,
+    proposal: imageWith(missing, hasGpus) ?? undefined,
     warnings: [...new Set(warnings)],
     yaml: toYaml(manifests.flat())
   };

@@ -1,7 +1,9 @@
 import type { INotebookModel } from '@jupyterlab/notebook';
 import React from 'react';
+import type { BurstTarget } from '../../contract/burst';
 import { Compute } from '../../contract/notebook';
 import type { Preview } from '../../contract/plan';
+import { listed } from '../../core/format';
 import { computeProblems } from '../../core/plan/compute';
 import { TextField } from '../common/controls';
 import { showForm } from '../common/dialogs';
@@ -16,9 +18,13 @@ export async function chooseImage(
 ): Promise<boolean | null> {
   const { burst, lab } = workbench;
   const { trans } = lab;
+  // A target that fails is refused for that, whatever the image.
+  const needsOne = (target?: BurstTarget) =>
+    target?.defaultImage === null &&
+    burst.state.health.get(target.name)?.value?.status !== 'failed';
   const bare = steps.filter(({ compute }) =>
     compute.burst
-      ? !compute.image && !compute.burstImage && burst.find(compute.burst)?.defaultImage === null
+      ? !compute.image && !compute.burstImage && needsOne(burst.find(compute.burst))
       : !compute.image && packages?.proposal
   );
   const proposal = packages?.proposal ?? packages?.burstProposal;
@@ -26,7 +32,10 @@ export async function chooseImage(
     return null;
   }
   return showForm(workbench, {
-    title: trans.__('Which image?'),
+    title:
+      bare.length < steps.length
+        ? trans.__('Which image for %1?', listed(bare.map(({ name }) => name)))
+        : trans.__('Which image?'),
     accept: trans.__('Run'),
     initial: { image: proposal },
     focus: 'input',

@@ -1,5 +1,6 @@
 import React, { useState } from 'react';
 import type { PackagesPreview, ShownPackage } from '../../contract/packages';
+import { imageWith } from '../../core/packages/proposal';
 import { Button, Checkbox, Empty, LinkButton, Notice, Section } from '../common/controls';
 import { useTrans } from '../common/view';
 import type { ISectionProps } from '../pipeline/section-props';
@@ -11,7 +12,9 @@ export function PackagesSection({ preview, options, onChange }: ISectionProps) {
   if (!shown && !isOff) {
     return null;
   }
-  const { packages = [], missing = [], proposal = null } = shown ?? {};
+  const { packages = [], missing = [] } = shown ?? {};
+  const { image, gpus } = options.compute;
+  const proposal = shown?.proposal ?? (!image && imageWith(missing, Number(gpus) > 0));
   const summary = missing.length
     ? trans.__('%1 missing', missing.length)
     : packages.length
@@ -21,7 +24,7 @@ export function PackagesSection({ preview, options, onChange }: ISectionProps) {
     <Section title={trans.__('Packages')} summary={summary} open>
       {shown && proposal && (
         <Notice kind="info">
-          {trans.__('%1 suits this kernel, which has Python %2.', proposal, shown.python)}{' '}
+          {trans.__('%1 suits this notebook.', proposal)}{' '}
           <Button onClick={() => onChange({ compute: { image: proposal } })}>
             {trans.__('Use this image')}
           </Button>

@@ -1,6 +1,7 @@
 import React from 'react';
 import { Compute } from '../../contract/notebook';
 import type { Gang, Room } from '../../contract/training';
+import { lacksImage } from '../../core/packages/proposal';
 import { formatCost } from '../../core/profiles/describe';
 import { FRAMEWORK_NAMES } from '../../core/training/gang';
 import { Button, Empty, LinkButton, Notice } from '../common/controls';
@@ -32,15 +33,20 @@ export function Verdict({ model }: { model: TrainModel }) {
   const reasons = new Set([refusal, problem, preflight?.refusal].flatMap(text => text ?? []));
   // With an image in the form, it is another step that lacks one.
   const proposal = !choices.image.trim() && preflight?.proposal;
-  const others = [...reasons].filter(text => !proposal && !(lacksRoom && text.includes(lacksRoom)));
+  const isImageless = proposal && preflight.refusal === lacksImage(proposal);
+  const others = [...reasons].filter(
+    text => !isImageless && !(lacksRoom && text.includes(lacksRoom))
+  );
   const unchecked = [...new Set(preflight?.steps.flatMap(one => one.room?.unchecked ?? []))];
   return (
     <div className="jp-slipway-Verdict" aria-busy={isChecking}>
       {step?.training && <Size model={model} gang={step.training} hourly={step.hourlyCost} />}
       {lacksRoom && <NoRoom model={model} room={room} isRefused={reasons.size > 0} />}
       {proposal && (
-        <Notice kind="error">
-          {trans.__('No image is chosen. %1 suits this notebook.', proposal)}
+        <Notice kind={isImageless ? 'error' : 'warning'}>
+          {isImageless
+            ? trans.__('No image is chosen. %1 suits this notebook.', proposal)
+            : trans.__('The default image may lack the framework, which %1 has.', proposal)}
           <div className="jp-slipway-Actions">
             <Button onClick={() => model.change({ image: proposal })}>
               {trans.__('Use this image')}
