@@ -38,10 +38,10 @@ test(
     await lab.dialog.getByLabel('Namespace').fill(remote.name);
     await lab.press(lab.dialog, 'Test');
     await expect(lab.dialog).toContainText(`remote-ca is the field "The cluster's CA (PEM)"`);
-    await lab.dialog.getByText('Advanced').click();
     await lab.dialog.getByLabel("The cluster's CA (PEM)").fill(remote.ca);
     await lab.press(lab.dialog, 'Add');
 
+    await expect(lab.dialog).toContainText('Which image for far?');
     await expect(lab.dialog.getByLabel('Image', { exact: true })).toHaveValue(/^python:3/);
     await lab.dialog.getByLabel('Image').fill(IMAGES.plain);
     await lab.press(lab.dialog, 'Run');

@@ -49,5 +49,5 @@ export function quotaLabel(trans: TranslationBundle, quota: Quota, most = Infini
     return trans.__('Quota unknown');
   }
   const free = amounts(trans, quota).slice(0, most);
-  return free.length ? trans.__('%1 free', free.join(', ')) : trans.__('No compute quota');
+  return free.length ? trans.__('%1 free', free.join(', ')) : trans.__('No limit on compute');
 }

@@ -107,7 +107,13 @@ export async function showTargetDialog(
             onChange={name => change({ name })}
           />
         )}
-        <TargetFields draft={draft} connection={connection} edited={edited} onChange={change} />
+        <Fields
+          trial={trial}
+          draft={draft}
+          connection={connection}
+          edited={edited}
+          onChange={change}
+        />
         <Outcome trial={trial} draft={draft} />
       </>
     ),
@@ -129,6 +135,17 @@ export async function showTargetDialog(
     }
   });
   return saved;
+}
+
+function adviceOf({ problem, value }: ITrialState): string {
+  const faults = value?.checks.filter(({ status }) => status !== 'skipped') ?? [];
+  return [problem, ...faults.map(({ fix }) => fix)].join(' ');
+}
+
+type FieldsProps = Omit<React.ComponentProps<typeof TargetFields>, 'advice'> & { trial: Trial };
+
+function Fields({ trial, ...props }: FieldsProps) {
+  return <TargetFields {...props} advice={adviceOf(useModel(trial))} />;
 }
 
 function Outcome({ trial, draft }: { trial: Trial; draft: ITargetDraft }) {
@@ -162,7 +179,7 @@ function Outcome({ trial, draft }: { trial: Trial; draft: ITargetDraft }) {
       </div>
       {problem && <Notice kind="error">{problem}</Notice>}
       {value && <CheckList checks={value.checks} busy={isAsking} />}
-      <FieldsMeant said={[problem, ...(value?.checks.map(({ fix }) => fix) ?? [])].join(' ')} />
+      <FieldsMeant advice={adviceOf(state)} />
       {isCurrent && trial.hasFailed && (
         <Checkbox
           label={trans.__('Save it anyway')}

@@ -1,5 +1,5 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
-import React from 'react';
+import React, { useEffect, useState } from 'react';
 import type { BurstTarget, TargetKey } from '../../contract/burst';
 import { type Connection, IN_CLUSTER } from '../../contract/connection';
 import { Field, Section, TextField } from '../common/controls';
@@ -12,6 +12,8 @@ interface ITargetFieldsProps {
   connection: Connection;
   /** The target that is being changed. An empty field then leaves its key as it is. */
   edited?: BurstTarget;
+  /** What the last test asked to be mended. */
+  advice: string;
   onChange(changes: Partial<ITargetDraft>): void;
 }
 
@@ -48,10 +50,10 @@ function labelsOf(trans: TranslationBundle): Record<TargetKey, string> {
 }
 
 /** A check names the keys of the target's Secret, and this says which fields set them. */
-export function FieldsMeant({ said }: { said: string }) {
+export function FieldsMeant({ advice }: { advice: string }) {
   const trans = useTrans();
   const meant = Object.entries(labelsOf(trans))
-    .filter(([key]) => said.includes(`"${key}"`))
+    .filter(([key]) => advice.includes(`"${key}"`))
     .map(([key, label]) => trans.__('%1 is the field "%2"', key, label));
   return meant.length ? (
     <div className="jp-slipway-Muted">{trans.__('In this form, %1.', meant.join('; '))}</div>
@@ -83,13 +85,16 @@ function useKeys({ draft, edited, onChange }: ITargetFieldsProps) {
 
 export function TargetFields(props: ITargetFieldsProps) {
   const trans = useTrans();
+  const [isOpen, setOpen] = useState(false);
+  const isAboutCertificates = /"(remote|minio)-ca"/.test(props.advice);
+  useEffect(() => void (isAboutCertificates && setOpen(true)), [isAboutCertificates]);
   return (
     <>
       <div className="jp-slipway-Sheet jp-slipway-TargetSheet">
         <Cluster {...props} />
         <Store {...props} />
       </div>
-      <Section title={trans.__('Advanced')}>
+      <Section title={trans.__('Advanced')} open={isOpen} onToggle={setOpen}>
         <Advanced {...props} />
       </Section>
     </>
