@@ -93,7 +93,11 @@ export async function auditPage(lab: Lab, command: string, args: object = {}): P
 export async function auditDialog(lab: Lab, command: string, args: object = {}): Promise<void> {
   const closed = lab.execute(`slipway:${command}`, args);
   await auditOpenDialog(lab, command);
-  await lab.page.keyboard.press('Escape');
+  // The first may only close a field's suggestions.
+  await expect(async () => {
+    await lab.page.keyboard.press('Escape');
+    await expect(lab.dialog).toHaveCount(0, { timeout: 2000 });
+  }).toPass({ timeout: 20_000 });
   await closed;
 }
 

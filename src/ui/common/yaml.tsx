@@ -8,7 +8,7 @@ export function Yaml({ yaml }: { yaml: string }) {
   return (
     <div className="jp-slipway-Yaml">
       <Button onClick={() => Clipboard.copyToSystem(yaml)}>{trans.__('Copy')}</Button>
-      <pre>{yaml}</pre>
+      <pre tabIndex={0}>{yaml}</pre>
     </div>
   );
 }

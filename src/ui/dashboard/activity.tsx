@@ -8,7 +8,7 @@ export function Activity({ activity }: { activity?: Dashboard['activity'] }) {
   const trans = useTrans();
   const names: Record<WorkKind, string> = {
     notebook: trans.__('Active notebook servers'),
-    'pipeline-run': trans.__('Active pipeline runs'),
+    'pipeline-run': trans.__('Active runs on Pipelines'),
     experiment: trans.__('Active Katib experiments'),
     trial: trans.__('Active trials')
   };

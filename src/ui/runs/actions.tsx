@@ -160,7 +160,9 @@ function FileList({ lead, lines }: { lead: string; lines: string[] }) {
   return (
     <div className="jp-slipway-Form">
       <p>{lead}</p>
-      <pre className="jp-slipway-FileList">{lines.join('\n')}</pre>
+      <pre className="jp-slipway-FileList" tabIndex={0}>
+        {lines.join('\n')}
+      </pre>
     </div>
   );
 }

@@ -131,7 +131,12 @@ export function addCommands(
     );
   const runPages = new Pages(lab, 'slipway-runs', CommandIDs.openRun);
   const executed = new Pages(lab, 'slipway-executed-notebooks', CommandIDs.openExecutedNotebook);
-  const ofRun = (id: string) => ({ label: id, args: { id }, data: { run: id } });
+  // A restored page that is not in front keeps this label until it is shown.
+  const ofRun = (id: string) => ({
+    label: trans.__('Run: %1', id.replace(/-\w+$/, '')),
+    args: { id },
+    data: { run: id }
+  });
 
   addForRun(CommandIDs.openRun, trans.__('Open Run'), async (id, { step, tab }) => {
     if (typeof step === 'string') {
