@@ -146,8 +146,10 @@ for (const theme of THEMES) {
       await auditDialog(lab, 'create-store');
       await auditDialog(lab, 'get-pipelines-token');
       for (const path of ['bare.ipynb', 'secret.ipynb']) {
+        await lab.execute('docmanager:open', { path });
         await auditDialog(lab, 'run-notebook', { path, target: 'cluster' });
       }
+      await lab.showTab('fit.ipynb');
       const scheduled = lab.execute('slipway:schedule');
       await lab.press(lab.dialog, 'Schedule');
       await scheduled;

@@ -29,7 +29,9 @@ test('the committed sources install from a git URL into an empty environment', (
   expect(shell('jupyter slipway doctor')).toMatch(/ok +Local store/);
 });
 
-test('the browser tests pass on the oldest JupyterLab, with IPython 8 and Node 22', () => {
+const WHOLE_SUITE = { timeout: 40 * 60_000 };
+
+test('the browser tests pass on the oldest JupyterLab, IPython 8 and Node 22', WHOLE_SUITE, () => {
   const wheel = path.join(REPOSITORY, 'dist', readdirSync(path.join(REPOSITORY, 'dist'))[0]);
   const examples = path.join(REPOSITORY, 'examples/requirements.txt');
   const venv = emptyEnvironment(
