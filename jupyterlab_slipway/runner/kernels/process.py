@@ -118,6 +118,7 @@ class Kernel:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.process.wait(_SECONDS_TO_SHUT_DOWN)
             self.process.kill()
+            self.process.wait()
         self._connection.context.destroy(linger=0)
 
     def _send(self, socket: Any, kind: str, content: Message) -> str:
