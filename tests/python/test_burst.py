@@ -3,8 +3,8 @@ import errno
 import json
 import os
 import shutil
-import subprocess
 import socket
+import subprocess
 import sys
 import threading
 import time
