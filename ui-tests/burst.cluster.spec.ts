@@ -1,23 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
-import { Remote } from '../tests/support/burst';
-import { IMAGES, Profile, S3 } from '../tests/support/cluster';
+import type { Remote } from '../tests/support/burst';
+import { IMAGES, type Profile, S3 } from '../tests/support/cluster';
 import { notebook } from '../tests/support/notebooks';
 import { expectAccessible } from './axe';
-import { test } from './lab';
-
-let profile: Profile;
-let remote: Remote;
-test.beforeEach(async () => {
-  [profile, remote] = await Promise.all([Profile.create(), Remote.create(S3.AWS_ENDPOINT_URL)]);
-});
-test.afterEach(() => {
-  profile.remove();
-  remote.remove();
-});
+import { test } from './clusters';
 
 /** Home's kubeconfig, with a context for the other cluster. */
-function kubeconfigWith(context: string, token: string): string {
+function kubeconfigWith(profile: Profile, remote: Remote, context: string, token: string): string {
   const file = profile.kubeconfig();
   const config = JSON.parse(readFileSync(file, 'utf8'));
   const ca = Buffer.from(remote.ca).toString('base64');
@@ -35,7 +25,7 @@ function kubeconfigWith(context: string, token: string): string {
 test(
   'a target is added without its token reaching the page, and a notebook runs on it',
   { tag: '@long' },
-  async ({ start, page }) => {
+  async ({ start, page, clusters: { profile, remote } }) => {
     remote.setQuota({ pods: '4', 'requests.nvidia.com/gpu': '8' });
     const token = remote.token();
     const traffic: Promise<string>[] = [];
@@ -46,7 +36,7 @@ test(
       }
     });
     const files = { 'n.ipynb': notebook(['print("far", 6 * 7)']) };
-    const env = { KUBECONFIG: kubeconfigWith('cloud/gpus', token) };
+    const env = { KUBECONFIG: kubeconfigWith(profile, remote, 'cloud/gpus', token) };
     const lab = await start(profile.project(files, env), 'n.ipynb');
     const row = (name: string) => lab.sidebar.locator(`[data-target="${name}"]`);
     await lab.show('sidebar');

@@ -1,16 +1,7 @@
 import { expect } from '@playwright/test';
-import { Remote } from '../tests/support/burst';
-import { Profile, S3 } from '../tests/support/cluster';
 import { notebook } from '../tests/support/notebooks';
 import { Cells } from './cells';
-import { test } from './lab';
-
-let profile: Profile;
-let remote: Remote;
-test.beforeEach(async () => {
-  [profile, remote] = await Promise.all([Profile.create(), Remote.create(S3.AWS_ENDPOINT_URL)]);
-});
-test.afterEach(() => [profile, remote].forEach(namespace => namespace.remove()));
+import { test } from './clusters';
 
 /** The kernel has Python 3.11, and the target's image 3.12. */
 const DOCUMENT = notebook([
@@ -33,7 +24,10 @@ model.slope > 2`,
   'print(predict(10), epochs, there != here, models[0] is model, type(model) is Line)'
 ]);
 
-test('selected cells burst, and the next cell uses what they trained', async ({ start }) => {
+test('selected cells burst, and the next cell uses what they trained', async ({
+  start,
+  clusters: { profile, remote }
+}) => {
   profile.apply(remote.secret('gpu-farm'));
   const project = profile.project({ 'n.ipynb': DOCUMENT });
   const lab = await start(project, 'n.ipynb');

@@ -1,23 +1,12 @@
 import { expect } from '@playwright/test';
-import { Remote } from '../tests/support/burst';
-import { IMAGES, Profile, S3 } from '../tests/support/cluster';
+import { IMAGES } from '../tests/support/cluster';
 import { notebook } from '../tests/support/notebooks';
-import { test } from './lab';
-
-let profile: Profile;
-let remote: Remote;
-test.beforeEach(async () => {
-  [profile, remote] = await Promise.all([Profile.create(), Remote.create(S3.AWS_ENDPOINT_URL)]);
-});
-test.afterEach(() => {
-  profile.remove();
-  remote.remove();
-});
+import { test } from './clusters';
 
 test(
   'what a first burst lacks is asked for: the target, then an image',
   { tag: '@long' },
-  async ({ start }) => {
+  async ({ start, clusters: { profile, remote } }) => {
     remote.setQuota({ 'requests.cpu': '2', 'limits.memory': '4Gi' });
     const away = { source: 'print("far", a)', tags: ['step:far'] };
     const sent = notebook([{ source: 'a = 42', tags: ['step:near'] }, away]);
@@ -57,7 +46,7 @@ test(
 test(
   'the Train form offers an image, and a run without room offers to wait',
   { tag: '@long' },
-  async ({ start, page }) => {
+  async ({ start, page, clusters: { profile } }) => {
     profile.setQuota({ pods: '1' });
     profile.apply({
       kind: 'Pod',

@@ -1,24 +1,14 @@
 import { expect } from '@playwright/test';
-import { Remote } from '../tests/support/burst';
-import { IMAGES, Profile, S3 } from '../tests/support/cluster';
+import { IMAGES } from '../tests/support/cluster';
 import { notebook, step } from '../tests/support/notebooks';
-import { test } from './lab';
-
-let profile: Profile;
-let remote: Remote;
-test.beforeEach(async () => {
-  [profile, remote] = await Promise.all([Profile.create(), Remote.create(S3.AWS_ENDPOINT_URL)]);
-});
-test.afterEach(() => {
-  profile.remove();
-  remote.remove();
-});
+import { test } from './clusters';
 
 const FITS = 'model.fit([[row[0]] for row in rows], [row[1] for row in rows])';
 
 test('a model that a burst step trained leads to its dataset and its cell, and predicts in the kernel', async ({
   start,
-  page
+  page,
+  clusters: { profile, remote }
 }) => {
   profile.apply(remote.secret('rented'));
   const cells = [
