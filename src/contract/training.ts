@@ -69,10 +69,10 @@ export const Room = z.object({
 });
 export type Room = z.infer<typeof Room>;
 
-/** What a submit would create, found without creating anything. */
 /** Ends a refusal that `wait` would avoid. */
 export const ADVICE_TO_WAIT = 'Run it later, or have it wait for room with --wait.';
 
+/** What a submit would create, found without creating anything. */
 export const Preflight = z.object({
   steps: z.array(
     z.object({

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { sep } from 'node:path';
+import { groupBy } from '../../core/group-by';
 import { sha256 } from '../io/files';
 import type { IStamped, IStampedFile } from './disk';
 
@@ -110,14 +111,7 @@ export function summarize(files: Omit<IStampedFile, 'name'>[]): IFolderSummary {
 }
 
 export function byFolder<File extends IStamped>(files: File[]): Map<string, File[]> {
-  const folders = new Map<string, File[]>();
-  for (const file of files) {
-    const start = startOf(file.path);
-    const others = folders.get(start) ?? [];
-    others.push(file);
-    folders.set(start, others);
-  }
-  return folders;
+  return groupBy(files, file => startOf(file.path));
 }
 
 function startOf(file: string): string {

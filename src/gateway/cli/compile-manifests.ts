@@ -11,8 +11,7 @@ import {
 } from '../../core/workloads/sketch';
 import type { IHost } from '../host/host';
 import { faultOf } from '../io/faults';
-import type { IDraft } from '../planning/draft';
-import { warningsBesideImage } from '../planning/draft';
+import { type IDraft, warningsBesideImage } from '../planning/draft';
 import { checkLaunches } from '../runs/preflight';
 import { toLaunch } from '../runs/stored-run';
 import { runId, stageDraft } from '../runs/submit';

@@ -6,8 +6,7 @@ import { toLabelName } from '../../core/kubernetes/names';
 import { irYaml } from '../../core/pipelines/ir';
 import type { IHost } from '../host/host';
 import { compilePipeline } from '../pipelines/compile';
-import type { IDraft } from '../planning/draft';
-import { warningsBesideImage } from '../planning/draft';
+import { type IDraft, warningsBesideImage } from '../planning/draft';
 import type { ClusterTarget } from '../targets/cluster/cluster';
 
 const UNSEEN_STATE =

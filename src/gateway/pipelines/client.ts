@@ -1,13 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { SlipwayError } from '../../contract/errors';
-import type { IPage } from '../../contract/pipelines';
-import { DEFAULT_EXPERIMENT } from '../../contract/pipelines';
+import { DEFAULT_EXPERIMENT, type IPage } from '../../contract/pipelines';
 import type { IKfpExperiment, IKfpPipeline, IKfpRun, IKfpVersion } from '../../core/pipelines/api';
 import { PipelinesError, unlessGone } from './faults';
 import type { ICall, Transport } from './transport';
 
 export const API = '/apis/v2beta1';
-/** Where a run goes if the user names no experiment. */
 const LONGEST_NAME = 128;
 
 export interface IPredicate {

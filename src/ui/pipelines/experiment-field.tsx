@@ -4,7 +4,6 @@ import { useSettled } from '../common/settled';
 import { useWorkbench } from '../common/view';
 import { useRead } from './hooks';
 
-/** The gateway's, where a request names none. */
 const MOST_SUGGESTED = 50;
 
 interface IExperimentFieldProps {

@@ -1,8 +1,12 @@
 import { UUID } from '@lumino/coreutils';
 import React from 'react';
 import { SlipwayError } from '../../contract/errors';
-import type { PipelineParameter, PipelineRun, PipelineVersion } from '../../contract/pipelines';
-import { DEFAULT_EXPERIMENT } from '../../contract/pipelines';
+import {
+  DEFAULT_EXPERIMENT,
+  type PipelineParameter,
+  type PipelineRun,
+  type PipelineVersion
+} from '../../contract/pipelines';
 import { Field, TextField, TextInput } from '../common/controls';
 import { showForm } from '../common/dialogs';
 import { withProgress } from '../common/progress';
